@@ -1,0 +1,88 @@
+//! What is fixed for a row: the values of nodes that read only params, and each node's warm-up.
+
+use crate::graph::{Graph, Node, NodeId, Recurrence, Varies};
+
+/// A length argument as it is used: cut toward zero, and at least 1.
+pub fn length(value: f32) -> u32 {
+    (value as u32).max(1)
+}
+
+/// A delay as it is used: cut toward zero, and at least 0.
+pub fn delay(value: f32) -> u32 {
+    value as u32
+}
+
+/// Works out chosen nodes for one row after another, without allocating.
+#[derive(Clone, Debug)]
+pub struct Fixed<'a> {
+    graph: &'a Graph,
+    needed: Vec<NodeId>,
+    values: Vec<f32>,
+    formed: Vec<u32>,
+}
+
+impl<'a> Fixed<'a> {
+    /// Covers `roots` and everything that they read.
+    pub fn new(graph: &'a Graph, roots: impl IntoIterator<Item = NodeId>) -> Self {
+        let reached = graph.reached(roots);
+        let needed = graph.ids().filter(|id| reached[id.index()]).collect();
+        Self { graph, needed, values: vec![0.0; reached.len()], formed: vec![0; reached.len()] }
+    }
+
+    /// Moves to a row: its params in their declared order.
+    pub fn set_row(&mut self, row: &[f32]) {
+        for &id in &self.needed {
+            let node = self.graph.node(id);
+            if self.graph.varies(id) == Varies::Row {
+                self.values[id.index()] = value(node, |index| row[index], |x| self.value(x));
+            } else {
+                self.formed[id.index()] = formed(node, |x| self.value(x), |x| self.formed(x));
+            }
+        }
+    }
+
+    /// The value of a node that is fixed for the row.
+    pub fn value(&self, id: NodeId) -> f32 {
+        self.values[id.index()]
+    }
+
+    /// The first bar on which a node is fully formed.
+    pub fn formed(&self, id: NodeId) -> u32 {
+        self.formed[id.index()]
+    }
+}
+
+/// The value of a node that is fixed for a row, from those of its inputs.
+#[inline]
+pub(crate) fn value(node: &Node, param: impl Fn(usize) -> f32, of: impl Fn(NodeId) -> f32) -> f32 {
+    match *node {
+        Node::Number(bits) => f32::from_bits(bits),
+        Node::Param(index) => param(index.into()),
+        Node::Unary(op, x) => op.of(of(x)),
+        Node::Binary(op, a, b) => op.of(of(a), of(b)),
+        _ => unreachable!("only numbers, params and operations on them are fixed for a row"),
+    }
+}
+
+/// The first bar on which a node is fully formed, from that of its inputs.
+#[inline]
+pub(crate) fn formed(
+    node: &Node,
+    value: impl Fn(NodeId) -> f32,
+    of: impl Fn(NodeId) -> u32,
+) -> u32 {
+    let after = |x: NodeId, bars: u32| of(x).saturating_add(bars);
+    match *node {
+        Node::Number(_) | Node::Param(_) | Node::Column(_) | Node::BarIndex | Node::State(_) => 0,
+        Node::Unary(_, x) => of(x),
+        Node::Binary(_, a, b) => of(a).max(of(b)),
+        Node::Delay { input, by } => after(input, delay(value(by))),
+        Node::Window { input, length: n, .. } | Node::Alma { input, length: n, .. } => {
+            after(input, length(value(n)) - 1)
+        }
+        Node::Recurrence { kind, ref inputs, length: n } => match kind {
+            Recurrence::Ema => after(inputs[0], length(value(n)) - 1),
+            Recurrence::Rsi | Recurrence::Atr => after(inputs[0], length(value(n))),
+        },
+    }
+}

@@ -1,0 +1,201 @@
+//! A strategy's meaning as a graph of operations, with equal subexpressions merged.
+//!
+//! The front end lowers every function of the language to these nodes, and the planner reads
+//! nothing else. A node's inputs always come before it.
+
+use rustc_hash::FxHashMap;
+pub use vm::op::{Binary, Recurrence, TradeState, Unary, Window};
+
+/// A node's place in its graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A column of the bars.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Column {
+    Open,
+    High,
+    Low,
+    Close,
+    Volume,
+}
+
+/// One operation. `length`, `by`, `offset` and `sigma` name nodes that are fixed for a row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// The bits of a finite `f32`.
+    Number(u32),
+    /// The param at this place in the declared order.
+    Param(u8),
+    Column(Column),
+    BarIndex,
+    State(TradeState),
+    Unary(Unary, NodeId),
+    Binary(Binary, NodeId, NodeId),
+    Delay {
+        input: NodeId,
+        by: NodeId,
+    },
+    Window {
+        kind: Window,
+        input: NodeId,
+        length: NodeId,
+    },
+    Recurrence {
+        kind: Recurrence,
+        inputs: Vec<NodeId>,
+        length: NodeId,
+    },
+    Alma {
+        input: NodeId,
+        length: NodeId,
+        offset: NodeId,
+        sigma: NodeId,
+    },
+}
+
+impl Node {
+    /// Every node that this one reads.
+    pub fn inputs(&self) -> Vec<NodeId> {
+        match *self {
+            Self::Number(_)
+            | Self::Param(_)
+            | Self::Column(_)
+            | Self::BarIndex
+            | Self::State(_) => Vec::new(),
+            Self::Unary(_, x) => vec![x],
+            Self::Binary(_, a, b) => vec![a, b],
+            Self::Delay { input, by } => vec![input, by],
+            Self::Window { input, length, .. } => vec![input, length],
+            Self::Recurrence { ref inputs, length, .. } => [inputs, &[length][..]].concat(),
+            Self::Alma { input, length, offset, sigma } => vec![input, length, offset, sigma],
+        }
+    }
+}
+
+/// What a value changes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Varies {
+    /// Numbers and params only.
+    Row,
+    /// The bars too.
+    Market,
+    /// The row's own trading too.
+    Trading,
+}
+
+/// The nodes that drive the broker. Repeated rules are already ORed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rules {
+    pub enter_long: Option<NodeId>,
+    pub exit_long: Option<NodeId>,
+    pub enter_short: Option<NodeId>,
+    pub exit_short: Option<NodeId>,
+    pub stop_loss: Option<NodeId>,
+    pub take_profit: Option<NodeId>,
+    pub trail_stop: Option<NodeId>,
+    pub size: Option<NodeId>,
+}
+
+impl Rules {
+    /// The rules and settings that the strategy has.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
+        let signals = [self.enter_long, self.exit_long, self.enter_short, self.exit_short];
+        let settings = [self.stop_loss, self.take_profit, self.trail_stop, self.size];
+        signals.into_iter().chain(settings).flatten()
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    node: Node,
+    varies: Varies,
+    params: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    entries: Vec<Entry>,
+    known: FxHashMap<Node, NodeId>,
+}
+
+impl Graph {
+    /// Adds a node, or finds its equal.
+    pub fn add(&mut self, node: Node) -> NodeId {
+        if let Some(&id) = self.known.get(&node) {
+            return id;
+        }
+        let (mut varies, mut params) = match node {
+            Node::Param(index) => (Varies::Row, 1 << index),
+            Node::Number(_) | Node::Unary(..) | Node::Binary(..) => (Varies::Row, 0),
+            Node::State(_) => (Varies::Trading, 0),
+            _ => (Varies::Market, 0),
+        };
+        for input in node.inputs() {
+            varies = varies.max(self.varies(input));
+            params |= self.params(input);
+        }
+        let id = NodeId(self.entries.len() as u32);
+        self.known.insert(node.clone(), id);
+        self.entries.push(Entry { node, varies, params });
+        id
+    }
+
+    pub fn number(&mut self, value: f32) -> NodeId {
+        self.add(Node::Number(value.to_bits()))
+    }
+
+    pub fn unary(&mut self, op: Unary, x: NodeId) -> NodeId {
+        self.add(Node::Unary(op, x))
+    }
+
+    pub fn binary(&mut self, op: Binary, a: NodeId, b: NodeId) -> NodeId {
+        self.add(Node::Binary(op, a, b))
+    }
+
+    /// `input` a bar ago.
+    pub fn previous(&mut self, input: NodeId) -> NodeId {
+        let by = self.number(1.0);
+        self.add(Node::Delay { input, by })
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.entries[id.index()].node
+    }
+
+    pub fn varies(&self, id: NodeId) -> Varies {
+        self.entries[id.index()].varies
+    }
+
+    /// The params that a node reads at any depth, a bit each.
+    pub fn params(&self, id: NodeId) -> u32 {
+        self.entries[id.index()].params
+    }
+
+    /// Every node, inputs first.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+        (0..self.entries.len() as u32).map(NodeId)
+    }
+
+    /// For each node, whether any of `roots` reads it, or it is one of them.
+    pub fn reached(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let mut reached = vec![false; self.entries.len()];
+        for root in roots {
+            reached[root.index()] = true;
+        }
+        for id in self.ids().rev() {
+            if reached[id.index()] {
+                for input in self.node(id).inputs() {
+                    reached[input.index()] = true;
+                }
+            }
+        }
+        reached
+    }
+}
