@@ -1,0 +1,84 @@
+//! Chores that need more than a stable toolchain, run as `cargo xtask`.
+
+mod assemble;
+mod compile;
+mod lint;
+mod stamp;
+mod tools;
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+const USAGE: &str = "\
+usage: cargo xtask ptx            rebuild gpu/kernels.ptx from gpu/kernels and vm
+       cargo xtask ptx --check    rebuild it, and fail if the committed file differs
+       cargo xtask clippy         run clippy on the kernels, for their own target";
+
+const PTX: &str = "gpu/kernels.ptx";
+
+fn main() -> ExitCode {
+    let outcome = if compile::is_wrapper() { compile::wrap_rustc() } else { run() };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<ExitCode> {
+    let args: Vec<String> = env::args().skip(1).collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["ptx"] => write_ptx(root())?,
+        ["ptx", "--check"] => check_ptx(root())?,
+        ["clippy"] => compile::clippy(root())?,
+        _ => bail!("unknown task\n{USAGE}"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the workspace")
+}
+
+fn write_ptx(root: &Path) -> Result<()> {
+    let ptx = build(root, compile::Lock::Update)?;
+    // An untouched file does not make cargo rebuild everything that embeds it.
+    if fs::read_to_string(root.join(PTX)).is_ok_and(|old| old == ptx) {
+        println!("{PTX} is unchanged");
+    } else {
+        fs::write(root.join(PTX), &ptx).with_context(|| format!("writing {PTX}"))?;
+        println!("wrote {PTX} ({} lines)", ptx.lines().count());
+    }
+    Ok(())
+}
+
+fn check_ptx(root: &Path) -> Result<()> {
+    let fresh = build(root, compile::Lock::Keep)?;
+    let committed = fs::read_to_string(root.join(PTX)).with_context(|| format!("reading {PTX}"))?;
+    let same = fresh.lines().zip(committed.lines()).take_while(|(a, b)| a == b).count();
+    ensure!(
+        fresh.lines().eq(committed.lines()),
+        "{PTX} differs from a fresh build, first on line {}; run `cargo xtask ptx`",
+        same + 1
+    );
+    println!("{PTX} is up to date");
+    Ok(())
+}
+
+/// The stamped PTX, once it has passed the lint and the assembler.
+fn build(root: &Path, lock: compile::Lock) -> Result<String> {
+    let ptxas = tools::ptxas()?;
+    let ptx = format!("{}\n{}", stamp::line(root)?, compile::ptx(root, lock)?);
+    let draft = compile::folder(root).join("kernels.ptx");
+    fs::write(&draft, &ptx).with_context(|| format!("writing {}", draft.display()))?;
+
+    let faults = lint::faults(&ptx);
+    for fault in &faults {
+        eprintln!("{}:{fault}", draft.display());
+    }
+    ensure!(faults.is_empty(), "the PTX breaks the rules above, so {PTX} was left as it was");
+    assemble::report(&ptxas, &draft)?;
+    Ok(ptx)
+}
