@@ -1,1 +1,32 @@
-//! Price bars.
+//! Price bars: reading, checking, caching and fetching them.
+//!
+//! A [`Bars`] is valid by construction, so the engines never check prices again. [`read`] gives
+//! exactly the bars of a file, or an [`Error`] that says what is unclear. Times are microseconds
+//! since 1970 in UTC throughout.
+//!
+//! ```
+//! let bars = warpsweep_data::synthetic(1_000, 7)?;
+//! let window = bars.window(Some("2024-01-01T10:00".parse()?), None)?;
+//! assert_eq!(window, 600..1_000);
+//! # Ok::<(), warpsweep_data::Error>(())
+//! ```
+
+mod atomic;
+mod bars;
+mod error;
+mod interval;
+mod read;
+mod spacing;
+mod synthetic;
+mod time;
+mod window;
+
+pub use atomic::{AtomicFile, write_atomically};
+pub use bars::{Bar, Bars, Column, MAX_BARS};
+pub use error::{Error, Result};
+pub use interval::Interval;
+pub use read::{Loaded, ReadOptions, read};
+pub use spacing::Gap;
+pub use synthetic::synthetic;
+pub use time::{format_time, parse_time};
+pub use window::Bound;
