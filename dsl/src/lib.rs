@@ -1,4 +1,21 @@
 //! The strategy language: from source text to the plan that the engines run.
+//!
+//! [`compile`] parses and checks a strategy, and gives a [`Program`]. [`space`] makes the rows of
+//! params to run it with.
 
+pub mod builtins;
+mod check;
+pub mod diagnostic;
 pub mod fixed;
 pub mod graph;
+mod interval;
+pub mod limits;
+mod program;
+pub mod samples;
+pub mod space;
+pub mod syntax;
+pub mod words;
+
+pub use check::{compile, compile_expression};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
+pub use program::{Expression, Param, Program, Require};

@@ -1,0 +1,78 @@
+//! From source text to a checked program.
+
+pub(crate) mod bounds;
+mod lower;
+mod names;
+mod warnings;
+mod whole;
+
+use lower::Lowering;
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::graph::Varies;
+use crate::program::{Expression, Program};
+use crate::syntax::{self, ExprId, ExprKind, Parsed, Tree};
+
+/// Compiles a strategy, or gives all that is wrong with it.
+pub fn compile(source: &str) -> Result<Program, Diagnostics> {
+    let Parsed { tree, errors, lost_names } = syntax::read(source)?;
+    if tree.statements.is_empty() && errors.is_empty() {
+        let error = Diagnostic::error(Span::default(), "the strategy is empty")
+            .help("start with a rule such as `enter_long when close > sma(close, 50)`");
+        return Err(Diagnostics::one(source, error));
+    }
+    let mut lowering = Lowering::new(&tree, errors);
+    lowering.names.lost.extend(lost_names);
+    lowering.statements();
+    let mut program = finish(source, &tree, lowering, None)?;
+    program.warnings = warnings::of(&program);
+    Ok(program)
+}
+
+/// Compiles a lone expression. Its free names become params, in the order of their first use.
+pub fn compile_expression(source: &str) -> Result<Expression, Diagnostics> {
+    let (tree, root) = syntax::parse_expression(source)?;
+    let mut lowering = Lowering::new(&tree, Diagnostics::new(source));
+    for (_, expr) in tree.exprs() {
+        if let ExprKind::Name(name) = &expr.kind {
+            lowering.declare_if_free(name, expr.span);
+        }
+    }
+    lowering.expressions_through(root);
+    for ((_, expr), node) in tree.exprs().zip(&lowering.nodes) {
+        if let (ExprKind::Name(name), Some(node)) = (&expr.kind, node)
+            && lowering.graph.varies(*node) == Varies::Trading
+        {
+            lowering.errors.push(
+                Diagnostic::error(expr.span, format!("`{name}` has a value only in a strategy"))
+                    .help("a lone expression reads the bars, and has no account"),
+            );
+        }
+    }
+    Ok(Expression { program: finish(source, &tree, lowering, Some(root))?, root })
+}
+
+/// The checks that need the whole graph. `value` is the root of a lone expression.
+fn finish(
+    source: &str,
+    tree: &Tree,
+    lowering: Lowering,
+    value: Option<ExprId>,
+) -> Result<Program, Diagnostics> {
+    let Lowering { graph, nodes, rules, requires, bounds, mut params, mut errors, .. } = lowering;
+    whole::mark(tree, &graph, &nodes, value, &mut params);
+    let program = Program {
+        source: source.to_owned(),
+        tree: tree.clone(),
+        params,
+        graph,
+        rules,
+        requires,
+        // Only an expression with an error lacks a node, and then the program is dropped.
+        nodes: nodes.into_iter().flatten().collect(),
+        bounds,
+        warnings: Diagnostics::default(),
+    };
+    bounds::check_declared(&program, &mut errors);
+    if errors.is_empty() { Ok(program) } else { Err(errors) }
+}

@@ -1,0 +1,125 @@
+//! A checked strategy.
+
+use crate::check::bounds::Bound;
+use crate::diagnostic::{Diagnostics, Span};
+use crate::fixed::Fixed;
+use crate::graph::{Column, Graph, Node, NodeId, Rules};
+use crate::space::ParamRange;
+use crate::syntax::{ExprId, Tree};
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) source: String,
+    pub(crate) tree: Tree,
+    pub(crate) params: Vec<Param>,
+    pub(crate) graph: Graph,
+    pub(crate) rules: Rules,
+    pub(crate) requires: Vec<Require>,
+    /// The node of each expression of the tree.
+    pub(crate) nodes: Vec<NodeId>,
+    pub(crate) bounds: Vec<Bound>,
+    pub(crate) warnings: Diagnostics,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: String,
+    /// Where its name is declared, or first used if it is free.
+    pub span: Span,
+    pub default: f32,
+    pub range: Option<ParamRange>,
+    /// It is only ever a length or a delay, so a sweep gives it whole numbers.
+    pub whole: bool,
+    /// It is a free name of a lone expression, so its default means nothing.
+    pub free: bool,
+}
+
+/// A `require` line's test.
+#[derive(Clone, Copy, Debug)]
+pub struct Require {
+    pub node: NodeId,
+    pub span: Span,
+}
+
+impl Program {
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// In their declared order, which is that of the values in a row.
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// Every expression of the source, whether a rule reads it or not.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn requires(&self) -> &[Require] {
+        &self.requires
+    }
+
+    /// The node that has an expression's value.
+    pub fn node(&self, expr: ExprId) -> NodeId {
+        self.nodes[expr.index()]
+    }
+
+    /// The row of the params' defaults.
+    pub fn defaults(&self) -> Vec<f32> {
+        self.params.iter().map(|param| param.default).collect()
+    }
+
+    /// Whether a rule or a setting reads `column`. The broker reads the four prices regardless.
+    pub fn reads(&self, column: Column) -> bool {
+        self.reaches(self.rules.nodes(), &Node::Column(column))
+    }
+
+    /// The first bar on which a row's entry signals count.
+    pub fn warmup(&self, row: &[f32]) -> u32 {
+        let mut fixed = Fixed::new(&self.graph, self.rules.nodes());
+        fixed.set_row(row);
+        self.rules.nodes().map(|node| fixed.formed(node)).max().unwrap_or(0)
+    }
+
+    pub(crate) fn reaches(&self, roots: impl IntoIterator<Item = NodeId>, node: &Node) -> bool {
+        let reached = self.graph.reached(roots);
+        self.graph.ids().any(|id| reached[id.index()] && self.graph.node(id) == node)
+    }
+}
+
+/// A lone expression, as a program with no rules whose params are the free names.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub program: Program,
+    pub root: ExprId,
+}
+
+impl Expression {
+    pub fn node(&self) -> NodeId {
+        self.program.node(self.root)
+    }
+
+    pub fn reads(&self, column: Column) -> bool {
+        self.program.reaches([self.node()], &Node::Column(column))
+    }
+
+    /// The first bar on which the expression is fully formed for a row.
+    pub fn formed(&self, row: &[f32]) -> u32 {
+        let mut fixed = Fixed::new(&self.program.graph, [self.node()]);
+        fixed.set_row(row);
+        fixed.formed(self.node())
+    }
+}

@@ -1,0 +1,225 @@
+//! The syntax tree, and the parser that makes it.
+//!
+//! Expressions live in one list with operands before their users, so every pass is a loop and a
+//! chain of 50,000 operators needs no stack. Spans give back each spelling (`buy`, `10_000`), and
+//! brackets and comments are kept, so the tree has all that a formatter needs.
+
+mod explain;
+mod lines;
+mod parse;
+
+use std::ops::Index;
+
+pub(crate) use parse::{Parsed, read};
+pub use parse::{parse, parse_expression};
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    pub statements: Vec<Statement>,
+    /// Each from its `#` to the end of its line, in source order.
+    pub comments: Vec<Span>,
+    exprs: Vec<Expr>,
+}
+
+impl Tree {
+    /// Every expression, operands first, one statement after another.
+    pub fn exprs(&self) -> impl DoubleEndedIterator<Item = (ExprId, &Expr)> + ExactSizeIterator {
+        self.exprs.iter().enumerate().map(|(index, expr)| (ExprId(index as u32), expr))
+    }
+
+    /// The expressions after the first `done`, up to and including `last`.
+    pub(crate) fn between(&self, done: usize, last: ExprId) -> &[Expr] {
+        &self.exprs[done..=last.index()]
+    }
+
+    fn push(&mut self, kind: ExprKind, span: Span) -> ExprId {
+        self.exprs.push(Expr { kind, span });
+        ExprId(self.exprs.len() as u32 - 1)
+    }
+}
+
+impl Index<ExprId> for Tree {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.index()]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Param { name: Name, default: Literal, range: Option<RangeClause> },
+    Require(ExprId),
+    Let { name: Name, value: ExprId },
+    Rule { signal: Signal, when: ExprId },
+    Set { setting: Setting, value: ExprId },
+}
+
+impl StatementKind {
+    /// The statement's expression, which is the last of its part of the tree.
+    pub fn expr(&self) -> Option<ExprId> {
+        match *self {
+            Self::Param { .. } => None,
+            Self::Require(expr) | Self::Rule { when: expr, .. } => Some(expr),
+            Self::Let { value, .. } | Self::Set { value, .. } => Some(value),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// A signed number in a `param` line. It is an `f64` so that its decimal digits survive.
+#[derive(Clone, Copy, Debug)]
+pub struct Literal {
+    pub value: f64,
+    pub span: Span,
+}
+
+/// `in [lo, hi] step step`
+#[derive(Clone, Copy, Debug)]
+pub struct RangeClause {
+    pub lo: Literal,
+    pub hi: Literal,
+    pub step: Option<Literal>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    EnterLong,
+    ExitLong,
+    EnterShort,
+    ExitShort,
+}
+
+impl Signal {
+    pub const ALL: [Self; 4] = [Self::EnterLong, Self::ExitLong, Self::EnterShort, Self::ExitShort];
+
+    /// The full name, then the short one.
+    pub fn names(self) -> [&'static str; 2] {
+        match self {
+            Self::EnterLong => ["enter_long", "buy"],
+            Self::ExitLong => ["exit_long", "sell"],
+            Self::EnterShort => ["enter_short", "short"],
+            Self::ExitShort => ["exit_short", "cover"],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    StopLoss,
+    TakeProfit,
+    TrailStop,
+    Size,
+}
+
+impl Setting {
+    pub const ALL: [Self; 4] = [Self::StopLoss, Self::TakeProfit, Self::TrailStop, Self::Size];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StopLoss => "stop_loss",
+            Self::TakeProfit => "take_profit",
+            Self::TrailStop => "trail_stop",
+            Self::Size => "size",
+        }
+    }
+}
+
+/// An expression's place in its tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ExprId(u32);
+
+impl ExprId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Number(f32),
+    Name(String),
+    /// An expression in round brackets.
+    Group(ExprId),
+    Prefix(Prefix, ExprId),
+    Infix(Infix, ExprId, ExprId),
+    /// `input[by]`
+    Lag {
+        input: ExprId,
+        by: ExprId,
+    },
+    Call {
+        function: Name,
+        arguments: Vec<ExprId>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Minus,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Infix {
+    Or,
+    And,
+    Gt,
+    Lt,
+    Ge,
+    Le,
+    Eq,
+    Ne,
+    Add,
+    Sub,
+    Mul,
+    Div,
+}
+
+impl Infix {
+    pub const ALL: [Self; 12] = {
+        use Infix::*;
+        [Or, And, Gt, Lt, Ge, Le, Eq, Ne, Add, Sub, Mul, Div]
+    };
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Or => "or",
+            Self::And => "and",
+            Self::Gt => ">",
+            Self::Lt => "<",
+            Self::Ge => ">=",
+            Self::Le => "<=",
+            Self::Eq => "==",
+            Self::Ne => "!=",
+            Self::Add => "+",
+            Self::Sub => "-",
+            Self::Mul => "*",
+            Self::Div => "/",
+        }
+    }
+
+    pub fn compares(self) -> bool {
+        matches!(self, Self::Gt | Self::Lt | Self::Ge | Self::Le | Self::Eq | Self::Ne)
+    }
+}
