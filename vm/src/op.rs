@@ -1,80 +1,89 @@
 //! The language's operations on single values. Every input and result is a finite `f32`.
 
-/// An operation on one value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Unary {
-    Neg,
-    Not,
-    Abs,
-    Sqrt,
-    Log,
+use crate::lanes::Lanes;
+use crate::math::{Math, Soft, finite};
+
+/// Declares operations once, for single values and for lanes.
+macro_rules! operations {
+    ($(#[$doc:meta])* $name:ident<$math:ident>($a:pat, $b:pat) { $($op:ident => $value:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum $name { $($op,)* }
+
+        impl $name {
+            #[allow(clippy::extra_unused_type_parameters)]
+            #[inline(always)]
+            fn value<$math: Math>(self, $a: f32, $b: f32) -> f32 {
+                match self { $(Self::$op => $value,)* }
+            }
+
+            /// Applies the operation numbered `code` to `left`, in place. The choice is made once,
+            /// outside the loop.
+            #[inline(always)]
+            pub(crate) fn apply<L: Lanes, const N: usize>(code: u32, left: &mut [L; N], right: &[L; N]) {
+                $(if code == Self::$op as u32 {
+                    for word in 0..N {
+                        left[word] = left[word].zip(
+                            right[word],
+                            #[inline(always)]
+                            |a, b| Self::$op.value::<L>(a, b),
+                        );
+                    }
+                    return;
+                })*
+            }
+        }
+    };
 }
 
-/// An operation on two values. Tests give 1 or 0, and anything but 0 is true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Binary {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Min,
-    Max,
-    Gt,
-    Lt,
-    Ge,
-    Le,
-    Eq,
-    Ne,
-    And,
-    Or,
+operations! {
+    /// An operation on one value.
+    Unary<M>(x, _) {
+        Neg => -x,
+        Not => truth(x == 0.0),
+        Abs => x.abs(),
+        Sqrt => finite(M::sqrt32(x)),
+        Log => finite(libm::logf(x)),
+    }
 }
 
-fn finite(x: f32) -> f32 {
-    if x.is_finite() { x } else { 0.0 }
+operations! {
+    /// An operation on two values. Tests give 1 or 0, and anything but 0 is true.
+    Binary<M>(a, b) {
+        Add => finite(a + b),
+        Sub => finite(a - b),
+        Mul => finite(a * b),
+        Div => finite(a / b),
+        Min => if a < b { a } else { b },
+        Max => if a > b { a } else { b },
+        Gt => truth(a > b),
+        Lt => truth(a < b),
+        Ge => truth(a >= b),
+        Le => truth(a <= b),
+        Eq => truth(a == b),
+        Ne => truth(a != b),
+        And => truth((a != 0.0) & (b != 0.0)),
+        Or => truth((a != 0.0) | (b != 0.0)),
+    }
+}
+
+#[inline(always)]
+fn truth(holds: bool) -> f32 {
+    if holds { 1.0 } else { 0.0 }
 }
 
 impl Unary {
+    #[inline]
     pub fn of(self, x: f32) -> f32 {
-        finite(match self {
-            Self::Neg => -x,
-            Self::Not => f32::from(x == 0.0),
-            Self::Abs => x.abs(),
-            Self::Sqrt => libm::sqrtf(x),
-            Self::Log => libm::logf(x),
-        })
+        self.value::<Soft>(x, 0.0)
     }
 }
 
 impl Binary {
+    #[inline]
     pub fn of(self, a: f32, b: f32) -> f32 {
-        finite(match self {
-            Self::Add => a + b,
-            Self::Sub => a - b,
-            Self::Mul => a * b,
-            Self::Div => a / b,
-            Self::Min => {
-                if a < b {
-                    a
-                } else {
-                    b
-                }
-            }
-            Self::Max => {
-                if a > b {
-                    a
-                } else {
-                    b
-                }
-            }
-            Self::Gt => f32::from(a > b),
-            Self::Lt => f32::from(a < b),
-            Self::Ge => f32::from(a >= b),
-            Self::Le => f32::from(a <= b),
-            Self::Eq => f32::from(a == b),
-            Self::Ne => f32::from(a != b),
-            Self::And => f32::from(a != 0.0 && b != 0.0),
-            Self::Or => f32::from(a != 0.0 || b != 0.0),
-        })
+        self.value::<Soft>(a, b)
     }
 }
 

@@ -1,0 +1,60 @@
+//! The GPU's entry points. Each gives its warps their tasks, and the `vm` does the rest.
+#![no_std]
+#![feature(abi_ptx, abi_unadjusted, core_float_math, link_llvm_intrinsics, stdarch_nvptx)]
+#![allow(internal_features)]
+
+mod warp;
+
+use core::arch::nvptx::{_block_dim_x, _block_idx_x, _block_idx_y, _thread_idx_x, trap};
+
+use vm::WORD;
+use vm::kernel::Kernel;
+use vm::memory::{Launch, Memory};
+use warp::Warp;
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    // SAFETY: it only ends the kernel. The build checks that nothing leads here.
+    unsafe { trap() }
+}
+
+/// A block takes consecutive jobs, `turns` for each warp, so that jobs which read the same series
+/// find them in one cache. The grid's second axis is the part.
+#[inline(always)]
+fn run(kernel: Kernel, memory: &Memory, job_count: u32, turns: u32) {
+    // SAFETY: these only read registers.
+    let (block, part, threads, thread) = unsafe {
+        (_block_idx_x() as u32, _block_idx_y() as u32, _block_dim_x() as u32, _thread_idx_x() as u32)
+    };
+    if kernel.is_sequential() {
+        // One warp a block: the assembler then knows that all control flow is uniform.
+        return kernel.run::<Warp>(memory, block, 0);
+    }
+    let warps = threads / WORD;
+    let mut job = block * warps * turns + warp::uniform(thread / WORD);
+    let end = job_count.min((block + 1) * warps * turns);
+    while job < end {
+        kernel.run::<Warp>(memory, job, part);
+        job += warps;
+    }
+}
+
+macro_rules! entry_points {
+    ($($kernel:ident $name:ident,)*) => {$(
+        /// # Safety
+        /// As for [`Memory::new`]. A block is whole warps, and just one for a sequential kernel.
+        #[unsafe(no_mangle)]
+        pub unsafe extern "ptx-kernel" fn $name(
+            arena: *mut u32,
+            table: *const u32,
+            bars: *const f32,
+            launch: Launch,
+            turns: u32,
+        ) {
+            // SAFETY: the caller's promise.
+            let memory = unsafe { Memory::new(arena, table, bars, launch) };
+            run(Kernel::$kernel, &memory, launch.job_count, turns);
+        }
+    )*};
+}
+vm::with_kernels!(entry_points);

@@ -1,0 +1,110 @@
+//! A trade as the search finds it, and as the host turns it back into money.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::stake::Stake;
+use crate::math::Soft;
+use crate::record::{Reason, Terms, Trade};
+
+const BAR: u32 = (1 << 27) - 1;
+const FLAG: u32 = 1 << 31;
+
+/// A trade's bars and size. The top bits of each bar hold its side and its reason.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Fill {
+    entry: u32,
+    exit: u32,
+    /// Before slippage. An exit on a signal leaves this out: it is the bar's open.
+    pub price: f32,
+    pub size: f32,
+}
+
+impl Fill {
+    #[inline(always)]
+    pub fn new(short: bool, bars: [u32; 2], reason: Reason, price: f32, size: f32) -> Self {
+        let entry = bars[0] | if short { FLAG } else { 0 };
+        Self { entry, exit: bars[1] | (reason as u32) << 27, price, size }
+    }
+
+    /// Notes that the next trade opens on the bar where this one closes.
+    #[inline(always)]
+    pub fn reversed(self, reversed: bool) -> Self {
+        Self { exit: self.exit | if reversed { FLAG } else { 0 }, ..self }
+    }
+
+    #[inline(always)]
+    pub fn ruined(self) -> Self {
+        Self { exit: self.exit_bar() | (Reason::Ruin as u32) << 27, ..self }
+    }
+
+    #[inline(always)]
+    pub fn is_short(self) -> bool {
+        self.entry & FLAG != 0
+    }
+
+    #[inline(always)]
+    pub fn is_reversed(self) -> bool {
+        self.exit & FLAG != 0
+    }
+
+    #[inline(always)]
+    pub fn ended_by(self, reason: Reason) -> bool {
+        self.exit >> 27 & 7 == reason as u32
+    }
+
+    #[inline(always)]
+    pub fn entry_bar(self) -> u32 {
+        self.entry & BAR
+    }
+
+    #[inline(always)]
+    pub fn exit_bar(self) -> u32 {
+        self.exit & BAR
+    }
+}
+
+/// A settled trade, with the equity around it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Logged {
+    pub(super) fill: Fill,
+    pub(super) before: f64,
+    pub(super) after: f64,
+}
+
+/// A logged trade in money.
+pub struct Replay {
+    pub trade: Trade,
+    /// The equity once it has closed.
+    pub after: f64,
+    before: f64,
+    stake: Stake,
+}
+
+impl Replay {
+    pub fn new(logged: Logged, terms: &Terms, opens: &[f32]) -> Self {
+        use Reason::*;
+        let Logged { fill, before, after } = logged;
+        let stake = Stake::new(terms, fill.is_short(), opens[fill.entry_bar() as usize], fill.size);
+        let closed = stake.close::<Soft>(terms, fill.price);
+        let reasons = [Stop, Trail, Target, Ruin, End];
+        let reason = reasons.into_iter().find(|&reason| fill.ended_by(reason)).unwrap_or(Signal);
+        let trade = Trade {
+            short: fill.is_short(),
+            entry_bar: fill.entry_bar(),
+            exit_bar: fill.exit_bar(),
+            entry_price: stake.entry,
+            exit_price: closed.exit,
+            qty: before * stake.units::<Soft>(),
+            pnl: if reason == Ruin { -before } else { before * closed.gain },
+            reason,
+        };
+        Self { trade, after, before, stake }
+    }
+
+    /// The equity at a close inside the trade.
+    pub fn equity(&self, close: f32) -> f64 {
+        self.before * self.stake.worth::<Soft>(close)
+    }
+}

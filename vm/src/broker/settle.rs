@@ -1,0 +1,240 @@
+//! The ledger: up to 32 trades at once, one a lane, in `f64`.
+//!
+//! Returns compound, so a prefix product gives each trade the equity before it. The returns of the
+//! bars on which trades open and close are taken here, and [`super::walk`] takes those between.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::fill::{Fill, Logged};
+use super::stake::{Stake, is_ruin};
+use super::walk::{LEVELS, Leg, Walk};
+use super::{Account, LEDGER, LOG_START, PENDING, SUMS};
+use crate::WORD;
+use crate::job::words_of;
+use crate::lanes::{Lanes, prefix, reduce};
+use crate::memory::{Span, column};
+use crate::record::{Reason, Totals};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Ledger {
+    cash: f64,
+    peak: f64,
+    /// If the last trade was reversed, what its exit multiplied the equity by. Otherwise 1.
+    carried: f64,
+    trades: u32,
+    wins: u32,
+}
+
+/// One lane's share of a row's totals.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sums {
+    pub returns: f64,
+    pub squares: f64,
+    pub downside_squares: f64,
+    gains: f64,
+    losses: f64,
+    /// The lowest ratio of the equity to its peak.
+    pub worst: f32,
+    exposed_bars: u32,
+}
+
+impl Sums {
+    #[inline(always)]
+    pub fn update(state: Span, lane: u32, change: impl FnOnce(&mut Self)) {
+        let place = SUMS + (lane * words_of::<Self>()) as i32;
+        let mut sums = state.read_wide(place);
+        change(&mut sums);
+        state.write_wide(place, sums);
+    }
+
+    /// Takes in a bar that multiplied the equity by `growth`.
+    #[inline(always)]
+    fn add_bar(&mut self, growth: f64) {
+        let r = growth - 1.0;
+        self.returns += r;
+        self.squares += r * r;
+        self.downside_squares += if r < 0.0 { r * r } else { 0.0 };
+    }
+
+    #[inline(always)]
+    fn merge(self, other: Self) -> Self {
+        Self {
+            returns: self.returns + other.returns,
+            squares: self.squares + other.squares,
+            downside_squares: self.downside_squares + other.downside_squares,
+            gains: self.gains + other.gains,
+            losses: self.losses + other.losses,
+            worst: self.worst.min(other.worst),
+            exposed_bars: self.exposed_bars + other.exposed_bars,
+        }
+    }
+}
+
+/// One trade, in multiples of the equity before it.
+#[derive(Clone, Copy)]
+struct Outcome {
+    fill: Fill,
+    leg: Leg,
+    gain: f64,
+    /// The equity after its exit.
+    worth: f64,
+    /// The equity at its first close and its last, if it was open at any.
+    first: f64,
+    last: f64,
+}
+
+#[inline(always)]
+fn outcome<L: Lanes>(account: Account, index: u32) -> Outcome {
+    let (memory, terms) = (account.memory, &account.memory.launch.terms);
+    let price = |column, bar: u32| memory.column(column).read::<f32>(bar as i32);
+    let mut fill: Fill = account.state.read_wide(PENDING + (index * words_of::<Fill>()) as i32);
+    let (entry_bar, exit_bar) = (fill.entry_bar(), fill.exit_bar());
+    let exit_open = price(column::OPEN, exit_bar);
+    if fill.ended_by(Reason::Signal) {
+        fill.price = exit_open;
+    }
+    let stake = Stake::new(terms, fill.is_short(), price(column::OPEN, entry_bar), fill.size);
+    let closed = stake.close::<L>(terms, fill.price);
+    let closes = exit_bar - entry_bar;
+    let first = stake.worth::<L>(price(column::CLOSE, entry_bar));
+    let last = stake.worth::<L>(price(column::CLOSE, exit_bar - 1));
+    let (first, last) = if closes == 0 { (1.0, 1.0) } else { (first, last) };
+    let leg = Leg { bar: entry_bar, closes, line: stake.line::<L>(), before: 0.0, after: 0.0 };
+    Outcome { fill, leg, gain: closed.gain, worth: closed.worth, first, last }
+}
+
+#[inline(always)]
+fn level(ratio: f64) -> f32 {
+    (ratio as f32).min(LEVELS)
+}
+
+#[inline(always)]
+pub fn open<L: Lanes>(account: Account) {
+    let cash = account.memory.launch.terms.cash;
+    let ledger = Ledger { cash, peak: cash, carried: 1.0, trades: 0, wins: 0 };
+    L::once(|| account.state.write(LEDGER, ledger));
+    L::for_each(|lane| {
+        let place = SUMS + (lane * words_of::<Sums>()) as i32;
+        account.state.write_wide(place, Sums { worst: 1.0, ..Sums::zeroed() });
+    });
+}
+
+/// Settles the `count` pending trades, and says whether one of them ruined the row.
+#[inline(always)]
+pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
+    let (state, terms) = (account.state, &account.memory.launch.terms);
+    L::sync();
+    let ledger: Ledger = state.read(LEDGER);
+    let outcomes = L::each(
+        #[inline(always)]
+        |lane| outcome::<L>(account, lane.min(count - 1)),
+    );
+    let after = prefix::<L, f64>(L::each(|lane| L::own(&outcomes, lane).worth), |a, b| a * b);
+    let before = L::up(&after, 1);
+    let ruins = L::vote(|lane| {
+        let broke = is_ruin(terms, ledger.cash * L::own(&after, lane));
+        (lane < count) & (broke | L::own(&outcomes, lane).fill.ended_by(Reason::Ruin))
+    });
+    let ruin = ruins.trailing_zeros();
+    let count = count.min(ruin + 1);
+
+    // A reversal's exit and entry fall on one bar, which has one return.
+    let exits = L::each(|lane| {
+        let outcome = L::own(&outcomes, lane);
+        if lane == ruin { 0.0 } else { outcome.worth / outcome.last }
+    });
+    let joined = |lane| L::own(&outcomes, lane).fill.is_reversed() & (lane != ruin);
+    let carries = L::each(|lane| if joined(lane) { L::own(&exits, lane) } else { 1.0 });
+    let carried = L::up(&carries, 1);
+    let log = account.log().map(|log| (log, log.read::<u32>(0)));
+
+    let legs = L::each(
+        #[inline(always)]
+        |lane| {
+            let Outcome { fill, leg, gain, first, last, .. } = L::own(&outcomes, lane);
+            let (before, carried) = match lane {
+                0 => (1.0, ledger.carried),
+                _ => (L::own(&before, lane), L::own(&carried, lane)),
+            };
+            let (gain, after) = if lane == ruin { (-1.0, 0.0) } else { (gain, L::own(&after, lane)) };
+            if lane < count {
+                let (exit, pnl) = (L::own(&exits, lane), ledger.cash * before * gain);
+                Sums::update(
+                    state,
+                    lane,
+                    #[inline(always)]
+                    |sums| {
+                        sums.add_bar(carried * if leg.closes == 0 { exit } else { first });
+                        sums.add_bar(if (leg.closes == 0) | joined(lane) { 1.0 } else { exit });
+                        sums.gains += if gain > 0.0 { pnl } else { 0.0 };
+                        sums.losses -= if gain < 0.0 { pnl } else { 0.0 };
+                        sums.exposed_bars += leg.closes + u32::from(fill.ended_by(Reason::End));
+                    },
+                );
+                if let Some((log, logged)) = log {
+                    let fill = if lane == ruin { fill.ruined() } else { fill };
+                    let entry = Logged { fill, before: ledger.cash * before, after: ledger.cash * after };
+                    log.write((LOG_START + (logged + lane) * words_of::<Logged>()) as i32, entry);
+                }
+            }
+            // Between a reversal's two fills there is no close.
+            let seen = if joined(lane) { before * last } else { after };
+            Leg { before: level(before), after: level(seen), ..leg }
+        },
+    );
+    let wins = L::vote(|lane| (lane < count) & (lane != ruin) & (L::own(&outcomes, lane).gain > 0.0));
+    let next = Ledger {
+        cash: if ruins == 0 { ledger.cash * L::pick(&after, count - 1) } else { 0.0 },
+        carried: L::pick(&carries, count - 1),
+        trades: ledger.trades + count,
+        wins: ledger.wins + wins.count_ones(),
+        ..ledger
+    };
+    L::once(|| {
+        state.write(LEDGER, next);
+        if let Some((log, logged)) = log {
+            log.write(0, logged + count);
+        }
+    });
+
+    let peak = level(ledger.peak / ledger.cash);
+    let mut walk = Walk::<L>::new(account, peak);
+    for lane in 0..count {
+        walk.trade(L::pick(&legs, lane));
+    }
+    let higher = walk.finish();
+    if higher > peak {
+        let place = LEDGER + (core::mem::offset_of!(Ledger, peak) / 4) as i32;
+        L::once(|| state.write(place, ledger.cash * f64::from(higher)));
+    }
+    ruins != 0
+}
+
+#[inline(always)]
+pub fn totals<L: Lanes>(account: Account, flags: u32) -> Totals {
+    let (state, terms) = (account.state, &account.memory.launch.terms);
+    let ledger: Ledger = state.read(LEDGER);
+    let each = L::each(|lane| state.read_wide(SUMS + (lane * words_of::<Sums>()) as i32));
+    let sums = reduce::<L, Sums>(each, Sums::merge);
+    // The levels are rounded, but the returns know whether the equity ever fell, and by at least
+    // how much.
+    let least = L::sqrt64(sums.downside_squares / f64::from(terms.to - terms.from));
+    let drawdown = if least > 0.0 { (1.0 - f64::from(sums.worst)).max(least).min(1.0) } else { 0.0 };
+    // The bits of a NaN differ between targets.
+    let plain = |x: f64| if x.is_nan() { f64::INFINITY } else { x };
+    Totals {
+        final_equity: plain(ledger.cash),
+        returns: plain(sums.returns),
+        squares: plain(sums.squares),
+        downside_squares: plain(sums.downside_squares),
+        gains: plain(sums.gains),
+        losses: plain(sums.losses),
+        max_drawdown: drawdown,
+        trades: ledger.trades,
+        wins: ledger.wins,
+        exposed_bars: sums.exposed_bars,
+        flags: flags | if ledger.cash == 0.0 { Totals::RUINED } else { 0 },
+    }
+}

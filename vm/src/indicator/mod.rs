@@ -1,0 +1,16 @@
+//! The three shapes of indicator: windows, recurrences and filters.
+//!
+//! Each has a kernel for the market, where a lane takes a run of consecutive bars, and a form for
+//! trade state, where a lane takes one bar and the past is in a ring.
+
+pub mod filter;
+pub mod recurrence;
+pub(crate) mod ring;
+mod summary;
+pub mod window;
+
+/// The consecutive bars that one lane takes.
+pub const RUN: usize = 8;
+
+/// The bars that 32 runs cover.
+const STRIP: i32 = RUN as i32 * crate::WORD as i32;

@@ -1,0 +1,195 @@
+//! `sma`, `highest`, `lowest` and `stddev` of the market, in parallel over time.
+//!
+//! The windows that end in one run share a core of older bars. Each is that core, a suffix of the
+//! bars before it, and a prefix of the run. A long core comes from tables of summaries, which all
+//! lengths over one input share: level `k` has the summary of the `4^k` runs that end at each run.
+
+use super::summary::{Summary, with_summary};
+use super::{RUN, STRIP};
+use crate::PAGE;
+use crate::job::{Slide, Summarise, words_of};
+use crate::kernel::Job;
+use crate::lanes::Lanes;
+use crate::math::Divisor;
+use crate::memory::{Memory, Span};
+
+const BARS: i32 = RUN as i32;
+
+/// Up to this length, reading the core's bars is cheaper than making tables.
+const DIRECT: u32 = 64;
+
+/// The levels of summaries that a window reads.
+#[inline(always)]
+pub const fn levels(length: u32) -> u32 {
+    if length <= DIRECT { 0 } else { (33 - (length / RUN as u32 - 1).leading_zeros()) / 2 }
+}
+
+/// The bars that one summary of a level covers.
+#[inline(always)]
+pub const fn level_bars(level: u32) -> u32 {
+    (RUN as u32) << (2 * level)
+}
+
+#[inline(always)]
+fn of_run<S: Summary>(mut summary: S, run: [f32; RUN]) -> S {
+    for x in run {
+        summary = summary.with(x);
+    }
+    summary
+}
+
+/// Adds the summary from `table` that ends before the bar `end`, unless the data starts there.
+#[inline(always)]
+fn absorb<S: Summary>(summary: S, table: Span, level: u32, end: i32) -> S {
+    if end <= 0 {
+        return summary;
+    }
+    summary.absorb(table.read(end - BARS), level_bars(level).min(end as u32))
+}
+
+#[inline(always)]
+pub(crate) fn summarise<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+    let record: Summarise = job.record.read(0);
+    let (input, output) = (memory.series(record.input), memory.series(job.output));
+    with_summary!(record.kind, S => {
+        const { assert!(words_of::<S>() <= RUN as u32) };
+        for strip in 0..PAGE as i32 / STRIP {
+            L::for_each(#[inline(always)] |lane| {
+                let bar = page + strip * STRIP + lane as i32 * BARS;
+                let Some(below) = record.level.checked_sub(1) else {
+                    let run: [f32; RUN] = input.read_wide(bar);
+                    return output.write(bar, of_run(S::empty(run[0]), run));
+                };
+                let mut summary: S = input.read(bar);
+                for back in 1..4 {
+                    let end = bar + BARS - back * level_bars(below) as i32;
+                    summary = absorb(summary, input, below, end);
+                }
+                output.write(bar, summary);
+            });
+        }
+    });
+}
+
+#[inline(always)]
+pub(crate) fn slide<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+    let record: Slide = job.record.read(0);
+    let window = Windows {
+        memory,
+        input: memory.series(record.input),
+        output: memory.series(job.output),
+        tables: job.record.at(words_of::<Slide>() as i32),
+        length: record.length as i32,
+    };
+    with_summary!(record.kind, S => if page < window.length {
+        window.page::<L, S, true>(page);
+    } else {
+        window.page::<L, S, false>(page);
+    });
+}
+
+/// The windows of one length. `EARLY` says that some of them reach before the first bar.
+struct Windows<'a> {
+    memory: &'a Memory,
+    input: Span,
+    output: Span,
+    tables: Span,
+    length: i32,
+}
+
+impl Windows<'_> {
+    #[inline(always)]
+    fn page<L: Lanes, S: Summary, const EARLY: bool>(&self, page: i32) {
+        let full = Divisor::new(self.length.into());
+        let mut strip = page;
+        while strip < page + PAGE as i32 {
+            L::for_each(
+                #[inline(always)]
+                |lane| {
+                    let bar = strip + lane as i32 * BARS;
+                    let summaries = if self.length < BARS {
+                        self.short::<S, EARLY>(bar)
+                    } else {
+                        self.long::<S, EARLY>(bar)
+                    };
+                    let mut values = [0.0; RUN];
+                    for index in 0..RUN {
+                        let seen = bar + index as i32 + 1;
+                        let partial = EARLY && seen < self.length;
+                        let count = if partial { Divisor::new(seen.into()) } else { full };
+                        values[index] = summaries[index].value::<L>(count);
+                    }
+                    self.output.write_wide(bar, values);
+                },
+            );
+            strip += STRIP;
+        }
+    }
+
+    #[inline(always)]
+    fn with<S: Summary, const EARLY: bool>(&self, summary: S, bar: i32, offset: i32) -> S {
+        if EARLY && bar + offset < 0 { summary } else { summary.with(self.input.at(bar).read(offset)) }
+    }
+
+    #[inline(always)]
+    fn short<S: Summary, const EARLY: bool>(&self, bar: i32) -> [S; RUN] {
+        let run: [f32; RUN] = self.input.read_wide(bar);
+        let mut summaries = [S::zeroed(); RUN];
+        for index in 0..RUN {
+            summaries[index] = S::empty(run[index]).with(run[index]);
+        }
+        for back in 1..self.length {
+            for index in 0..RUN {
+                summaries[index] = self.with::<S, EARLY>(summaries[index], bar - back, index as i32);
+            }
+        }
+        summaries
+    }
+
+    #[inline(always)]
+    fn long<S: Summary, const EARLY: bool>(&self, bar: i32) -> [S; RUN] {
+        let run: [f32; RUN] = self.input.read_wide(bar);
+        let empty = S::empty(run[0]);
+        let mut summaries = [self.core::<S, EARLY>(empty, bar); RUN];
+        for index in (1..RUN).rev() {
+            summaries[index - 1] =
+                self.with::<S, EARLY>(summaries[index], bar - self.length, index as i32);
+        }
+        let mut newer = empty;
+        for index in 0..RUN {
+            newer = newer.with(run[index]);
+            summaries[index] = summaries[index].merge(newer);
+        }
+        summaries
+    }
+
+    /// The bars before `bar` that are in all of its run's windows.
+    #[inline(always)]
+    fn core<S: Summary, const EARLY: bool>(&self, empty: S, bar: i32) -> S {
+        let (mut core, mut end) = (empty, bar);
+        let runs = self.length / BARS - 1;
+        if levels(self.length as u32) == 0 {
+            for _ in 0..runs {
+                end -= BARS;
+                if !EARLY || end >= 0 {
+                    core = core.merge(of_run(empty, self.input.read_wide(end)));
+                }
+            }
+        }
+        for level in 0..levels(self.length as u32) {
+            let table = self.memory.series(self.tables.read(level as i32));
+            for step in 0..3 {
+                if step < runs >> (2 * level) & 3 {
+                    core = absorb(core, table, level, end);
+                    end -= level_bars(level) as i32;
+                }
+            }
+        }
+        for back in 1..BARS {
+            if back <= self.length % BARS {
+                core = self.with::<S, EARLY>(core, end, -back);
+            }
+        }
+        core
+    }
+}

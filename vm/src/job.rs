@@ -1,0 +1,163 @@
+//! The records that the planner writes into the table and the kernels read.
+//!
+//! A job that makes a series or a mask is that output's number, then its record. Series and masks
+//! are numbered apart.
+
+use bytemuck::{Pod, Zeroable};
+
+/// In place of a series, a mask or a place in the table.
+pub const NONE: u32 = u32::MAX;
+
+macro_rules! records {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+        #[repr(C)]
+        pub struct $name { $($(#[$note])* pub $field: $kind,)* }
+    )*};
+}
+
+records! {
+    /// A series or a mask, as it was `lag` bars ago.
+    Lagged {
+        id: u32,
+        lag: u32,
+    }
+
+    /// Runs bytecode, whose arguments follow. It makes a series, or two masks as [`Compare`] does.
+    Formula {
+        code: u32,
+    }
+
+    /// Makes two masks: where `a > b`, and where `a < b`.
+    Compare {
+        a: Lagged,
+        b: Lagged,
+    }
+
+    /// Makes a mask of where all of the `count` [`Term`]s that follow hold.
+    Logic {
+        count: u32,
+        /// All ones to negate the result.
+        flip: u32,
+    }
+
+    Term {
+        mask: Lagged,
+        /// All ones to negate the mask.
+        flip: u32,
+    }
+
+    /// Makes one level of summaries: from a series at level 0, and then from the level below.
+    Summarise {
+        /// A [`crate::op::Window`].
+        kind: u32,
+        level: u32,
+        input: u32,
+    }
+
+    /// Makes a window's series. The series of [`crate::indicator::window::levels`] summaries follow.
+    Slide {
+        /// A [`crate::op::Window`].
+        kind: u32,
+        input: u32,
+        length: u32,
+    }
+
+    /// How a recurrence weighs each bar.
+    Smoothing {
+        /// A [`crate::op::Recurrence`].
+        kind: u32,
+        /// The first bar on which its inputs are formed.
+        first: u32,
+        length: u32,
+        /// The bits of the `f64` weight of a bar once `length` bars are in.
+        weight: [u32; 2],
+    }
+
+    /// Makes a recurrence's series. What it carries between tiles is in the mask `carry`.
+    Smooth {
+        smoothing: Smoothing,
+        inputs: [Lagged; 3],
+        carry: u32,
+    }
+
+    /// The weights of a filter, oldest first.
+    Taps {
+        at: u32,
+        /// A multiple of [`crate::indicator::filter::TAP_GROUP`].
+        count: u32,
+    }
+
+    /// Makes a series: `input` less a weighted sum of its latest `steps`.
+    Filter {
+        input: u32,
+        steps: u32,
+        taps: Taps,
+    }
+
+    /// Keeps the last `bars` of the job's series or mask readable before the tile.
+    History {
+        bars: u32,
+        is_mask: u32,
+    }
+
+    /// The latest values of an expression of trade state, in the row's memory.
+    Ring {
+        at: u32,
+        /// Its capacity less one: the capacity is a power of two.
+        wrap: u32,
+    }
+
+    /// An indicator of trade state that reads a ring.
+    Look {
+        ring: Ring,
+        /// A window's [`crate::op::Window`], or where a filter's weights are.
+        detail: u32,
+        /// A delay's bars, a window's length, or a filter's count of weights.
+        length: u32,
+    }
+
+    /// A recurrence of trade state. Its last input is the accumulator.
+    Running {
+        smoothing: Smoothing,
+        /// Where the row's memory has [`crate::indicator::recurrence::RUNNING_WORDS`] for it.
+        at: u32,
+    }
+
+    /// What the rows of one strategy share. Its code is at these places in the table, or [`NONE`].
+    Program {
+        /// The bits of [`crate::broker::uses`].
+        uses: u32,
+        /// Keeps indicators of trade state current, and nothing else.
+        watch: u32,
+        /// Works out the entry signals and the settings of an order.
+        order: u32,
+        /// Works out the exit signal and the protective fractions: for a long, and for a short.
+        hold: [u32; 2],
+    }
+
+    /// Trades one row, whose number is in the place of an output. Its code's arguments follow.
+    Row {
+        program: u32,
+        /// Where its account starts among the accounts, in words.
+        account: u32,
+        warmup: u32,
+        /// Masks outside which there is no entry signal, long and short.
+        enter: [u32; 2],
+        /// Masks inside which there is an exit signal.
+        exit: [u32; 2],
+        /// The first of two masks that hold each word's lowest low and highest high.
+        extremes: u32,
+        /// The first of [`crate::broker::LOG_SERIES`] series that take its trades.
+        log: u32,
+        /// Stop, target and trail, where no code works them out.
+        fractions: [f32; 3],
+        size: f32,
+    }
+}
+
+/// The words that a record takes in the table.
+pub const fn words_of<T>() -> u32 {
+    (size_of::<T>() / 4) as u32
+}

@@ -1,0 +1,82 @@
+//! The kernels, and how each one's work is cut into tasks. A task is one part of one job.
+
+use crate::indicator::{filter, recurrence, window};
+use crate::lanes::Lanes;
+use crate::memory::{Memory, Span};
+use crate::stage::{compare, extremes, formula, history, logic};
+use crate::{PAGE, broker};
+
+/// Calls a macro with every kernel and the name of its entry point.
+#[macro_export]
+macro_rules! with_kernels {
+    ($apply:ident) => {
+        $apply! {
+            Formula formula, Compare compare, Logic logic, Extremes extremes, Summarise summarise,
+            Slide slide, Smooth smooth, Filter filter, History history, Trade trade,
+            TradeLive trade_live,
+        }
+    };
+}
+
+macro_rules! declare {
+    ($($kernel:ident $name:ident,)*) => {
+        /// Each runs the record of its name in [`crate::job`]. `TradeLive` is the broker for rows
+        /// that have code of their own, and `Trade` is the same source without the interpreter.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kernel { $($kernel,)* }
+
+        impl Kernel {
+            pub const ALL: &[Self] = &[$(Self::$kernel,)*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$kernel => stringify!($name),)* }
+            }
+        }
+    };
+}
+with_kernels!(declare);
+
+/// A job's output, and its record.
+#[derive(Clone, Copy)]
+pub(crate) struct Job {
+    pub output: u32,
+    pub record: Span,
+}
+
+impl Kernel {
+    /// Whether a job goes through a tile from start to end, as one task.
+    #[inline(always)]
+    pub const fn is_sequential(self) -> bool {
+        matches!(self, Self::Smooth | Self::History | Self::Trade | Self::TradeLive)
+    }
+
+    /// The parts of one job on a tile of so many bars.
+    pub const fn parts(self, tile_bars: u32) -> u32 {
+        match self {
+            _ if self.is_sequential() => 1,
+            Self::Logic => tile_bars.div_ceil(logic::PART),
+            _ => tile_bars / PAGE,
+        }
+    }
+
+    /// Does one task.
+    #[inline(always)]
+    pub fn run<L: Lanes>(self, memory: &Memory, job: u32, part: u32) {
+        let place = memory.table(memory.table(memory.launch.jobs).read(job as i32));
+        let job = Job { output: place.read(0), record: place.at(1) };
+        let page = (memory.launch.start + part * PAGE) as i32;
+        match self {
+            Self::Formula => formula::run::<L>(memory, job, page),
+            Self::Compare => compare::run::<L>(memory, job, page),
+            Self::Logic => logic::run::<L>(memory, job, part),
+            Self::Extremes => extremes::run::<L>(memory, job, page),
+            Self::Summarise => window::summarise::<L>(memory, job, page),
+            Self::Slide => window::slide::<L>(memory, job, page),
+            Self::Smooth => recurrence::run::<L>(memory, job),
+            Self::Filter => filter::run::<L>(memory, job, page),
+            Self::History => history::run::<L>(memory, job),
+            Self::Trade => broker::run::<L, false>(memory, job),
+            Self::TradeLive => broker::run::<L, true>(memory, job),
+        }
+    }
+}

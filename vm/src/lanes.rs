@@ -1,0 +1,192 @@
+//! 32 lanes that move together: a warp on the GPU, a few vector registers on the CPU.
+//!
+//! A plain value in a kernel is the same in every lane, and only such values steer control flow
+//! around the methods here. What differs by lane lives in `Self` or in `Self::Each`.
+
+use core::ops::{Add, Div, Mul, Sub};
+
+use bytemuck::Pod;
+
+use crate::WORD;
+use crate::math::Math;
+
+/// An `f32` in each of 32 lanes. A `u32` of tests has lane 0 in its lowest bit.
+pub trait Lanes:
+    Math + Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    /// Whether each lane is a thread with registers of its own.
+    const THREADS: bool;
+
+    /// A `T` in each lane.
+    type Each<T: Copy>: Copy;
+
+    fn each<T: Copy>(f: impl FnMut(u32) -> T) -> Self::Each<T>;
+    /// A lane's own value. `lane` must be the one that the enclosing closure was given.
+    fn own<T: Copy>(values: &Self::Each<T>, lane: u32) -> T;
+    /// One lane's value, for all lanes. `lane` is below 32.
+    fn pick<T: Pod>(values: &Self::Each<T>, lane: u32) -> T;
+    /// Lane `i` takes the value of lane `i - by`, or keeps its own if there is none.
+    fn up<T: Pod>(values: &Self::Each<T>, by: u32) -> Self::Each<T>;
+    /// Lane `i` takes the value of lane `i + by`, or keeps its own if there is none.
+    fn down<T: Pod>(values: &Self::Each<T>, by: u32) -> Self::Each<T>;
+    fn vote(f: impl FnMut(u32) -> bool) -> u32;
+    fn for_each(f: impl FnMut(u32));
+    /// Runs `f` in one lane.
+    fn once(f: impl FnOnce());
+    /// Makes each lane's earlier writes visible to the others.
+    fn sync();
+
+    fn pack(values: Self::Each<f32>) -> Self;
+    fn unpack(self) -> Self::Each<f32>;
+    fn splat(x: f32) -> Self;
+    /// # Safety
+    /// 32 values must be readable at `from`.
+    unsafe fn load(from: *const f32) -> Self;
+    /// # Safety
+    /// 32 values must be writable at `to`.
+    unsafe fn store(self, to: *mut f32);
+
+    /// `self * factor + term`, rounded once.
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    /// `other` must not be NaN, and wins over a NaN. The sign of a zero result is unspecified.
+    fn min(self, other: Self) -> Self;
+    /// As [`Lanes::min`].
+    fn max(self, other: Self) -> Self;
+    /// The largest value in each lane and those before it. No lane may be NaN.
+    fn prefix_max(self) -> Self;
+    /// The lanes in which `self > other`.
+    fn above(self, other: Self) -> u32;
+    /// `self` in the chosen lanes, and `other` in the rest.
+    fn select(self, chosen: u32, other: Self) -> Self;
+    /// A first guess at `1 / self`, within 5.1%, by subtracting its bits from [`RECIPROCAL_SEED`].
+    fn rough_reciprocal(self) -> Self;
+    /// The lanes that are not 0.
+    fn nonzero(values: &Self::Each<u32>) -> u32;
+
+    /// As [`Lanes::pick`], from the first of a pair or the second.
+    #[inline(always)]
+    fn pick_either(pair: &[Self::Each<u32>; 2], second: bool, lane: u32) -> u32 {
+        if Self::THREADS {
+            // Indexing would move the pair out of registers.
+            Self::pick(&if second { pair[1] } else { pair[0] }, lane)
+        } else {
+            Self::pick(&pair[usize::from(second)], lane)
+        }
+    }
+
+    /// `self` in the first `count` lanes, and `other` in the rest.
+    #[inline(always)]
+    fn first(self, count: i32, other: Self) -> Self {
+        self.select(((1u64 << count.clamp(0, 32)) - 1) as u32, other)
+    }
+
+    #[inline(always)]
+    fn from_fn(f: impl FnMut(u32) -> f32) -> Self {
+        Self::pack(Self::each(f))
+    }
+
+    #[inline(always)]
+    fn map(self, f: impl Fn(f32) -> f32) -> Self {
+        let values = self.unpack();
+        Self::from_fn(
+            #[inline(always)]
+            |lane| f(Self::own(&values, lane)),
+        )
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self, f: impl Fn(f32, f32) -> f32) -> Self {
+        let (a, b) = (self.unpack(), other.unpack());
+        Self::from_fn(
+            #[inline(always)]
+            |lane| f(Self::own(&a, lane), Self::own(&b, lane)),
+        )
+    }
+
+    #[inline(always)]
+    fn get(self, lane: u32) -> f32 {
+        Self::pick(&self.unpack(), lane)
+    }
+
+    /// Each lane takes the value of the one before it. Lane 0 keeps its own.
+    #[inline(always)]
+    fn previous(self) -> Self {
+        Self::pack(Self::up(&self.unpack(), 1))
+    }
+
+    /// The lanes that are not 0.
+    #[inline(always)]
+    fn truths(self) -> u32 {
+        self.map(f32::abs).above(Self::splat(0.0))
+    }
+}
+
+/// See [`Lanes::rough_reciprocal`].
+pub const RECIPROCAL_SEED: u32 = 0x7ef3_11c7;
+
+/// `1 / x` within 2e-7. Unlike a division it has no slow path, and costs five multiply-adds.
+#[inline(always)]
+pub(crate) fn reciprocal<L: Lanes>(x: L) -> L {
+    let (minus, one) = (x * L::splat(-1.0), L::splat(1.0));
+    let rough = x.rough_reciprocal();
+    let error = minus.mul_add(rough, one);
+    let close = rough.mul_add(error.mul_add(error, error), rough);
+    close.mul_add(minus.mul_add(close, one), close)
+}
+
+/// Runs a block once for each doubling distance across the lanes, unrolled.
+macro_rules! doubling {
+    (|$by:ident| $step:block) => {
+        doubling!(@ $by $step 1 2 4 8 16)
+    };
+    (@ $by:ident $step:block $($distance:literal)*) => {{
+        $({
+            let $by: u32 = $distance;
+            $step
+        })*
+    }};
+}
+
+/// Each lane merges the values of all lanes up to its own, in one fixed tree.
+#[inline(always)]
+pub(crate) fn prefix<L: Lanes, T: Pod>(
+    mut values: L::Each<T>,
+    merge: impl Fn(T, T) -> T,
+) -> L::Each<T> {
+    doubling!(|by| {
+        let earlier = L::up(&values, by);
+        values = L::each(
+            #[inline(always)]
+            |lane| {
+                let own = L::own(&values, lane);
+                if lane >= by { merge(L::own(&earlier, lane), own) } else { own }
+            },
+        );
+    });
+    values
+}
+
+/// Each lane merges the values of all lanes from its own on, in one fixed tree.
+#[inline(always)]
+pub(crate) fn suffix<L: Lanes, T: Pod>(
+    mut values: L::Each<T>,
+    merge: impl Fn(T, T) -> T,
+) -> L::Each<T> {
+    doubling!(|by| {
+        let later = L::down(&values, by);
+        values = L::each(
+            #[inline(always)]
+            |lane| {
+                let own = L::own(&values, lane);
+                if lane + by < WORD { merge(own, L::own(&later, lane)) } else { own }
+            },
+        );
+    });
+    values
+}
+
+/// Merges the values of all lanes, in one fixed tree.
+#[inline(always)]
+pub(crate) fn reduce<L: Lanes, T: Pod>(values: L::Each<T>, merge: impl Fn(T, T) -> T) -> T {
+    L::pick(&prefix::<L, T>(values, merge), WORD - 1)
+}

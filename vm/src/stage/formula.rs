@@ -1,0 +1,32 @@
+//! Plain operations on series, fused so that only the last one's result reaches memory.
+
+use super::{STRIP, compare};
+use crate::code::{FORMULA_SLOTS, action};
+use crate::job::{Formula, words_of};
+use crate::kernel::Job;
+use crate::lanes::Lanes;
+use crate::machine::{Machine, Slots};
+use crate::memory::Memory;
+use crate::{PAGE, WORD};
+
+#[inline(always)]
+pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+    let code = memory.table(job.record.read::<Formula>(0).code);
+    let arguments = job.record.at(words_of::<Formula>() as i32);
+    let mut slots = Slots::<_, { FORMULA_SLOTS as usize }>::new();
+    let mut bar = page;
+    while bar < page + PAGE as i32 {
+        // A formula never spills, so any span will do for that.
+        let mut machine = Machine::<L, STRIP>::new(code, arguments, arguments, bar);
+        if machine.run(memory, &mut slots).action() == action::COMPARE {
+            let masks = [memory.mask(job.output), memory.mask(job.output + 1)];
+            compare::write(masks, bar, &machine.accumulator, &machine.operand);
+        } else {
+            let output = memory.series(job.output).at(bar);
+            for word in 0..STRIP {
+                output.store(word as i32 * WORD as i32, machine.accumulator[word]);
+            }
+        }
+        bar += STRIP as i32 * WORD as i32;
+    }
+}

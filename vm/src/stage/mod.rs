@@ -1,0 +1,10 @@
+//! The kernels that work bar by bar on the market, apart from the indicators.
+
+pub mod compare;
+pub mod extremes;
+pub mod formula;
+pub mod history;
+pub mod logic;
+
+/// The words that one step of a formula or a comparison covers.
+const STRIP: usize = 8;
