@@ -1,1 +1,4 @@
 //! Warpsweep.
+
+#[doc(hidden)]
+pub mod reference;

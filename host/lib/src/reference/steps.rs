@@ -1,0 +1,127 @@
+//! The syntax tree as a list of steps, with names looked up and shorthands written out.
+
+use std::collections::HashMap;
+
+use dsl::Program;
+use dsl::syntax::{self, ExprId, ExprKind, Infix, Prefix, Setting, Signal, StatementKind, Tree};
+
+/// Each shorthand's name, its arguments, and what it stands for.
+const SHORTHANDS: &[(&str, &[&str], &str)] = &[
+    ("change", &["x"], "x - x[1]"),
+    ("roc", &["x", "n"], "(x - delay(x, n)) / delay(x, n)"),
+    ("macd", &["x", "fast", "slow"], "ema(x, fast) - ema(x, slow)"),
+    ("bb_upper", &["x", "n", "k"], "sma(x, n) + k * stddev(x, n)"),
+    ("bb_lower", &["x", "n", "k"], "sma(x, n) - k * stddev(x, n)"),
+    ("stoch_k", &["n"], "100 * (close - lowest(low, n)) / (highest(high, n) - lowest(low, n))"),
+    ("willr", &["n"], "100 * (close - highest(high, n)) / (highest(high, n) - lowest(low, n))"),
+    ("vwap", &["n"], "sma(close * volume, n) / sma(volume, n)"),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Number(f32),
+    Param(usize),
+    Prefix(Prefix),
+    Infix(Infix),
+    /// A built-in value or function that is not a shorthand.
+    Builtin(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub op: Op,
+    /// Earlier steps.
+    pub inputs: Vec<usize>,
+    /// The expression that this step gives the value of, or is a part of.
+    pub expr: ExprId,
+    /// It is a part of a shorthand, and not the whole.
+    pub inner: bool,
+}
+
+#[derive(Default)]
+pub struct Steps {
+    pub list: Vec<Step>,
+    pub rules: Vec<(Signal, usize)>,
+    /// The last `set` of each setting.
+    settings: Vec<(Setting, usize)>,
+}
+
+type Names<'a> = HashMap<&'a str, usize>;
+
+impl Steps {
+    pub fn of(program: &Program) -> Self {
+        let tree = program.tree();
+        let (mut steps, mut names) = (Self::default(), Names::new());
+        let mut statements = tree.statements.iter().filter(|s| s.kind.expr().is_some()).peekable();
+        let mut made = Vec::new();
+        for (id, expr) in tree.exprs() {
+            let named = |name: &str| program.params().iter().position(|param| param.name == name);
+            let step = match &expr.kind {
+                ExprKind::Name(name) if let Some(param) = named(name) => {
+                    steps.push(Op::Param(param), Vec::new(), id)
+                }
+                kind => steps.add(kind, &made, &names, id),
+            };
+            steps.list[step].inner = false;
+            made.push(step);
+
+            match statements.next_if(|s| s.kind.expr() == Some(id)).map(|s| &s.kind) {
+                Some(StatementKind::Let { name, .. }) => drop(names.insert(&name.text, step)),
+                Some(&StatementKind::Rule { signal, .. }) => steps.rules.push((signal, step)),
+                Some(&StatementKind::Set { setting, .. }) => {
+                    steps.settings.retain(|&(earlier, _)| earlier != setting);
+                    steps.settings.push((setting, step));
+                }
+                _ => {}
+            }
+        }
+        steps
+    }
+
+    pub fn setting(&self, wanted: Setting) -> Option<usize> {
+        self.settings.iter().find(|&&(setting, _)| setting == wanted).map(|&(_, step)| step)
+    }
+
+    /// The steps that the broker reads.
+    pub fn drivers(&self) -> impl Iterator<Item = usize> {
+        self.rules.iter().map(|rule| rule.1).chain(self.settings.iter().map(|set| set.1))
+    }
+
+    /// The step with an expression's value. `made` has those of the expressions before it.
+    fn add(&mut self, kind: &ExprKind, made: &[usize], names: &Names, expr: ExprId) -> usize {
+        let of = |id: &ExprId| made[id.index()];
+        let (op, inputs) = match kind {
+            ExprKind::Number(value) => (Op::Number(*value), vec![]),
+            ExprKind::Name(name) => match names.get(name.as_str()) {
+                Some(&step) => return step,
+                None => (Op::Builtin(name.clone()), vec![]),
+            },
+            ExprKind::Group(inner) => return of(inner),
+            ExprKind::Prefix(prefix, x) => (Op::Prefix(*prefix), vec![of(x)]),
+            ExprKind::Infix(infix, a, b) => (Op::Infix(*infix), vec![of(a), of(b)]),
+            ExprKind::Lag { input, by } => (Op::Builtin("delay".into()), vec![of(input), of(by)]),
+            ExprKind::Call { function, arguments } => {
+                let inputs: Vec<usize> = arguments.iter().map(of).collect();
+                if let Some((_, names, text)) = SHORTHANDS.iter().find(|s| s.0 == function.text) {
+                    let (tree, _) = syntax::parse_expression(text).expect("a shorthand parses");
+                    return self.expand(&tree, &names.iter().copied().zip(inputs).collect(), expr);
+                }
+                (Op::Builtin(function.text.clone()), inputs)
+            }
+        };
+        self.push(op, inputs, expr)
+    }
+
+    fn expand(&mut self, shorthand: &Tree, arguments: &Names, call: ExprId) -> usize {
+        let mut made = Vec::new();
+        for (_, part) in shorthand.exprs() {
+            made.push(self.add(&part.kind, &made, arguments, call));
+        }
+        made[made.len() - 1]
+    }
+
+    fn push(&mut self, op: Op, inputs: Vec<usize>, expr: ExprId) -> usize {
+        self.list.push(Step { op, inputs, expr, inner: true });
+        self.list.len() - 1
+    }
+}
