@@ -1,0 +1,67 @@
+//! The library's one error type.
+
+use dsl::space::SpaceError;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. Each prints as a whole message for the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A strategy or an expression has errors: all of them, rendered with their lines.
+    #[error("{0}")]
+    Compile(String),
+    /// A setting, a param or a file is not acceptable.
+    #[error("{0}")]
+    Input(String),
+    /// The work cannot be cut small enough for the memory limit.
+    #[error("{0}")]
+    MemoryLimit(String),
+    /// No GPU can be used, or the one in use failed.
+    #[error("{0}")]
+    Gpu(String),
+    /// The disk or the operating system failed.
+    #[error("{0}")]
+    System(String),
+    /// [`Progress::cancel`](crate::Progress::cancel) stopped work that has no partial result.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// Whether the caller can put it right by changing the input.
+    pub fn is_input(&self) -> bool {
+        matches!(self, Self::Compile(_) | Self::Input(_) | Self::MemoryLimit(_))
+    }
+}
+
+impl From<data::Error> for Error {
+    fn from(error: data::Error) -> Self {
+        if error.is_input() {
+            Self::Input(error.to_string())
+        } else {
+            Self::System(error.to_string())
+        }
+    }
+}
+
+impl From<SpaceError> for Error {
+    fn from(error: SpaceError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+/// Formats an [`Error::Input`].
+macro_rules! input {
+    ($($message:tt)*) => { $crate::Error::Input(format!($($message)*)) };
+}
+pub(crate) use input;
+
+/// The name that `typed` is a slip for, or else all that there are.
+pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+    match dsl::words::closest(typed, names.clone()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("expected {}", dsl::words::either(&names.collect::<Vec<_>>())),
+    }
+}

@@ -1,0 +1,277 @@
+//! The figures by which a backtest is judged, each worked out from the broker's sums.
+//!
+//! Everything here is `libm` or a single IEEE operation, so equal sums give equal bits on any
+//! machine. `docs/broker.md` has the definitions.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use vm::record::{Terms, Totals};
+
+use crate::error::{Error, input, suggestion};
+
+/// The engines add up returns in `f32` over short stretches, so a variance below this share of
+/// the sum of squares cannot be told from 0.
+const VARIANCE_FLOOR: f64 = 1e-6;
+
+/// One of the figures in [`Metrics`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Metric {
+    /// The equity at the last close.
+    FinalEquity,
+    /// The final equity over the starting cash, less 1.
+    TotalReturn,
+    /// The yearly rate that compounds to the total return.
+    Cagr,
+    /// The mean return of a bar over its sample deviation, annualised.
+    Sharpe,
+    /// The mean return of a bar over the root mean square of the losses, annualised.
+    Sortino,
+    /// The largest fall from a peak, from 0 to 1.
+    MaxDrawdown,
+    /// The yearly rate over the largest fall.
+    Calmar,
+    /// The number of closed trades.
+    Trades,
+    /// The share of trades that made money.
+    WinRate,
+    /// The sum of gains over the sum of losses.
+    ProfitFactor,
+    /// The share of bars with a position open.
+    Exposure,
+    /// 1 if the account lost everything, else 0.
+    Ruined,
+}
+
+impl Metric {
+    /// Every metric, in the order of a result file's columns.
+    pub const ALL: &[Self] = &[
+        Self::FinalEquity,
+        Self::TotalReturn,
+        Self::Cagr,
+        Self::Calmar,
+        Self::Sharpe,
+        Self::Sortino,
+        Self::MaxDrawdown,
+        Self::Trades,
+        Self::WinRate,
+        Self::ProfitFactor,
+        Self::Exposure,
+        Self::Ruined,
+    ];
+
+    /// The name in flags, JSON and CSV.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FinalEquity => "final_equity",
+            Self::TotalReturn => "total_return",
+            Self::Cagr => "cagr",
+            Self::Sharpe => "sharpe",
+            Self::Sortino => "sortino",
+            Self::MaxDrawdown => "max_drawdown",
+            Self::Calmar => "calmar",
+            Self::Trades => "trades",
+            Self::WinRate => "win_rate",
+            Self::ProfitFactor => "profit_factor",
+            Self::Exposure => "exposure",
+            Self::Ruined => "ruined",
+        }
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Metric {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::ALL.iter().copied().find(|metric| metric.name() == text).ok_or_else(|| {
+            let names = Self::ALL.iter().map(|metric| metric.name());
+            input!("there is no metric `{text}`; {}", suggestion(text, names))
+        })
+    }
+}
+
+/// What turns sums into metrics, and is the same for every row of a sweep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Basis {
+    cash: f64,
+    bars: f64,
+    bars_per_year: f64,
+}
+
+impl Basis {
+    pub fn new(terms: &Terms, bars_per_year: f64) -> Self {
+        Self { cash: terms.cash, bars: f64::from(terms.to - terms.from), bars_per_year }
+    }
+}
+
+/// A backtest's figures. One that is undefined or not finite is `None`.
+///
+/// Each is worked out when asked for, so ranking a sweep pays for only one of them.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Metrics {
+    totals: Totals,
+    basis: Basis,
+}
+
+impl Metrics {
+    pub(crate) fn new(totals: Totals, basis: Basis) -> Self {
+        Self { totals, basis }
+    }
+
+    /// Any metric, as a number.
+    #[inline]
+    pub fn get(&self, metric: Metric) -> Option<f64> {
+        let Self { totals, basis } = self;
+        // Nothing can fill on the first bar, so its close is the starting point.
+        let returns = basis.bars - 1.0;
+        let annualised =
+            |variance: f64| totals.returns / returns / variance.sqrt() * basis.bars_per_year.sqrt();
+        let value = match metric {
+            Metric::FinalEquity => totals.final_equity,
+            Metric::TotalReturn => totals.final_equity / basis.cash - 1.0,
+            Metric::Cagr => {
+                libm::pow(totals.final_equity / basis.cash, basis.bars_per_year / returns) - 1.0
+            }
+            Metric::Sharpe => {
+                let spread = totals.squares - totals.returns * totals.returns / returns;
+                if returns < 2.0 || spread <= VARIANCE_FLOOR * totals.squares {
+                    return None;
+                }
+                annualised(spread / (returns - 1.0))
+            }
+            Metric::Sortino => annualised(totals.downside_squares / returns),
+            Metric::MaxDrawdown => totals.max_drawdown,
+            Metric::Calmar => self.get(Metric::Cagr)? / totals.max_drawdown,
+            Metric::Trades => totals.trades.into(),
+            Metric::WinRate => f64::from(totals.wins) / f64::from(totals.trades),
+            Metric::ProfitFactor => totals.gains / totals.losses,
+            Metric::Exposure => f64::from(totals.exposed_bars) / basis.bars,
+            Metric::Ruined => self.ruined().into(),
+        };
+        value.is_finite().then_some(value)
+    }
+
+    /// The number of closed trades.
+    pub fn trades(&self) -> u32 {
+        self.totals.trades
+    }
+
+    /// Whether the account lost everything.
+    pub fn ruined(&self) -> bool {
+        self.totals.flags & Totals::RUINED != 0
+    }
+
+    /// Whether any order asked for a `size` outside 0..1, which was clipped.
+    pub fn size_clipped(&self) -> bool {
+        self.totals.flags & Totals::SIZE_CLIPPED != 0
+    }
+}
+
+impl fmt::Debug for Metrics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(Metric::ALL.iter().map(|&m| (m.name(), self.get(m)))).finish()
+    }
+}
+
+impl Serialize for Metrics {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(Metric::ALL.len()))?;
+        for &metric in Metric::ALL {
+            match metric {
+                Metric::Trades => map.serialize_entry(metric.name(), &self.trades())?,
+                Metric::Ruined => map.serialize_entry(metric.name(), &self.ruined())?,
+                _ => map.serialize_entry(metric.name(), &self.get(metric))?,
+            }
+        }
+        map.end()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    fn of_curve(equity: &[f64], rest: Totals) -> Metrics {
+        let returns =
+            || equity.windows(2).map(|e| if e[0] > 0.0 { e[1] / e[0] - 1.0 } else { 0.0 });
+        let totals = Totals {
+            final_equity: equity[equity.len() - 1],
+            returns: returns().sum(),
+            squares: returns().map(|r| r * r).sum(),
+            downside_squares: returns().map(|r| r.min(0.0).powi(2)).sum(),
+            ..rest
+        };
+        Metrics::new(
+            totals,
+            Basis { cash: equity[0], bars: equity.len() as f64, bars_per_year: 4.0 },
+        )
+    }
+
+    fn absent(metrics: &Metrics) -> Vec<&'static str> {
+        Metric::ALL.iter().filter(|&&m| metrics.get(m).is_none()).map(|m| m.name()).collect()
+    }
+
+    #[test]
+    fn a_worked_case() {
+        // Returns of 0.5 and -0.2 over half a year: mean 0.15, variance 0.245, downside 0.02.
+        let rest = Totals {
+            gains: 50.0,
+            losses: 30.0,
+            max_drawdown: 0.2,
+            trades: 2,
+            wins: 1,
+            exposed_bars: 2,
+            ..Totals::default()
+        };
+        let metrics = of_curve(&[100.0, 150.0, 120.0], rest);
+        let (sharpe, sortino) = (0.3 / 0.245f64.sqrt(), 0.3 / 0.02f64.sqrt());
+        let expected =
+            [120.0, 0.2, 0.44, 2.2, sharpe, sortino, 0.2, 2.0, 0.5, 5.0 / 3.0, 2.0 / 3.0, 0.0];
+        for (&metric, expected) in Metric::ALL.iter().zip(expected) {
+            assert_relative_eq!(metrics.get(metric).unwrap(), expected, max_relative = 1e-12);
+        }
+    }
+
+    #[test]
+    fn what_is_undefined_is_absent() {
+        let idle = of_curve(&[100.0; 9], Totals::default());
+        assert_eq!(absent(&idle), ["calmar", "sharpe", "sortino", "win_rate", "profit_factor"]);
+
+        let one_return = of_curve(&[100.0, 90.0], Totals::default());
+        assert_eq!(one_return.get(Metric::Sharpe), None);
+        let steady = of_curve(&[100.0, 110.0, 121.0, 133.1], Totals::default());
+        assert_eq!(steady.get(Metric::Sharpe), None);
+        let overflowing =
+            of_curve(&[1.0, 1e100], Totals { max_drawdown: 0.1, ..Totals::default() });
+        assert_eq!((overflowing.get(Metric::Cagr), overflowing.get(Metric::Calmar)), (None, None));
+    }
+
+    #[test]
+    fn ruin_loses_everything_at_any_rate() {
+        let rest = Totals { max_drawdown: 1.0, flags: Totals::RUINED, ..Totals::default() };
+        let metrics = of_curve(&[100.0, 0.0, 0.0], rest);
+        assert!(metrics.ruined());
+        for metric in [Metric::TotalReturn, Metric::Cagr, Metric::Calmar] {
+            assert_eq!(metrics.get(metric), Some(-1.0));
+        }
+    }
+
+    #[test]
+    fn names_read_back_and_a_slip_gets_a_suggestion() {
+        for &metric in Metric::ALL {
+            assert_eq!(metric.name().parse::<Metric>().unwrap(), metric);
+        }
+        let refusal = "sharp".parse::<Metric>().unwrap_err();
+        assert_eq!(refusal.to_string(), "there is no metric `sharp`; did you mean `sharpe`?");
+    }
+}

@@ -1,0 +1,134 @@
+//! A compiled strategy, with the caller's changes to its params.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use dsl::Program;
+use dsl::limits::MAX_SOURCE_BYTES;
+use dsl::space::{Overrides, ParamRange, Space};
+
+use crate::error::{Error, Result, input, suggestion};
+
+/// A strategy that has passed every check. Clones share the compiled code.
+///
+/// Changes to its params are checked when it is used.
+#[derive(Clone, Debug)]
+pub struct Strategy {
+    name: String,
+    program: Arc<Program>,
+    overrides: Overrides,
+}
+
+impl Strategy {
+    /// Compiles source text.
+    pub fn compile(source: &str) -> Result<Self> {
+        Self::named("strategy", source)
+    }
+
+    /// Compiles a file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        // One byte past the limit shows that it is passed, and the file may be endless.
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|cause| data::Error::io("read", path, &cause))?;
+        let name = path.display().to_string();
+        if bytes.len() > MAX_SOURCE_BYTES {
+            let limit = MAX_SOURCE_BYTES / 1024;
+            return Err(input!("{name} is larger than {limit} KB, the limit for a strategy"));
+        }
+        let source = str::from_utf8(&bytes).map_err(|fault| {
+            let line = 1 + bytes[..fault.valid_up_to()].iter().filter(|&&b| b == b'\n').count();
+            input!("{name}: line {line} is not UTF-8 text; save the strategy as UTF-8")
+        })?;
+        Self::named(&name, source)
+    }
+
+    /// One of the built-in [`samples`](Self::samples).
+    pub fn sample(name: &str) -> Result<Self> {
+        let sample = dsl::samples::find(name).ok_or_else(|| {
+            input!("there is no sample `{name}`; {}", suggestion(name, Self::samples()))
+        })?;
+        Self::named(name, sample.source)
+    }
+
+    /// The names of the built-in strategies.
+    pub fn samples() -> impl Iterator<Item = &'static str> + Clone {
+        dsl::samples::ALL.iter().map(|sample| sample.name)
+    }
+
+    pub(crate) fn named(name: &str, source: &str) -> Result<Self> {
+        let program = dsl::compile(source).map_err(|e| Error::Compile(e.render(name, false)))?;
+        Ok(Self { name: name.into(), program: program.into(), overrides: Overrides::default() })
+    }
+
+    /// Its file or sample name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The compiler's warnings, rendered with their lines.
+    pub fn warnings(&self) -> Option<String> {
+        let warnings = self.program.warnings();
+        (!warnings.is_empty()).then(|| warnings.render(&self.name, false))
+    }
+
+    /// The params' names in their declared order, which is that of the values in a row.
+    pub fn params(&self) -> Vec<&str> {
+        param_names(&self.program)
+    }
+
+    /// Fixes a param, in place of any range. The value may lie outside the declared one.
+    #[must_use]
+    pub fn set(mut self, name: &str, value: f32) -> Self {
+        set(&mut self.overrides, name, value);
+        self
+    }
+
+    /// Gives a param another range. Without a step it is continuous.
+    #[must_use]
+    pub fn range(mut self, name: &str, lo: f64, hi: f64, step: Option<f64>) -> Self {
+        range(&mut self.overrides, name, ParamRange { lo, hi, step });
+        self
+    }
+
+    /// How many evenly spaced values a continuous range has in a grid: 10 by default.
+    #[must_use]
+    pub fn points(mut self, points: u32) -> Self {
+        self.overrides.points = Some(points);
+        self
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_overrides(self, overrides: Overrides) -> Self {
+        Self { overrides, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    #[doc(hidden)]
+    pub fn space(&self) -> Result<Space<'_>> {
+        Ok(Space::new(&self.program, &self.overrides)?)
+    }
+}
+
+pub(crate) fn param_names(program: &Program) -> Vec<&str> {
+    program.params().iter().map(|param| param.name.as_str()).collect()
+}
+
+pub(crate) fn set(overrides: &mut Overrides, name: &str, value: f32) {
+    overrides.ranges.retain(|(ranged, _)| ranged != name);
+    overrides.set.push((name.into(), value.into()));
+}
+
+pub(crate) fn range(overrides: &mut Overrides, name: &str, range: ParamRange) {
+    overrides.set.retain(|(set, _)| set != name);
+    overrides.ranges.push((name.into(), range));
+}

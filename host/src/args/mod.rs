@@ -1,0 +1,10 @@
+//! Groups of flags that several commands share, each with the step that acts on it.
+
+mod data;
+mod settings;
+mod strategy;
+pub mod units;
+
+pub use data::DataArgs;
+pub use settings::{SettingsArgs, WindowArgs};
+pub use strategy::{RangeArgs, SetArgs, StrategyArg};

@@ -1,0 +1,8 @@
+//! Results as text for people, and as files for programs.
+
+mod csv;
+pub mod file;
+pub mod json;
+mod number;
+pub mod table;
+pub mod text;

@@ -1,0 +1,69 @@
+//! The shape that every result file has, whatever its format.
+
+use warpsweep::{Metric, Metrics};
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    F32,
+    F64,
+    Whole,
+    Bool,
+    Time,
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub kind: Kind,
+    /// JSON nests neighbouring columns of one group under this key.
+    pub group: Option<&'static str>,
+}
+
+impl Column {
+    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self { name: name.into(), kind, group: None }
+    }
+
+    pub fn in_group(self, group: &'static str) -> Self {
+        Self { group: Some(group), ..self }
+    }
+
+    pub fn of_metric(metric: Metric) -> Self {
+        let kind = match metric {
+            Metric::Trades => Kind::Whole,
+            Metric::Ruined => Kind::Bool,
+            _ => Kind::F64,
+        };
+        Self::new(metric.name(), kind)
+    }
+}
+
+/// A value of its column's [`Kind`], or none. Numbers are finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell<'a> {
+    Absent,
+    F32(f32),
+    F64(f64),
+    Whole(u64),
+    Bool(bool),
+    /// Microseconds since 1970.
+    Time(i64),
+    Text(&'a str),
+}
+
+impl Cell<'_> {
+    /// Money can overflow, and what is not finite is absent.
+    pub fn finite(value: f64) -> Self {
+        if value.is_finite() { Self::F64(value) } else { Self::Absent }
+    }
+
+    pub fn of_metric(metrics: &Metrics, metric: Metric) -> Self {
+        match metric {
+            Metric::Trades => Self::Whole(metrics.trades().into()),
+            Metric::Ruined => Self::Bool(metrics.ruined()),
+            _ => metrics.get(metric).map_or(Self::Absent, Self::F64),
+        }
+    }
+}

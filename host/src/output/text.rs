@@ -1,0 +1,131 @@
+//! Tables and figures for reading. Files and `--json` keep every digit; these do not.
+
+use std::ops::Range;
+
+use comfy_table::{CellAlignment, Table, presets};
+use warpsweep::{Bars, Metric, Metrics};
+
+/// A table whose first `labels` columns are set to the left, and the rest to the right.
+pub fn table(
+    header: impl IntoIterator<Item = impl ToString>,
+    labels: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    table.set_header(header.into_iter().map(|name| name.to_string())).add_rows(rows);
+    for (place, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if place >= labels {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// A whole number with commas.
+pub fn count(number: impl Into<u128>) -> String {
+    grouped(&number.into().to_string())
+}
+
+/// A number of things, as `1 row` or `2,500 rows`.
+pub fn counted(number: impl Into<u128>, thing: &str) -> String {
+    match number.into() {
+        1 => format!("1 {thing}"),
+        number => format!("{} {thing}s", count(number)),
+    }
+}
+
+fn grouped(digits: &str) -> String {
+    let mut text = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `value` to a number of decimal places, or with an exponent where that would be unwieldy.
+pub fn fixed(value: f64, places: usize) -> String {
+    if !value.is_finite() {
+        return "-".into();
+    }
+    if value.abs() >= 1e12 {
+        return format!("{value:.2e}");
+    }
+    let text = format!("{:.places$}", value.abs());
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    format!("{}{}{fraction}", if value < 0.0 { "-" } else { "" }, grouped(whole))
+}
+
+/// `value` to at least `digits` significant digits, which suits any size of price.
+pub fn significant(value: f64, digits: i32) -> String {
+    match value.abs().log10().floor() as i32 {
+        _ if value == 0.0 => "0".into(),
+        ..-6 => format!("{value:.*e}", digits as usize - 1),
+        magnitude => fixed(value, digits.saturating_sub(magnitude + 1).max(0) as usize),
+    }
+}
+
+/// A rate or a large count to three digits, as `12,345` or `4.56 billion`.
+pub fn large(value: f64) -> String {
+    let units = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
+    match units.into_iter().find(|&(size, _)| value >= size) {
+        Some((size, unit)) => format!("{} {unit}", significant(value / size, 3)),
+        None => significant(value, 3),
+    }
+}
+
+pub fn seconds(seconds: f64) -> String {
+    if seconds < 1.0 {
+        format!("{} ms", significant(seconds * 1e3, 3))
+    } else {
+        format!("{} s", significant(seconds, 3))
+    }
+}
+
+pub fn metric(metrics: &Metrics, metric: Metric) -> String {
+    let Some(value) = metrics.get(metric) else { return "-".into() };
+    match metric {
+        Metric::Trades => fixed(value, 0),
+        Metric::Ruined => if metrics.ruined() { "yes" } else { "no" }.into(),
+        Metric::WinRate | Metric::Exposure => format!("{}%", fixed(value * 100.0, 1)),
+        Metric::TotalReturn | Metric::Cagr | Metric::MaxDrawdown => {
+            format!("{}%", fixed(value * 100.0, 2))
+        }
+        _ => fixed(value, 2),
+    }
+}
+
+/// A row's params, as `fast=20 slow=100`.
+pub fn params(names: &[&str], values: &[f32]) -> String {
+    let pairs = names.iter().zip(values).map(|(name, value)| format!("{name}={value}"));
+    pairs.collect::<Vec<_>>().join(" ")
+}
+
+/// Which bars were measured.
+pub fn window(bars: &Bars, window: &Range<usize>, bars_per_year: f64) -> String {
+    format!(
+        "{}, {} to {}, at {} bars a year",
+        counted(window.len() as u64, "bar"),
+        data::format_time(bars.time()[window.start]),
+        data::format_time(bars.time()[window.end - 1]),
+        significant(bars_per_year, 3),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_stay_readable_at_any_size() {
+        assert_eq!(fixed(-1_234_567.891, 2), "-1,234,567.89");
+        assert_eq!(fixed(3e40, 2), "3.00e40");
+        assert_eq!(significant(42_283.58, 6), "42,283.6");
+        assert_eq!(significant(1.234_567e-8, 3), "1.23e-8");
+        assert_eq!((seconds(0.002_94), seconds(12.34)), ("2.94 ms".into(), "12.3 s".into()));
+    }
+}
