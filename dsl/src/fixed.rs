@@ -1,6 +1,6 @@
 //! What is fixed for a row: the values of nodes that read only params, and each node's warm-up.
 
-use crate::graph::{Graph, Node, NodeId, Recurrence, Varies};
+use crate::graph::{Graph, Node, NodeId, Varies};
 
 /// A length argument as it is used: cut toward zero, and at least 1.
 pub fn length(value: f32) -> u32 {
@@ -16,7 +16,8 @@ pub fn delay(value: f32) -> u32 {
 #[derive(Clone, Debug)]
 pub struct Fixed<'a> {
     graph: &'a Graph,
-    needed: Vec<NodeId>,
+    /// Each with the nodes that it reads bar by bar.
+    needed: Vec<(NodeId, Vec<NodeId>)>,
     values: Vec<f32>,
     formed: Vec<u32>,
 }
@@ -25,18 +26,21 @@ impl<'a> Fixed<'a> {
     /// Covers `roots` and everything that they read.
     pub fn new(graph: &'a Graph, roots: impl IntoIterator<Item = NodeId>) -> Self {
         let reached = graph.reached(roots);
-        let needed = graph.ids().filter(|id| reached[id.index()]).collect();
+        let needed = graph.ids().filter(|id| reached[id.index()]);
+        let needed = needed.map(|id| (id, graph.node(id).series_inputs())).collect();
         Self { graph, needed, values: vec![0.0; reached.len()], formed: vec![0; reached.len()] }
     }
 
     /// Moves to a row: its params in their declared order.
     pub fn set_row(&mut self, row: &[f32]) {
-        for &id in &self.needed {
+        for &(id, ref inputs) in &self.needed {
             let node = self.graph.node(id);
             if self.graph.varies(id) == Varies::Row {
                 self.values[id.index()] = value(node, |index| row[index], |x| self.value(x));
             } else {
-                self.formed[id.index()] = formed(node, |x| self.value(x), |x| self.formed(x));
+                let first = inputs.iter().map(|&x| self.formed(x)).max().unwrap_or(0);
+                let bars = span(node).map_or(0, |(argument, bars)| bars(self.value(argument)));
+                self.formed[id.index()] = first.saturating_add(bars);
             }
         }
     }
@@ -64,25 +68,15 @@ pub(crate) fn value(node: &Node, param: impl Fn(usize) -> f32, of: impl Fn(NodeI
     }
 }
 
-/// The first bar on which a node is fully formed, from that of its inputs.
-#[inline]
-pub(crate) fn formed(
-    node: &Node,
-    value: impl Fn(NodeId) -> f32,
-    of: impl Fn(NodeId) -> u32,
-) -> u32 {
-    let after = |x: NodeId, bars: u32| of(x).saturating_add(bars);
+/// How many bars later than its inputs a node is formed, from the value of one argument.
+pub(crate) type Span = (NodeId, fn(f32) -> u32);
+
+pub(crate) fn span(node: &Node) -> Option<Span> {
     match *node {
-        Node::Number(_) | Node::Param(_) | Node::Column(_) | Node::BarIndex | Node::State(_) => 0,
-        Node::Unary(_, x) => of(x),
-        Node::Binary(_, a, b) => of(a).max(of(b)),
-        Node::Delay { input, by } => after(input, delay(value(by))),
-        Node::Window { input, length: n, .. } | Node::Alma { input, length: n, .. } => {
-            after(input, length(value(n)) - 1)
-        }
-        Node::Recurrence { kind, ref inputs, length: n } => match kind {
-            Recurrence::Ema => after(inputs[0], length(value(n)) - 1),
-            Recurrence::Rsi | Recurrence::Atr => after(inputs[0], length(value(n))),
-        },
+        Node::Delay { by, .. } => Some((by, delay)),
+        Node::Window { length: n, .. }
+        | Node::Alma { length: n, .. }
+        | Node::Recurrence { length: n, .. } => Some((n, |n| length(n) - 1)),
+        _ => None,
     }
 }

@@ -63,18 +63,31 @@ pub enum Node {
 impl Node {
     /// Every node that this one reads.
     pub fn inputs(&self) -> Vec<NodeId> {
+        let mut inputs = self.series_inputs();
+        match *self {
+            Self::Delay { by: x, .. }
+            | Self::Window { length: x, .. }
+            | Self::Recurrence { length: x, .. } => inputs.push(x),
+            Self::Alma { length, offset, sigma, .. } => inputs.extend([length, offset, sigma]),
+            _ => {}
+        }
+        inputs
+    }
+
+    /// The nodes that it reads bar by bar: all but lengths and other settings.
+    pub fn series_inputs(&self) -> Vec<NodeId> {
         match *self {
             Self::Number(_)
             | Self::Param(_)
             | Self::Column(_)
             | Self::BarIndex
             | Self::State(_) => Vec::new(),
-            Self::Unary(_, x) => vec![x],
+            Self::Unary(_, input)
+            | Self::Delay { input, .. }
+            | Self::Window { input, .. }
+            | Self::Alma { input, .. } => vec![input],
             Self::Binary(_, a, b) => vec![a, b],
-            Self::Delay { input, by } => vec![input, by],
-            Self::Window { input, length, .. } => vec![input, length],
-            Self::Recurrence { ref inputs, length, .. } => [inputs, &[length][..]].concat(),
-            Self::Alma { input, length, offset, sigma } => vec![input, length, offset, sigma],
+            Self::Recurrence { ref inputs, .. } => inputs.clone(),
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod fixed;
 pub mod graph;
 mod interval;
 pub mod limits;
+pub mod plan;
 mod program;
 pub mod samples;
 pub mod space;

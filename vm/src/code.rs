@@ -3,8 +3,6 @@
 //! Code is shared by every job of one expression. What differs between rows, such as a param's
 //! value or which average to read, is in each job's arguments, and an instruction names its place.
 
-use crate::op::{Binary, Unary};
-
 /// The slots that a formula may use.
 pub const FORMULA_SLOTS: u32 = 8;
 
@@ -38,24 +36,26 @@ pub mod action {
     pub const LOAD: u32 = 48;
     /// Copies the accumulator to a slot.
     pub const STORE: u32 = 49;
+    /// Only sets the operand, for an action that has an argument of its own.
+    pub const FETCH: u32 = 50;
     /// This and all later actions hand control back to the kernel.
-    pub const END: u32 = 50;
+    pub const END: u32 = 51;
     /// Ends a formula by comparing the accumulator with the operand.
-    pub const COMPARE: u32 = 51;
+    pub const COMPARE: u32 = 52;
     /// Copies the accumulator to a slot in the row's memory.
-    pub const SPILL: u32 = 52;
+    pub const SPILL: u32 = 53;
     /// Writes the accumulator to the series named by an argument.
-    pub const EMIT: u32 = 53;
+    pub const EMIT: u32 = 54;
     /// Adds the accumulator to a [`crate::job::Ring`].
-    pub const RECORD: u32 = 54;
+    pub const RECORD: u32 = 55;
     /// Loads a ring's earlier values.
-    pub const RECALL: u32 = 55;
+    pub const RECALL: u32 = 56;
     /// Loads a window over a ring.
-    pub const WINDOW: u32 = 56;
+    pub const WINDOW: u32 = 57;
     /// Loads a filter over a ring.
-    pub const FILTER: u32 = 57;
+    pub const FILTER: u32 = 58;
     /// Advances a [`crate::job::Running`] value by its inputs, and loads it.
-    pub const ADVANCE: u32 = 58;
+    pub const ADVANCE: u32 = 59;
 }
 
 /// An action in 7 bits, a flag, the operand's kind in 3 bits, and an argument in 21.
@@ -69,14 +69,6 @@ impl Instruction {
 
     pub const fn new(action: u32, from: u32, argument: u32) -> Self {
         Self(action | from << 8 | argument << 11)
-    }
-
-    pub const fn unary(op: Unary) -> Self {
-        Self::new(action::UNARY + op as u32, from::NOTHING, 0)
-    }
-
-    pub const fn binary(op: Binary, from: u32, argument: u32) -> Self {
-        Self::new(action::BINARY + op as u32, from, argument)
     }
 
     /// The same with the operand on the left.

@@ -96,9 +96,10 @@ records! {
         taps: Taps,
     }
 
-    /// Keeps the last `bars` of the job's series or mask readable before the tile.
+    /// Keeps the last `words` of `count` series or masks readable before the tile.
     History {
-        bars: u32,
+        count: u32,
+        words: u32,
         is_mask: u32,
     }
 

@@ -64,6 +64,7 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
             }
             match instruction.action() {
                 action::LOAD => self.accumulator = self.operand,
+                action::FETCH => {}
                 action::STORE => slots.set(instruction.argument(), self.accumulator),
                 code @ ..action::UNARY => Binary::apply(code, &mut self.accumulator, &self.operand),
                 code @ ..action::LOAD => {
@@ -90,7 +91,8 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
             from::MASK => {
                 let mask = memory.mask(arguments.read(place)).at(self.bar >> 5);
                 for word in 0..N {
-                    self.operand[word] = L::splat(1.0).select(mask.read(word as i32), L::splat(0.0));
+                    self.operand[word] =
+                        L::splat(1.0).select(mask.read(word as i32), L::splat(0.0));
                 }
                 return;
             }

@@ -175,7 +175,12 @@ impl Memory {
     /// buffers must be that large, start on 16 bytes, and be touched by nothing else but the other
     /// tasks of this launch while kernels use the result.
     #[inline(always)]
-    pub unsafe fn new(arena: *mut u32, table: *const u32, bars: *const f32, launch: Launch) -> Self {
+    pub unsafe fn new(
+        arena: *mut u32,
+        table: *const u32,
+        bars: *const f32,
+        launch: Launch,
+    ) -> Self {
         Self { arena, table, bars, launch }
     }
 

@@ -82,11 +82,8 @@ impl Guard {
         fractions: Fractions<L>,
     ) -> Levels<L> {
         let (sign, entry, never) = (L::splat(self.sign), self.sign * self.entry, L::splat(NEVER));
-        let (worst, best) = if self.sign > 0.0 {
-            (column::LOW, column::HIGH)
-        } else {
-            (column::HIGH, column::LOW)
-        };
+        let (worst, best) =
+            if self.sign > 0.0 { (column::LOW, column::HIGH) } else { (column::HIGH, column::LOW) };
         let worst = memory.column(worst).load::<L>(bar) * sign;
         let best = memory.column(best).load::<L>(bar) * sign;
         let [stop, target, trail] = fractions.each;
@@ -120,7 +117,8 @@ impl Guard {
         let price = |column| self.sign * memory.column(column).read::<f32>(bar as i32);
         let open = price(column::OPEN);
         let worst = price(if self.sign > 0.0 { column::LOW } else { column::HIGH });
-        let (guard, reason) = if trail > stop { (trail, Reason::Trail) } else { (stop, Reason::Stop) };
+        let (guard, reason) =
+            if trail > stop { (trail, Reason::Trail) } else { (stop, Reason::Stop) };
         let (price, reason) = if open <= guard {
             (open, reason)
         } else if open >= target {

@@ -53,7 +53,9 @@ impl<L: Lanes> Page<L> {
         if earliest > first || last < first + WORD * WORD {
             let over = L::each(|lane| from_bar(last, first + lane * WORD));
             orders = L::each(|lane| {
-                L::own(&orders, lane) & from_bar(earliest, first + lane * WORD) & !L::own(&over, lane)
+                L::own(&orders, lane)
+                    & from_bar(earliest, first + lane * WORD)
+                    & !L::own(&over, lane)
             });
             for exit in &mut exit {
                 *exit = L::each(|lane| L::own(exit, lane) | L::own(&over, lane));

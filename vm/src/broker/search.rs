@@ -150,7 +150,8 @@ impl<'a, L: Lanes, const LIVE: bool> Seeker<'a, L, LIVE> {
     #[inline(always)]
     fn watch(&mut self, page: &Page<L>) {
         let [stop, target, trail] = self.search.fractions;
-        let coded = LIVE && self.code(field!(self.account.program, Program.hold[self.search.short]));
+        let coded =
+            LIVE && self.code(field!(self.account.program, Program.hold[self.search.short]));
         self.watched = if !self.guarded() {
             0
         } else if coded || trail > 0.0 {
@@ -166,7 +167,8 @@ impl<'a, L: Lanes, const LIVE: bool> Seeker<'a, L, LIVE> {
     fn visit(&mut self, page: &Page<L>, slots: &mut Slots<L>) {
         let (cursor, phase) = (self.search.cursor, self.search.phase);
         let word = cursor / WORD % WORD;
-        let orders = if phase == HOLDING { 0 } else { page.orders(word) & u32::MAX << (cursor % WORD) };
+        let orders =
+            if phase == HOLDING { 0 } else { page.orders(word) & u32::MAX << (cursor % WORD) };
         if LIVE {
             let program = self.account.program;
             let code = match phase {
@@ -255,7 +257,8 @@ impl<'a, L: Lanes, const LIVE: bool> Seeker<'a, L, LIVE> {
         if size > 0.0 {
             for index in 0..3 {
                 if self.uses(uses::STOP + index as u32) {
-                    self.search.fractions[index] = slots.get(uses::STOP + index as u32)[0].get(lane);
+                    self.search.fractions[index] =
+                        slots.get(uses::STOP + index as u32)[0].get(lane);
                 }
             }
             self.open(page, shorts >> lane & 1, size.min(1.0));
@@ -360,11 +363,13 @@ impl<'a, L: Lanes, const LIVE: bool> Seeker<'a, L, LIVE> {
     #[inline(always)]
     fn close(&mut self, bar: u32, reason: Reason, price: f32, reversed: bool) {
         let Search { entry_bar, size, pending, .. } = self.search;
-        let fill = Fill::new(self.short(), [entry_bar, bar], reason, price, size).reversed(reversed);
+        let fill =
+            Fill::new(self.short(), [entry_bar, bar], reason, price, size).reversed(reversed);
         let place = PENDING + (pending * words_of::<Fill>()) as i32;
         L::once(|| self.account.state.write_wide(place, fill));
         if self.uses(uses::state_slot(TradeState::Equity)) {
-            let price = if reason == Reason::Signal { self.price(column::OPEN, bar) } else { price };
+            let price =
+                if reason == Reason::Signal { self.price(column::OPEN, bar) } else { price };
             self.search.cash *= self.stake().close::<L>(self.terms(), price).worth;
         }
         self.search = Search { cursor: bar, phase: FLAT, pending: pending + 1, ..self.search };

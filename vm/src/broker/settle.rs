@@ -9,7 +9,6 @@ use super::fill::{Fill, Logged};
 use super::stake::{Stake, is_ruin};
 use super::walk::{LEVELS, Leg, Walk};
 use super::{Account, LEDGER, LOG_START, PENDING, SUMS};
-use crate::WORD;
 use crate::job::words_of;
 use crate::lanes::{Lanes, prefix, reduce};
 use crate::memory::{Span, column};
@@ -158,7 +157,8 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
                 0 => (1.0, ledger.carried),
                 _ => (L::own(&before, lane), L::own(&carried, lane)),
             };
-            let (gain, after) = if lane == ruin { (-1.0, 0.0) } else { (gain, L::own(&after, lane)) };
+            let (gain, after) =
+                if lane == ruin { (-1.0, 0.0) } else { (gain, L::own(&after, lane)) };
             if lane < count {
                 let (exit, pnl) = (L::own(&exits, lane), ledger.cash * before * gain);
                 Sums::update(
@@ -175,7 +175,8 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
                 );
                 if let Some((log, logged)) = log {
                     let fill = if lane == ruin { fill.ruined() } else { fill };
-                    let entry = Logged { fill, before: ledger.cash * before, after: ledger.cash * after };
+                    let entry =
+                        Logged { fill, before: ledger.cash * before, after: ledger.cash * after };
                     log.write((LOG_START + (logged + lane) * words_of::<Logged>()) as i32, entry);
                 }
             }
@@ -184,7 +185,8 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
             Leg { before: level(before), after: level(seen), ..leg }
         },
     );
-    let wins = L::vote(|lane| (lane < count) & (lane != ruin) & (L::own(&outcomes, lane).gain > 0.0));
+    let wins =
+        L::vote(|lane| (lane < count) & (lane != ruin) & (L::own(&outcomes, lane).gain > 0.0));
     let next = Ledger {
         cash: if ruins == 0 { ledger.cash * L::pick(&after, count - 1) } else { 0.0 },
         carried: L::pick(&carries, count - 1),
@@ -221,7 +223,8 @@ pub fn totals<L: Lanes>(account: Account, flags: u32) -> Totals {
     // The levels are rounded, but the returns know whether the equity ever fell, and by at least
     // how much.
     let least = L::sqrt64(sums.downside_squares / f64::from(terms.to - terms.from));
-    let drawdown = if least > 0.0 { (1.0 - f64::from(sums.worst)).max(least).min(1.0) } else { 0.0 };
+    let drawdown =
+        if least > 0.0 { (1.0 - f64::from(sums.worst)).max(least).min(1.0) } else { 0.0 };
     // The bits of a NaN differ between targets.
     let plain = |x: f64| if x.is_nan() { f64::INFINITY } else { x };
     Totals {

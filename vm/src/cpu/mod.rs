@@ -64,7 +64,8 @@ impl Instructions {
             use std::is_x86_feature_detected as has;
             let bits = has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
             let avx2 = bits && has!("avx2") && has!("fma");
-            let avx512 = has!("avx512f") && has!("avx512dq") && has!("avx512vl") && has!("avx512bw");
+            let avx512 =
+                has!("avx512f") && has!("avx512dq") && has!("avx512vl") && has!("avx512bw");
             [avx2.then_some(Set::Avx2), (avx2 && avx512).then_some(Set::Avx512)]
         };
         #[cfg(not(target_arch = "x86_64"))]

@@ -221,7 +221,11 @@ impl<R: Register, const N: usize> Lanes for Vector<R, N> {
             #[inline(always)]
             |index| {
                 let moved = self.0[index].permute(|lane| lane.saturating_sub(1));
-                if index == 0 { moved } else { self.0[index - 1].permute(|_| R::WIDTH - 1).select(1, moved) }
+                if index == 0 {
+                    moved
+                } else {
+                    self.0[index - 1].permute(|_| R::WIDTH - 1).select(1, moved)
+                }
             },
         )
     }

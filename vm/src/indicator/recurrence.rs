@@ -17,13 +17,12 @@ use crate::op::Recurrence;
 /// The words of a row's memory that a recurrence of trade state takes.
 pub const RUNNING_WORDS: u32 = 8;
 
-/// The settings of a recurrence whose inputs are formed from the bar `first`.
-pub fn smoothing(kind: Recurrence, first: u32, length: u32) -> Smoothing {
-    let weight = match kind {
+/// The bits of the weight of a bar once `length` bars are in.
+pub fn weight(kind: Recurrence, length: u32) -> [u32; 2] {
+    cast(match kind {
         Recurrence::Ema => 2.0 / (f64::from(length) + 1.0),
         Recurrence::Rsi | Recurrence::Atr => 1.0 / f64::from(length),
-    };
-    Smoothing { kind: kind as u32, first, length, weight: cast(weight) }
+    })
 }
 
 /// A recurrence with `C` running means.
@@ -196,7 +195,9 @@ fn tile<L: Lanes, R: Rule<C>, const C: usize>(memory: &Memory, output: u32, reco
                 values
             },
         );
-        L::for_each(|lane| output.write_wide(start + lane as i32 * RUN as i32, L::own(&values, lane)));
+        L::for_each(|lane| {
+            output.write_wide(start + lane as i32 * RUN as i32, L::own(&values, lane))
+        });
         start += STRIP;
     }
     L::once(|| carry.write(0, Step::to(means)));
@@ -213,7 +214,12 @@ pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, l
 }
 
 #[inline(always)]
-fn word<L: Lanes, R: Rule<C>, const C: usize>(record: Running, row: Span, bar: i32, x: [L; 2]) -> L {
+fn word<L: Lanes, R: Rule<C>, const C: usize>(
+    record: Running,
+    row: Span,
+    bar: i32,
+    x: [L; 2],
+) -> L {
     // A word is worked out again after each fill, so what it starts from must outlast its result.
     let half = RUNNING_WORDS as i32 / 2;
     let (carries, parity) = (row.at(record.at as i32), bar >> 5 & 1);

@@ -59,7 +59,11 @@ impl Past {
             #[inline(always)]
             |lane| {
                 let (summary, bar) = (L::own(&to, lane), first + lane as i32);
-                if (bar as u32) < end as u32 { summary.with(L::own(&values, lane)) } else { summary }
+                if (bar as u32) < end as u32 {
+                    summary.with(L::own(&values, lane))
+                } else {
+                    summary
+                }
             },
         )
     }

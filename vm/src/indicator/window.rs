@@ -128,7 +128,11 @@ impl Windows<'_> {
 
     #[inline(always)]
     fn with<S: Summary, const EARLY: bool>(&self, summary: S, bar: i32, offset: i32) -> S {
-        if EARLY && bar + offset < 0 { summary } else { summary.with(self.input.at(bar).read(offset)) }
+        if EARLY && bar + offset < 0 {
+            summary
+        } else {
+            summary.with(self.input.at(bar).read(offset))
+        }
     }
 
     #[inline(always)]
@@ -140,7 +144,8 @@ impl Windows<'_> {
         }
         for back in 1..self.length {
             for index in 0..RUN {
-                summaries[index] = self.with::<S, EARLY>(summaries[index], bar - back, index as i32);
+                summaries[index] =
+                    self.with::<S, EARLY>(summaries[index], bar - back, index as i32);
             }
         }
         summaries

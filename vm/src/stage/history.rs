@@ -13,26 +13,27 @@ use crate::memory::Memory;
 pub fn run<L: Lanes>(memory: &Memory, job: Job) {
     let record: History = job.record.read(0);
     let (start, layout) = (memory.launch.start, memory.launch.layout);
-    let (values, words, tile, filler);
-    if record.is_mask == 0 {
-        values = memory.series(job.output).at(start as i32);
-        words = record.bars;
-        tile = layout.series_stride - layout.series_history;
-        filler = values.read::<u32>(0);
-    } else {
-        values = memory.mask(job.output).at((start / WORD) as i32);
-        words = record.bars.div_ceil(WORD);
-        tile = layout.mask_stride - layout.mask_history;
-        filler = (values.read::<u32>(0) & 1).wrapping_neg();
-    }
-    let (mut first, tile) = (-(words as i32), tile as i32);
-    while first < 0 {
+    let (mut first, all) = (0, record.count * record.words);
+    while first < all {
         L::for_each(|lane| {
-            let at = first + lane as i32;
-            if at < 0 {
-                values.write(at, if start == 0 { filler } else { values.read(at + tile) });
+            let index = first + lane;
+            if index >= all {
+                return;
+            }
+            // `max` only shows the compiler that the division cannot fail.
+            let words = record.words.max(1);
+            let (id, at) = (job.output + index / words, -1 - (index % words) as i32);
+            if record.is_mask == 0 {
+                let values = memory.series(id).at(start as i32);
+                let tile = (layout.series_stride - layout.series_history) as i32;
+                values.write(at, values.read::<u32>(if start == 0 { 0 } else { at + tile }));
+            } else {
+                let bits = memory.mask(id).at((start / WORD) as i32);
+                let tile = (layout.mask_stride - layout.mask_history) as i32;
+                let filler = (bits.read::<u32>(0) & 1).wrapping_neg();
+                bits.write(at, if start == 0 { filler } else { bits.read(at + tile) });
             }
         });
-        first += WORD as i32;
+        first += WORD;
     }
 }

@@ -26,7 +26,8 @@ pub fn run<L: Lanes>(memory: &Memory, job: Job, part: u32) {
                 all[page] = L::each(|lane| {
                     let at = (page as u32 * WORD + lane) as i32;
                     let earlier = mask.read::<u32>(at - 1) >> 1 >> (WORD - 1 - shift);
-                    L::own(&all[page], lane) & ((mask.read::<u32>(at) << shift | earlier) ^ term.flip)
+                    L::own(&all[page], lane)
+                        & ((mask.read::<u32>(at) << shift | earlier) ^ term.flip)
                 });
             }
         }

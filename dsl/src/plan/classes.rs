@@ -1,0 +1,156 @@
+//! Sorts rows into classes that agree on a set of params, so that work is planned once a class.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Rows;
+
+/// A sorting of the rows. Rows in one class agree on `params`; rows in two may agree as well.
+#[derive(Debug)]
+pub struct Classes {
+    pub params: u32,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    One,
+    Some {
+        of_row: Vec<u32>,
+        /// The first row of each class.
+        firsts: Vec<u32>,
+    },
+    /// Each of so many rows is its own class.
+    Each(usize),
+}
+
+impl Classes {
+    pub fn count(&self) -> usize {
+        match &self.kind {
+            Kind::One => 1,
+            Kind::Some { firsts, .. } => firsts.len(),
+            Kind::Each(rows) => *rows,
+        }
+    }
+
+    #[inline]
+    pub fn of_row(&self, row: usize) -> usize {
+        match &self.kind {
+            Kind::One => 0,
+            Kind::Some { of_row, .. } => of_row[row] as usize,
+            Kind::Each(_) => row,
+        }
+    }
+
+    #[inline]
+    pub fn first_row(&self, class: usize) -> usize {
+        match &self.kind {
+            Kind::Some { firsts, .. } => firsts[class] as usize,
+            Kind::One | Kind::Each(_) => class,
+        }
+    }
+}
+
+/// Finds and remembers the classes for each set of params.
+pub struct Classifier<'a> {
+    rows: Rows<'a>,
+    share: bool,
+    known: RefCell<FxHashMap<u32, Rc<Classes>>>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(rows: &Rows<'a>, share: bool) -> Self {
+        Self { rows: *rows, share, known: RefCell::default() }
+    }
+
+    /// A class for every row.
+    pub fn each(&self) -> Rc<Classes> {
+        self.of(u32::MAX)
+    }
+
+    /// The classes for a set of params, a bit each.
+    pub fn of(&self, params: u32) -> Rc<Classes> {
+        if let Some(classes) = self.known.borrow().get(&params) {
+            return classes.clone();
+        }
+        let classes = Rc::new(Classes { params, kind: self.find(params) });
+        self.known.borrow_mut().insert(params, classes.clone());
+        classes
+    }
+
+    pub fn param(&self, index: usize) -> impl Fn(usize) -> f32 {
+        let (values, width) = (self.rows.values, self.rows.width());
+        move |row| values[row * width + index]
+    }
+
+    fn find(&self, params: u32) -> Kind {
+        let rows = self.rows.count;
+        if params == 0 {
+            return Kind::One;
+        }
+        if params == u32::MAX || !self.share {
+            return Kind::Each(rows);
+        }
+        let last = params.ilog2();
+        if params.is_power_of_two() {
+            let value = self.param(last as usize);
+            let whole = |row| value(row) as u16;
+            if (0..rows).all(|row| f32::from(whole(row)).to_bits() == value(row).to_bits()) {
+                let keys = (0..rows).map(whole).max().map_or(0, usize::from) + 1;
+                return by_key(rows, keys as u64, |row| whole(row).into());
+            }
+            return by_key(rows, u64::MAX, |row| value(row).to_bits().into());
+        }
+        let (a, b) = (self.of(params ^ 1 << last), self.of(1 << last));
+        if matches!(a.kind, Kind::Each(_)) || matches!(b.kind, Kind::Each(_)) {
+            return Kind::Each(rows);
+        }
+        let width = b.count() as u64;
+        let key = |row| a.of_row(row) as u64 * width + b.of_row(row) as u64;
+        by_key(rows, a.count() as u64 * width, key)
+    }
+}
+
+/// Classes of rows with equal keys, all below `keys`. Sharing little is not worth its lookups.
+fn by_key(rows: usize, keys: u64, key: impl Fn(usize) -> u64) -> Kind {
+    const UNSEEN: u32 = u32::MAX;
+    let direct = keys <= 4 * rows as u64 + 1024;
+    if !direct && seem_distinct(rows, &key) {
+        return Kind::Each(rows);
+    }
+    let mut listed = vec![UNSEEN; if direct { keys as usize } else { 0 }];
+    let mut hashed = FxHashMap::default();
+    let (mut of_row, mut firsts) = (Vec::with_capacity(rows), Vec::new());
+    for row in 0..rows {
+        let key = key(row);
+        let class =
+            if direct { &mut listed[key as usize] } else { hashed.entry(key).or_insert(UNSEEN) };
+        if *class == UNSEEN {
+            *class = firsts.len() as u32;
+            firsts.push(row as u32);
+            if firsts.len() > 1 + rows * 3 / 4 {
+                return Kind::Each(rows);
+            }
+        }
+        of_row.push(*class);
+    }
+    if firsts.len() == 1 { Kind::One } else { Kind::Some { of_row, firsts } }
+}
+
+/// Whether a sample has so few repeats that most rows must differ.
+fn seem_distinct(rows: usize, key: impl Fn(usize) -> u64) -> bool {
+    // If every key came twice, some 30 pairs would be expected in a sample of this size.
+    let stride = rows.isqrt() / 4;
+    if stride < 4 {
+        return false;
+    }
+    let (mut seen, mut repeats) = (FxHashSet::default(), 0);
+    for stratum in 0..rows / stride {
+        // Neighbours, since a grid repeats its slow params in runs. Jitter, since it is periodic.
+        let row = stratum * stride + (stratum.wrapping_mul(0x9e37_79b9) >> 8) % (stride - 1);
+        repeats += [row, row + 1].into_iter().filter(|&row| !seen.insert(key(row))).count();
+    }
+    repeats < 12
+}

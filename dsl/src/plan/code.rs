@@ -1,0 +1,165 @@
+//! Turns a list of operations into bytecode, with as few stores as an accumulator allows.
+
+use vm::code::{Instruction, action, from};
+
+use super::field::Field;
+use crate::graph::{Binary, Unary};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    /// One of [`from`], and its argument.
+    Leaf(u32, u32),
+    /// The result of the operation with this number.
+    Result(usize),
+}
+
+/// The words that follow a job's record, for its code to read.
+#[derive(Default)]
+pub struct Arguments {
+    pub fields: Vec<Field>,
+    /// The stage after which everything that they name is ready.
+    pub stage: u32,
+}
+
+impl Arguments {
+    /// Adds some words, and returns the place of the first.
+    pub fn add(&mut self, fields: impl IntoIterator<Item = Field>) -> u32 {
+        let place = self.fields.len() as u32;
+        self.fields.extend(fields);
+        place
+    }
+}
+
+struct Operation {
+    action: u32,
+    /// For an action that names something other than its operand.
+    argument: Option<u32>,
+    accumulator: Option<Operand>,
+    operand: Option<Operand>,
+}
+
+impl Operation {
+    fn reads(&self) -> impl Iterator<Item = Operand> {
+        self.accumulator.into_iter().chain(self.operand)
+    }
+
+    fn keeps_accumulator(&self) -> bool {
+        matches!(self.action, action::STORE | action::EMIT | action::RECORD)
+    }
+}
+
+/// Where results may wait: in a range of slots, and after those in the row's memory.
+pub struct Room {
+    pub slots: std::ops::Range<u32>,
+    /// The first free word of lanes in the row's memory.
+    pub spills: u32,
+}
+
+#[derive(Default)]
+pub struct Code(Vec<Operation>);
+
+impl Code {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn push(&mut self, action: u32, argument: Option<u32>, inputs: &[Operand]) -> Operand {
+        let (accumulator, operand) = (inputs.first().copied(), inputs.get(1).copied());
+        self.0.push(Operation { action, argument, accumulator, operand });
+        Operand::Result(self.0.len() - 1)
+    }
+
+    pub fn unary(&mut self, op: Unary, x: Operand) -> Operand {
+        self.push(action::UNARY + op as u32, None, &[x])
+    }
+
+    pub fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
+        self.push(action::BINARY + op as u32, None, &[a, b])
+    }
+
+    /// An action with an argument of its own. `inputs` are its accumulator, then its operand.
+    pub fn act(&mut self, action: u32, argument: u32, inputs: &[Operand]) -> Operand {
+        self.push(action, Some(argument), inputs)
+    }
+
+    /// The action that ends the code.
+    pub fn end(&mut self, action: u32, inputs: &[Operand]) {
+        self.push(action, None, inputs);
+    }
+
+    /// The instructions, and one past the last word of lanes that they spill to.
+    pub fn assemble(&self, room: &Room) -> (Vec<u32>, u32) {
+        let mut last_reader = vec![0; self.0.len()];
+        for (index, operation) in self.0.iter().enumerate() {
+            for operand in operation.reads() {
+                if let Operand::Result(result) = operand {
+                    last_reader[result] = index;
+                }
+            }
+        }
+        let mut free: Vec<_> = room.slots.clone().rev().map(|slot| (from::SLOT, slot)).collect();
+        let (mut homes, mut spills) = (vec![None; self.0.len()], room.spills);
+        let (mut code, mut held) = (Vec::new(), None);
+        for (index, operation) in self.0.iter().enumerate() {
+            let reading = |action, operand| {
+                let (from, argument) = match operand {
+                    Operand::Leaf(from, argument) => (from, argument),
+                    Operand::Result(result) => homes[result].expect("a result is stored or held"),
+                };
+                Instruction::new(action, from, argument)
+            };
+            let (mut accumulator, mut operand) = (operation.accumulator, operation.operand);
+            let swapped = operand.is_some() && held == operand && held != accumulator;
+            if swapped {
+                (accumulator, operand) = (operand, accumulator);
+            }
+            if let Some(wanted) = accumulator.filter(|_| accumulator != held) {
+                code.push(reading(action::LOAD, wanted));
+            }
+            if let Some(operand) = operand {
+                let action =
+                    if operation.argument.is_some() { action::FETCH } else { operation.action };
+                let instruction = reading(action, operand);
+                code.push(if swapped { instruction.swapped() } else { instruction });
+            }
+            if operand.is_none() || operation.argument.is_some() {
+                let argument = operation.argument.unwrap_or(0);
+                code.push(Instruction::new(operation.action, from::NOTHING, argument));
+            }
+
+            for operand in operation.reads() {
+                if let Operand::Result(result) = operand
+                    && last_reader[result] == index
+                {
+                    free.extend(homes[result].take());
+                }
+            }
+            held = if operation.keeps_accumulator() {
+                accumulator
+            } else {
+                Some(Operand::Result(index))
+            };
+            if !self.stays_held(index, last_reader[index]) {
+                let (place, number) = free.pop().unwrap_or_else(|| {
+                    spills += 1;
+                    (from::SPILL, spills - 1)
+                });
+                let action = if place == from::SLOT { action::STORE } else { action::SPILL };
+                code.push(Instruction::new(action, from::NOTHING, number));
+                homes[index] = Some((place, number));
+            }
+        }
+        (code.into_iter().map(|instruction| instruction.0).collect(), spills)
+    }
+
+    /// Whether every reader of a result finds it in the accumulator.
+    fn stays_held(&self, result: usize, last_reader: usize) -> bool {
+        let own = Some(Operand::Result(result));
+        let passes =
+            |between: &Operation| between.keeps_accumulator() && between.accumulator == own;
+        let last = &self.0[last_reader];
+        last_reader <= result
+            || self.0[result + 1..last_reader].iter().all(passes)
+                && last.accumulator != last.operand
+    }
+}

@@ -1,0 +1,190 @@
+//! The code that the broker runs: whatever reads trade state, and settings that move with the bars.
+
+use rustc_hash::FxHashMap;
+use vm::WORD;
+use vm::broker::uses;
+use vm::code::{LIVE_SLOTS, action, from};
+use vm::indicator::recurrence::RUNNING_WORDS;
+use vm::job::NONE;
+
+use super::code::{Arguments, Code, Operand, Room};
+use super::field::{Field, fields};
+use super::market::Market;
+use crate::graph::{Binary, Node, NodeId, Varies};
+
+/// A value that code leaves in a slot: all of `nodes`, joined by `join`.
+#[derive(Clone)]
+pub struct Outcome {
+    pub slot: u32,
+    pub join: Binary,
+    pub nodes: Vec<NodeId>,
+}
+
+/// What all of a strategy's code shares.
+pub struct Live {
+    pub arguments: Arguments,
+    /// The values of trade state that it reads, as bits of [`uses`].
+    pub states: u32,
+    /// The words of each row's memory.
+    pub words: u32,
+    first_spill: u32,
+    leaves: FxHashMap<NodeId, Operand>,
+    /// The action and argument of each indicator of trade state.
+    indicators: FxHashMap<NodeId, (u32, u32)>,
+    /// What is done with a node's value besides: it may go to a ring, or to a series.
+    effects: FxHashMap<NodeId, Vec<(u32, u32)>>,
+}
+
+impl Live {
+    /// Lays out the memory of every indicator of trade state. `traced` nodes go to their series.
+    pub fn new(market: &mut Market, traced: impl Iterator<Item = (NodeId, Field)>) -> Self {
+        let mut live = Self {
+            arguments: Arguments::default(),
+            states: 0,
+            words: 0,
+            first_spill: 0,
+            leaves: FxHashMap::default(),
+            indicators: FxHashMap::default(),
+            effects: FxHashMap::default(),
+        };
+        let (graph, needs) = (market.graph, market.needs);
+        let trading =
+            graph.ids().filter(|&id| needs.of(id).reached && graph.varies(id) == Varies::Trading);
+        let mut looks = Vec::new();
+        for id in trading {
+            match *graph.node(id) {
+                Node::Delay { input, by } => {
+                    looks.push((id, input, action::RECALL, [0.into(), market.delay(by)]))
+                }
+                Node::Window { kind, input, length } => {
+                    looks.push((
+                        id,
+                        input,
+                        action::WINDOW,
+                        [(kind as u32).into(), market.length(length)],
+                    ));
+                }
+                Node::Alma { input, length, offset, sigma } => {
+                    looks.push((id, input, action::FILTER, market.taps([length, offset, sigma])));
+                }
+                Node::Recurrence { kind, ref inputs, length } => {
+                    let smoothing = market.smoothing(kind, inputs, length);
+                    let place =
+                        live.arguments.add(smoothing.into_iter().chain(fields![live.words]));
+                    live.indicators.insert(id, (action::ADVANCE, place));
+                    live.words += RUNNING_WORDS;
+                }
+                _ => {}
+            }
+        }
+        live.words = live.words.next_multiple_of(WORD);
+
+        let mut reaches = FxHashMap::default();
+        for (_, input, _, [_, length]) in &looks {
+            let reach = reaches.entry(*input).or_insert(0);
+            *reach = length.max().max(*reach);
+        }
+        let mut rings = FxHashMap::default();
+        for (id, input, action, look) in looks {
+            let new = !rings.contains_key(&input);
+            let ring = *rings.entry(input).or_insert_with(|| {
+                // The word being worked out, and the one that a look from it may straddle.
+                let (at, capacity) = (live.words, (reaches[&input] + 2 * WORD).next_power_of_two());
+                live.words += capacity + WORD;
+                [at, capacity - 1]
+            });
+            let place = live.arguments.add(ring.map(Field::from).into_iter().chain(look));
+            live.indicators.insert(id, (action, place));
+            if new {
+                live.effects.entry(input).or_default().push((action::RECORD, place));
+            }
+        }
+        for (id, series) in traced {
+            let place = live.arguments.add([series]);
+            live.effects.entry(id).or_default().push((action::EMIT, place));
+        }
+        live.first_spill = live.words / WORD;
+        live
+    }
+
+    /// Writes code that keeps the indicators current and works out `outcomes`. Returns its place.
+    pub fn section(&mut self, market: &mut Market, outcomes: &[Outcome]) -> u32 {
+        let graph = market.graph;
+        let computed = |id| graph.varies(id) == Varies::Trading || market.needs.of(id).fused;
+        let mut wanted = vec![false; graph.ids().len()];
+        let roots = outcomes.iter().flat_map(|outcome| &outcome.nodes);
+        for id in roots.chain(self.indicators.keys()).chain(self.effects.keys()) {
+            wanted[id.index()] = true;
+        }
+        let mut order = Vec::new();
+        for id in graph.ids().rev() {
+            if wanted[id.index()] && computed(id) {
+                order.push(id);
+                graph.node(id).series_inputs().into_iter().for_each(|x| wanted[x.index()] = true);
+            }
+        }
+
+        let (mut code, mut values) = (Code::default(), FxHashMap::default());
+        let mut waiting: Vec<_> = outcomes.iter().collect();
+        for id in order.into_iter().rev() {
+            let inputs = graph.node(id).series_inputs();
+            let mut inputs: Vec<_> =
+                inputs.into_iter().map(|x| self.operand(market, &values, x)).collect();
+            let value = match *graph.node(id) {
+                Node::State(state) => {
+                    self.states |= 1 << uses::state_slot(state);
+                    Operand::Leaf(from::SLOT, uses::state_slot(state))
+                }
+                Node::Unary(op, _) => code.unary(op, inputs[0]),
+                Node::Binary(op, ..) => code.binary(op, inputs[0], inputs[1]),
+                _ => {
+                    let (action, place) = self.indicators[&id];
+                    inputs.reverse();
+                    code.act(action, place, if action == action::ADVANCE { &inputs } else { &[] })
+                }
+            };
+            values.insert(id, value);
+            for &(action, place) in self.effects.get(&id).into_iter().flatten() {
+                code.act(action, place, &[value]);
+            }
+            // An outcome is stored as soon as it can be, while its last value is at hand.
+            let due = |outcome: &mut &Outcome| outcome.nodes.iter().all(|&node| node <= id);
+            for outcome in waiting.extract_if(.., due) {
+                self.store(market, &mut code, &values, outcome);
+            }
+        }
+        waiting.into_iter().for_each(|outcome| self.store(market, &mut code, &values, outcome));
+        if code.is_empty() {
+            return NONE;
+        }
+        code.end(action::END, &[]);
+        let room = Room { slots: uses::FREE..LIVE_SLOTS, spills: self.first_spill };
+        let (code, spills) = code.assemble(&room);
+        self.words = self.words.max(spills * WORD);
+        market.table.constant(code)
+    }
+
+    fn store(
+        &mut self,
+        market: &mut Market,
+        code: &mut Code,
+        values: &FxHashMap<NodeId, Operand>,
+        outcome: &Outcome,
+    ) {
+        let operands = outcome.nodes.iter().map(|&id| self.operand(market, values, id));
+        if let Some(value) = operands.reduce(|a, b| code.binary(outcome.join, a, b)) {
+            code.act(action::STORE, outcome.slot, &[value]);
+        }
+    }
+
+    fn operand(
+        &mut self,
+        market: &mut Market,
+        values: &FxHashMap<NodeId, Operand>,
+        id: NodeId,
+    ) -> Operand {
+        let leaf =
+            || *self.leaves.entry(id).or_insert_with(|| market.leaf(id, &mut self.arguments));
+        values.get(&id).copied().unwrap_or_else(leaf)
+    }
+}

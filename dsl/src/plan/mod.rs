@@ -1,0 +1,123 @@
+//! From rows of strategies to the jobs that the kernels run.
+//!
+//! Each expression is placed by what it depends on. What is fixed for a row is worked out here.
+//! What reads the market becomes a series or a mask, once for each distinct value of the params
+//! that it reads. What reads trade state becomes code that the broker runs.
+
+mod classes;
+mod code;
+mod field;
+mod history;
+mod indicator;
+mod layout;
+mod live;
+mod market;
+mod needs;
+mod row;
+mod signal;
+mod table;
+
+pub use layout::{Plan, Step, Tiles};
+
+use crate::graph::{Graph, NodeId, Rules};
+use market::Market;
+use needs::Needs;
+use row::Parts;
+use table::Table;
+
+/// Rows of one strategy.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    pub graph: &'a Graph,
+    pub rules: &'a Rules,
+    /// Each row's params in their declared order, one row after another.
+    pub values: &'a [f32],
+    pub count: usize,
+    /// In place of each row's own warm-up.
+    pub warmup: Option<u32>,
+}
+
+impl Rows<'_> {
+    /// The `count` rows from `first` on.
+    pub fn part(&self, first: usize, count: usize) -> Self {
+        let width = self.width();
+        Self { values: &self.values[first * width..][..count * width], count, ..*self }
+    }
+
+    fn width(&self) -> usize {
+        self.values.len() / self.count.max(1)
+    }
+}
+
+/// The ways in which a plan saves work. None of them changes a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortcuts {
+    /// Equal series are computed once.
+    pub share: bool,
+    /// Arithmetic runs inside its user, and never reaches memory.
+    pub fuse: bool,
+    /// The parts of a rule that read only the market are masks, even if the rest reads trade state.
+    pub split_rules: bool,
+    /// The broker skips words whose prices are clear of the stop and the target.
+    pub skip_words: bool,
+    /// Jobs are sorted for the caches, and busy rows start first.
+    pub reorder: bool,
+}
+
+impl Default for Shortcuts {
+    fn default() -> Self {
+        Self { share: true, fuse: true, split_rules: true, skip_words: true, reorder: true }
+    }
+}
+
+impl Shortcuts {
+    /// Each shortcut's name, with the settings in which it alone is off.
+    pub fn each_off() -> [(&'static str, Self); 5] {
+        let all = Self::default();
+        [
+            ("share", Self { share: false, ..all }),
+            ("fuse", Self { fuse: false, ..all }),
+            ("split_rules", Self { split_rules: false, ..all }),
+            ("skip_words", Self { skip_words: false, ..all }),
+            ("reorder", Self { reorder: false, ..all }),
+        ]
+    }
+}
+
+/// What to plan, besides the rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// One past the last bar.
+    pub bars: u32,
+    /// Whether the rows trade.
+    pub trade: bool,
+    /// Whether their trades are logged.
+    pub log: bool,
+    /// Nodes whose values are wanted. Those that read trade state need `trade`.
+    pub keep: &'a [NodeId],
+    pub shortcuts: Shortcuts,
+    /// The planner gives up once its table has this many words.
+    pub table_words: usize,
+}
+
+/// Plans a batch, whose rows are numbered in the order given. `None` asks for fewer rows.
+pub fn plan(batch: &[Rows], request: &Request) -> Option<Plan> {
+    let mut table = Table::new(request);
+    let (mut kept, mut logs) = (Vec::new(), Vec::new());
+    for rows in batch.iter().filter(|rows| rows.count > 0) {
+        let parts = Parts::new(rows, request);
+        let classes = classes::Classifier::new(rows, request.shortcuts.share);
+        let needs = Needs::new(rows, &classes, &parts, request);
+        let mut market = Market::new(rows.graph, &classes, &needs, &mut table);
+        market.compute()?;
+        let series: Vec<_> = request.keep.iter().map(|&node| market.keep(node)).collect();
+        if request.trade {
+            logs.extend(row::trade(&mut market, rows, &parts, request, &series));
+        }
+        kept.extend((0..rows.count).flat_map(|row| series.iter().map(move |id| id.at(row))));
+        if table.is_full() {
+            return None;
+        }
+    }
+    Some(table.finish(kept, logs))
+}
