@@ -24,7 +24,12 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 fn run(kernel: Kernel, memory: &Memory, job_count: u32, turns: u32) {
     // SAFETY: these only read registers.
     let (block, part, threads, thread) = unsafe {
-        (_block_idx_x() as u32, _block_idx_y() as u32, _block_dim_x() as u32, _thread_idx_x() as u32)
+        (
+            _block_idx_x() as u32,
+            _block_idx_y() as u32,
+            _block_dim_x() as u32,
+            _thread_idx_x() as u32,
+        )
     };
     if kernel.is_sequential() {
         // One warp a block: the assembler then knows that all control flow is uniform.
