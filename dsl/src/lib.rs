@@ -10,6 +10,7 @@ pub mod fixed;
 pub mod graph;
 mod interval;
 pub mod limits;
+pub mod obp;
 pub mod plan;
 mod program;
 pub mod samples;
@@ -19,4 +20,4 @@ pub mod words;
 
 pub use check::{compile, compile_expression};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
-pub use program::{Expression, Param, Program, Require};
+pub use program::{Expression, Param, Plot, Program, Require};

@@ -15,6 +15,7 @@ pub struct Program {
     pub(crate) graph: Graph,
     pub(crate) rules: Rules,
     pub(crate) requires: Vec<Require>,
+    pub(crate) plots: Vec<Plot>,
     /// The node of each expression of the tree.
     pub(crate) nodes: Vec<NodeId>,
     pub(crate) bounds: Vec<Bound>,
@@ -37,6 +38,13 @@ pub struct Param {
 /// A `require` line's test.
 #[derive(Clone, Copy, Debug)]
 pub struct Require {
+    pub node: NodeId,
+    pub span: Span,
+}
+
+/// A series that a `plot` line marks for the charts. Its text is its label.
+#[derive(Clone, Copy, Debug)]
+pub struct Plot {
     pub node: NodeId,
     pub span: Span,
 }
@@ -70,6 +78,10 @@ impl Program {
 
     pub fn requires(&self) -> &[Require] {
         &self.requires
+    }
+
+    pub fn plots(&self) -> &[Plot] {
+        &self.plots
     }
 
     /// The node that has an expression's value.

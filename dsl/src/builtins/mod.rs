@@ -1,8 +1,10 @@
 //! The language's functions and built-in values.
 //!
 //! One table drives the compiler's checks, the lowering, the manual and the random programs of
-//! the test suite. To add a function, add its entry, and its formula to the reference engine.
+//! the test suite. A shorthand needs only its entry. Any other function also needs its formula in
+//! the reference engine.
 
+mod lower;
 mod table;
 
 use std::fmt::Write;
@@ -29,8 +31,15 @@ pub struct Builtin {
     pub reserved: bool,
     /// Markdown.
     pub help: &'static str,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Definition {
     /// Adds the built-in's nodes, given one node an argument.
-    pub lower: fn(&mut Graph, &[NodeId]) -> NodeId,
+    Nodes(fn(&mut Graph, &[NodeId]) -> NodeId),
+    /// An expression of its arguments and of other built-ins, which it equals bit for bit.
+    Shorthand(&'static str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +74,14 @@ impl Builtin {
             false => format!("{}({})", self.name, names.join(", ")),
         }
     }
+
+    /// The help, and what a shorthand stands for, as Markdown.
+    pub fn description(&self) -> String {
+        match self.definition {
+            Definition::Nodes(_) => self.help.to_owned(),
+            Definition::Shorthand(text) => format!("{} Stands for `{text}`.", self.help),
+        }
+    }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Builtin> + Clone {
@@ -81,7 +98,7 @@ pub fn manual() -> String {
     for topic in TOPICS {
         let _ = write!(page, "### {}\n\n| name | value |\n|---|---|\n", topic.title);
         for builtin in topic.builtins {
-            let _ = writeln!(page, "| `{}` | {} |", builtin.signature(), builtin.help);
+            let _ = writeln!(page, "| `{}` | {} |", builtin.signature(), builtin.description());
         }
         page.push('\n');
     }

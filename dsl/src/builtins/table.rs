@@ -1,22 +1,30 @@
 //! The table of built-ins. Each lowering is literal, since the order of operations decides bits.
 
-use super::{Argument, Builtin, Kind, Topic};
+use super::lower::{column, cross, window};
+use super::{Argument, Builtin, Definition, Kind, Topic};
 use crate::graph::{Binary, Column, Graph, Node, NodeId, Recurrence, TradeState, Unary, Window};
 
 pub const TOPICS: &[Topic] = &[
     Topic { title: "The bar", builtins: BAR },
     Topic { title: "Trade state", builtins: TRADE_STATE },
-    Topic { title: "Arithmetic", builtins: ARITHMETIC },
+    Topic { title: "Arithmetic and logic", builtins: ARITHMETIC },
     Topic { title: "Earlier bars", builtins: EARLIER_BARS },
     Topic { title: "Averages", builtins: AVERAGES },
     Topic { title: "Range and volatility", builtins: VOLATILITY },
     Topic { title: "Momentum", builtins: MOMENTUM },
+    Topic { title: "Volume", builtins: VOLUME },
 ];
 
 const X: Argument = argument("x", Kind::Series);
 const A: Argument = argument("a", Kind::Series);
 const B: Argument = argument("b", Kind::Series);
 const N: Argument = argument("n", Kind::Length);
+const M: Argument = argument("m", Kind::Length);
+const K: Argument = argument("k", Kind::Series);
+const FAST: Argument = argument("fast", Kind::Length);
+const SLOW: Argument = argument("slow", Kind::Length);
+const SIGNAL: Argument = argument("signal", Kind::Length);
+const BARS_AGO: Argument = argument("n", Kind::Delay);
 
 const BAR: &[Builtin] = &[
     reserved("open", "The bar's first price.", |g, _| column(g, Column::Open)),
@@ -25,6 +33,9 @@ const BAR: &[Builtin] = &[
     reserved("close", "Its last price.", |g, _| column(g, Column::Close)),
     reserved("volume", "The amount traded in it.", |g, _| column(g, Column::Volume)),
     reserved("bar_index", "Its number. The file's first bar is 0.", |g, _| g.add(Node::BarIndex)),
+    shorthand("hl2", &[], "The middle of its range.", "(high + low) / 2"),
+    shorthand("hlc3", &[], "Its typical price.", "(high + low + close) / 3"),
+    shorthand("ohlc4", &[], "The mean of its prices.", "(open + high + low + close) / 4"),
 ];
 
 const TRADE_STATE: &[Builtin] = &[
@@ -52,6 +63,21 @@ const ARITHMETIC: &[Builtin] = &[
     }),
     function("min", &[A, B], "The smaller of the two.", |g, a| g.binary(Binary::Min, a[0], a[1])),
     function("max", &[A, B], "The larger of the two.", |g, a| g.binary(Binary::Max, a[0], a[1])),
+    shorthand(
+        "clamp",
+        &[X, argument("lo", Kind::Series), argument("hi", Kind::Series)],
+        "`x` held between `lo` and `hi`.",
+        "min(max(x, lo), hi)",
+    ),
+    shorthand("sign", &[X], "1, 0 or -1.", "(x > 0) - (x < 0)"),
+    shorthand(
+        "if",
+        &[argument("c", Kind::Series), A, B],
+        "`a` where `c` is true, and `b` elsewhere. Both are worked out on every bar.",
+        "(c != 0) * a + (c == 0) * b",
+    ),
+    shorthand("true", &[], "A test that holds.", "1"),
+    shorthand("false", &[], "A test that fails.", "0"),
 ];
 
 const EARLIER_BARS: &[Builtin] = &[
@@ -62,10 +88,7 @@ const EARLIER_BARS: &[Builtin] = &[
          it. Needs `k` bars.",
         |g, a| g.add(Node::Delay { input: a[0], by: a[1] }),
     ),
-    function("change", &[X], "`x - x[1]`.", |g, a| {
-        let before = g.previous(a[0]);
-        g.binary(Binary::Sub, a[0], before)
-    }),
+    shorthand("change", &[X], "The move since the bar before.", "x - x[1]"),
     function(
         "crossover",
         &[A, B],
@@ -89,7 +112,7 @@ const AVERAGES: &[Builtin] = &[
         &[X, N],
         "The exponential average: the plain mean of the first `n` formed values, after which each \
          bar moves it `2 / (n + 1)` of the way to `x`. Needs `n - 1` bars.",
-        |g, a| ema(g, a[0], a[1]),
+        |g, a| g.add(Node::Recurrence { kind: Recurrence::Ema, inputs: vec![a[0]], length: a[1] }),
     ),
     function(
         "alma",
@@ -99,15 +122,26 @@ const AVERAGES: &[Builtin] = &[
          6 are usual. The first bar stands in for any before it. Needs `n - 1` bars.",
         |g, a| g.add(Node::Alma { input: a[0], length: a[1], offset: a[2], sigma: a[3] }),
     ),
-    function("vwap", &[N], "`sma(close * volume, n) / sma(volume, n)`.", |g, a| {
-        let (close, volume) = (column(g, Column::Close), column(g, Column::Volume));
-        let turnover = g.binary(Binary::Mul, close, volume);
-        let [turnover, volume] = [turnover, volume].map(|x| window(g, Window::Sma, x, a[0]));
-        g.binary(Binary::Div, turnover, volume)
-    }),
+    shorthand(
+        "dema",
+        &[X, N],
+        "The double exponential average.",
+        "2 * ema(x, n) - ema(ema(x, n), n)",
+    ),
+    shorthand(
+        "tema",
+        &[X, N],
+        "The triple exponential average.",
+        "3 * (ema(x, n) - ema(ema(x, n), n)) + ema(ema(ema(x, n), n), n)",
+    ),
+    shorthand("trima", &[X, N], "The triangular average.", "sma(sma(x, (n + 1) / 2), n / 2 + 1)"),
+    shorthand(
+        "zlema",
+        &[X, N],
+        "The zero-lag exponential average.",
+        "ema(x + (x - x[(n - 1) / 2]), n)",
+    ),
 ];
-
-const BAND: &[Argument] = &[X, N, argument("k", Kind::Series)];
 
 const VOLATILITY: &[Builtin] = &[
     function(
@@ -140,18 +174,23 @@ const VOLATILITY: &[Builtin] = &[
             g.add(Node::Recurrence { kind: Recurrence::Atr, inputs, length: a[0] })
         },
     ),
-    function(
-        "bb_upper",
-        BAND,
-        "The upper Bollinger band, `sma(x, n) + k * stddev(x, n)`.",
-        |g, a| band(g, Binary::Add, a),
+    shorthand(
+        "true_range",
+        &[],
+        "The bar's range, stretched to take in the close before.",
+        "max(high, close[1]) - min(low, close[1])",
     ),
-    function(
-        "bb_lower",
-        BAND,
-        "The lower Bollinger band, `sma(x, n) - k * stddev(x, n)`.",
-        |g, a| band(g, Binary::Sub, a),
+    shorthand("natr", &[N], "`atr` in per cent of the close.", "100 * atr(n) / close"),
+    shorthand(
+        "zscore",
+        &[X, N],
+        "How many deviations `x` is from its mean.",
+        "(x - sma(x, n)) / stddev(x, n)",
     ),
+    shorthand("bb_upper", &[X, N, K], "The upper Bollinger band.", "sma(x, n) + k * stddev(x, n)"),
+    shorthand("bb_lower", &[X, N, K], "The lower Bollinger band.", "sma(x, n) - k * stddev(x, n)"),
+    shorthand("keltner_upper", &[N, K], "The upper Keltner channel.", "ema(close, n) + k * atr(n)"),
+    shorthand("keltner_lower", &[N, K], "The lower Keltner channel.", "ema(close, n) - k * atr(n)"),
 ];
 
 const MOMENTUM: &[Builtin] = &[
@@ -165,36 +204,88 @@ const MOMENTUM: &[Builtin] = &[
             g.add(Node::Recurrence { kind: Recurrence::Rsi, inputs, length: a[1] })
         },
     ),
-    function(
-        "roc",
-        &[X, argument("n", Kind::Delay)],
-        "The rate of change as a fraction, `(x - x[n]) / x[n]`.",
-        |g, a| {
-            let before = g.add(Node::Delay { input: a[0], by: a[1] });
-            let change = g.binary(Binary::Sub, a[0], before);
-            g.binary(Binary::Div, change, before)
-        },
+    shorthand("mom", &[X, BARS_AGO], "The move over `n` bars.", "x - x[n]"),
+    shorthand("roc", &[X, BARS_AGO], "The rate of change, as a fraction.", "(x - x[n]) / x[n]"),
+    shorthand(
+        "cmo",
+        &[X, N],
+        "Chande's momentum oscillator, smoothed as TA-Lib's is.",
+        "2 * rsi(x, n) - 100",
     ),
-    function(
-        "macd",
-        &[X, argument("fast", Kind::Length), argument("slow", Kind::Length)],
-        "`ema(x, fast) - ema(x, slow)`.",
-        |g, a| {
-            let (fast, slow) = (ema(g, a[0], a[1]), ema(g, a[0], a[2]));
-            g.binary(Binary::Sub, fast, slow)
-        },
+    shorthand("macd", &[X, FAST, SLOW], "The MACD line.", "ema(x, fast) - ema(x, slow)"),
+    shorthand(
+        "macd_signal",
+        &[X, FAST, SLOW, SIGNAL],
+        "Its signal line.",
+        "ema(macd(x, fast, slow), signal)",
     ),
-    function(
+    shorthand(
+        "macd_hist",
+        &[X, FAST, SLOW, SIGNAL],
+        "Its histogram.",
+        "macd(x, fast, slow) - macd_signal(x, fast, slow, signal)",
+    ),
+    shorthand(
+        "ppo",
+        &[X, FAST, SLOW],
+        "The percentage price oscillator.",
+        "100 * macd(x, fast, slow) / ema(x, slow)",
+    ),
+    shorthand(
+        "trix",
+        &[X, N],
+        "One bar's change of a triple average, in per cent.",
+        "100 * roc(ema(ema(ema(x, n), n), n), 1)",
+    ),
+    shorthand(
+        "tsi",
+        &[X, N, M],
+        "The true strength index; 25 and 13 are usual.",
+        "100 * ema(ema(change(x), n), m) / ema(ema(abs(change(x)), n), m)",
+    ),
+    shorthand(
         "stoch_k",
         &[N],
-        "The stochastic %K, `100 * (close - lowest(low, n)) / (highest(high, n) - lowest(low, n))`.",
-        |g, a| place_in_range(g, Window::Lowest, a[0]),
+        "The stochastic %K.",
+        "100 * (close - lowest(low, n)) / (highest(high, n) - lowest(low, n))",
     ),
-    function(
+    shorthand("stoch_d", &[N, M], "The stochastic %D.", "sma(stoch_k(n), m)"),
+    shorthand(
+        "stoch_rsi",
+        &[X, N, M],
+        "Where `rsi` is in its range of the last `m` bars, from 0 to 100.",
+        "100 * (rsi(x, n) - lowest(rsi(x, n), m)) / (highest(rsi(x, n), m) - lowest(rsi(x, n), m))",
+    ),
+    shorthand(
         "willr",
         &[N],
-        "Williams %R, `100 * (close - highest(high, n)) / (highest(high, n) - lowest(low, n))`.",
-        |g, a| place_in_range(g, Window::Highest, a[0]),
+        "Williams %R.",
+        "100 * (close - highest(high, n)) / (highest(high, n) - lowest(low, n))",
+    ),
+    shorthand(
+        "ultosc",
+        &[FAST, N, SLOW],
+        "The ultimate oscillator; 7, 14 and 28 are usual.",
+        "100 * (4 * sma(close - min(low, close[1]), fast) / sma(true_range, fast) \
+         + 2 * sma(close - min(low, close[1]), n) / sma(true_range, n) \
+         + sma(close - min(low, close[1]), slow) / sma(true_range, slow)) / 7",
+    ),
+];
+
+const VOLUME: &[Builtin] = &[
+    shorthand(
+        "vwma",
+        &[X, N],
+        "The average weighted by volume.",
+        "sma(x * volume, n) / sma(volume, n)",
+    ),
+    shorthand("vwap", &[N], "The same of the close.", "vwma(close, n)"),
+    shorthand(
+        "mfi",
+        &[N],
+        "The money flow index.",
+        "100 * sma((change(hlc3) > 0) * hlc3 * volume, n) \
+         / sma((change(hlc3) != 0) * hlc3 * volume, n)",
     ),
 ];
 
@@ -210,45 +301,18 @@ const fn function(
     help: &'static str,
     lower: Lower,
 ) -> Builtin {
-    Builtin { name, arguments, reserved: false, help, lower }
+    Builtin { name, arguments, reserved: false, help, definition: Definition::Nodes(lower) }
 }
 
 const fn reserved(name: &'static str, help: &'static str, lower: Lower) -> Builtin {
-    Builtin { name, arguments: &[], reserved: true, help, lower }
+    Builtin { reserved: true, ..function(name, &[], help, lower) }
 }
 
-fn column(g: &mut Graph, column: Column) -> NodeId {
-    g.add(Node::Column(column))
-}
-
-fn window(g: &mut Graph, kind: Window, input: NodeId, length: NodeId) -> NodeId {
-    g.add(Node::Window { kind, input, length })
-}
-
-fn ema(g: &mut Graph, input: NodeId, length: NodeId) -> NodeId {
-    g.add(Node::Recurrence { kind: Recurrence::Ema, inputs: vec![input], length })
-}
-
-fn cross(g: &mut Graph, test: Binary, a: &[NodeId]) -> NodeId {
-    let now = g.binary(test, a[0], a[1]);
-    let before = g.previous(now);
-    let not_before = g.unary(Unary::Not, before);
-    g.binary(Binary::And, now, not_before)
-}
-
-fn band(g: &mut Graph, side: Binary, a: &[NodeId]) -> NodeId {
-    let [mean, deviation] = [Window::Sma, Window::Stddev].map(|kind| window(g, kind, a[0], a[1]));
-    let width = g.binary(Binary::Mul, a[2], deviation);
-    g.binary(side, mean, width)
-}
-
-/// How far the close is from one end of the last `n` bars' range, in per cent of that range.
-fn place_in_range(g: &mut Graph, end: Window, n: NodeId) -> NodeId {
-    let [high, low, close] = [Column::High, Column::Low, Column::Close].map(|c| column(g, c));
-    let (top, bottom) = (window(g, Window::Highest, high, n), window(g, Window::Lowest, low, n));
-    let distance = g.binary(Binary::Sub, close, if end == Window::Highest { top } else { bottom });
-    let hundred = g.number(100.0);
-    let scaled = g.binary(Binary::Mul, hundred, distance);
-    let range = g.binary(Binary::Sub, top, bottom);
-    g.binary(Binary::Div, scaled, range)
+const fn shorthand(
+    name: &'static str,
+    arguments: &'static [Argument],
+    help: &'static str,
+    text: &'static str,
+) -> Builtin {
+    Builtin { name, arguments, reserved: false, help, definition: Definition::Shorthand(text) }
 }

@@ -6,7 +6,7 @@ use crate::builtins::{self, Builtin, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::graph::{Binary, Graph, Node, NodeId, Rules, Varies};
 use crate::limits::MAX_PARAMS;
-use crate::program::{Param, Require};
+use crate::program::{Param, Plot, Require};
 use crate::space::{ParamRange, narrow};
 use crate::syntax::{Expr, ExprId, ExprKind, RangeClause, Setting, Signal, StatementKind, Tree};
 
@@ -19,6 +19,7 @@ pub(super) struct Lowering<'a> {
     pub params: Vec<Param>,
     pub rules: Rules,
     pub requires: Vec<Require>,
+    pub plots: Vec<Plot>,
     pub bounds: Vec<Bound>,
     pub errors: Diagnostics,
 }
@@ -33,6 +34,7 @@ impl<'a> Lowering<'a> {
             params: Vec::new(),
             rules: Rules::default(),
             requires: Vec::new(),
+            plots: Vec::new(),
             bounds: Vec::new(),
             errors,
         }
@@ -55,6 +57,9 @@ impl<'a> Lowering<'a> {
                     self.names.define(&name.text, name.span, node, &mut self.errors);
                 }
                 (StatementKind::Require(_), Some(node)) => self.require(node, self.tree[expr].span),
+                (StatementKind::Plot(_), Some(node)) => {
+                    self.plots.push(Plot { node, span: self.tree[expr].span })
+                }
                 (&StatementKind::Rule { signal, .. }, Some(node)) => self.rule(signal, node),
                 (&StatementKind::Set { setting, .. }, node) => {
                     *match setting {
@@ -149,7 +154,9 @@ impl<'a> Lowering<'a> {
                 self.call(builtins::find("delay")?, &[input, by], expr.span)
             }
             ExprKind::Call { ref function, ref arguments } => {
-                match builtins::find(&function.text).filter(|builtin| !builtin.is_value()) {
+                // Indicators of whole bars take nothing, and are often written `true_range()`.
+                let callable = |b: &&Builtin| !b.is_value() || !b.reserved && arguments.is_empty();
+                match builtins::find(&function.text).filter(callable) {
                     Some(builtin) => self.call(builtin, arguments, expr.span),
                     None => {
                         self.errors.push_with(|| self.names.unknown_function(function));
@@ -165,7 +172,7 @@ impl<'a> Lowering<'a> {
             return node;
         }
         if let Some(builtin) = builtins::find(name).filter(|builtin| builtin.is_value()) {
-            return Some((builtin.lower)(&mut self.graph, &[]));
+            return Some(builtin.lower(&mut self.graph, &[]));
         }
         if !self.names.lost.contains(name) {
             self.errors.push_with(|| self.names.unknown_value(self.tree, name, span));
@@ -202,7 +209,7 @@ impl<'a> Lowering<'a> {
         }
         let known = self.graph.ids().len();
         let inputs: Vec<NodeId> = given.iter().map(|&(node, _)| node).collect();
-        let node = (builtin.lower)(&mut self.graph, &inputs);
+        let node = builtin.lower(&mut self.graph, &inputs);
         bounds::collect(&self.graph, known, builtin, &given, span, &mut self.bounds);
         Some(node)
     }

@@ -59,7 +59,8 @@ fn finish(
     lowering: Lowering,
     value: Option<ExprId>,
 ) -> Result<Program, Diagnostics> {
-    let Lowering { graph, nodes, rules, requires, bounds, mut params, mut errors, .. } = lowering;
+    let Lowering { graph, nodes, rules, requires, plots, bounds, mut params, mut errors, .. } =
+        lowering;
     whole::mark(tree, &graph, &nodes, value, &mut params);
     let program = Program {
         source: source.to_owned(),
@@ -68,6 +69,7 @@ fn finish(
         graph,
         rules,
         requires,
+        plots,
         // Only an expression with an error lacks a node, and then the program is dropped.
         nodes: nodes.into_iter().flatten().collect(),
         bounds,

@@ -67,9 +67,6 @@ impl<'a> Names<'a> {
         let values = builtins::all().filter(|b| b.is_value()).map(|b| b.name);
         match closest(name, self.defined.keys().copied().chain(values.map(|name| name as &str))) {
             Some(meant) => unknown.suggest(meant),
-            None if matches!(name, "true" | "false") => {
-                unknown.help("write 1 for true, 0 for false")
-            }
             None => unknown.help("define it with `param` or `let`"),
         }
     }

@@ -6,7 +6,8 @@ use crate::program::Param;
 use crate::syntax::{ExprId, ExprKind, StatementKind, Tree};
 
 /// Brackets and a `let` that only renames a param are seen through. A `require` is not a use: it
-/// chooses among the values, and `require fast < slow` should not make lengths fractional.
+/// chooses among the values, and `require fast < slow` should not make lengths fractional. Nor is
+/// a `plot`, which must not change a sweep's rows.
 pub(super) fn mark(
     tree: &Tree,
     graph: &Graph,
@@ -29,7 +30,7 @@ pub(super) fn mark(
     for statement in &tree.statements {
         let Some(root) = statement.kind.expr() else { continue };
         match statement.kind {
-            StatementKind::Require(_) => {}
+            StatementKind::Require(_) | StatementKind::Plot(_) => {}
             StatementKind::Let { .. } => parts.push(tree.between(done, root)),
             _ => {
                 parts.push(tree.between(done, root));

@@ -71,7 +71,7 @@ pub(super) fn unknown_statement(source: &str, line: Span) -> Option<Diagnostic> 
         diagnostic.suggest(meant)
     } else {
         diagnostic.help(
-            "a line begins with `param`, `require`, `let`, `set`, or a rule such as \
+            "a line begins with `param`, `require`, `let`, `set`, `plot`, or a rule such as \
              `enter_long when`",
         )
     })
@@ -142,6 +142,7 @@ fn advice(before: &str, found: &str, expected: &[&str]) -> Option<&'static str> 
         "*" if before.ends_with('*') => "there is no power operator: write `x * x`, or `sqrt(x)`",
         "/" if before.ends_with('/') => COMMENTS,
         "//" => COMMENTS,
+        "?" => "write `if(test, a, b)`",
         ";" => "write one statement a line, with no `;`",
         "not" if wants(VALUE) => "`not` binds loosely: put it and its operand in brackets",
         "and" | "or" | "not" if wants("a name") => "that word is an operator: choose another name",

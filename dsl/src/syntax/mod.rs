@@ -5,11 +5,13 @@
 //! brackets and comments are kept, so the tree has all that a formatter needs.
 
 mod explain;
+mod format;
 mod lines;
 mod parse;
 
 use std::ops::Index;
 
+pub use format::format;
 pub(crate) use parse::{Parsed, read};
 pub use parse::{parse, parse_expression};
 
@@ -58,6 +60,7 @@ pub struct Statement {
 pub enum StatementKind {
     Param { name: Name, default: Literal, range: Option<RangeClause> },
     Require(ExprId),
+    Plot(ExprId),
     Let { name: Name, value: ExprId },
     Rule { signal: Signal, when: ExprId },
     Set { setting: Setting, value: ExprId },
@@ -68,7 +71,7 @@ impl StatementKind {
     pub fn expr(&self) -> Option<ExprId> {
         match *self {
             Self::Param { .. } => None,
-            Self::Require(expr) | Self::Rule { when: expr, .. } => Some(expr),
+            Self::Require(expr) | Self::Plot(expr) | Self::Rule { when: expr, .. } => Some(expr),
             Self::Let { value, .. } | Self::Set { value, .. } => Some(value),
         }
     }

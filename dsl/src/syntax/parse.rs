@@ -82,7 +82,7 @@ fn begin(source: &str, whole: bool) -> Result<(Vec<Line>, Tree), Diagnostics> {
     Ok((lines, Tree { comments, ..Tree::default() }))
 }
 
-fn pairs(source: &str, line: Line, rule: Rule) -> Result<Pair<'_, Rule>, Diagnostic> {
+pub(super) fn pairs(source: &str, line: Line, rule: Rule) -> Result<Pair<'_, Rule>, Diagnostic> {
     if let Some(fault) = line.fault {
         return Err(fault);
     }
@@ -95,7 +95,7 @@ fn pairs(source: &str, line: Line, rule: Rule) -> Result<Pair<'_, Rule>, Diagnos
 fn parts(pair: Pair<'_, Rule>) -> impl DoubleEndedIterator<Item = Pair<'_, Rule>> {
     use Rule::*;
     pair.into_inner().filter(|part| {
-        let word = [kw_param, kw_require, kw_let, kw_set, kw_when, kw_in, kw_step];
+        let word = [kw_param, kw_require, kw_plot, kw_let, kw_set, kw_when, kw_in, kw_step];
         let mark = [assign, comma, open_round, close_round, open_square, close_square];
         !word.contains(&part.as_rule()) && !mark.contains(&part.as_rule())
     })
@@ -131,6 +131,7 @@ impl Builder<'_> {
                 range: parts.next().map(|range| self.range(range)).transpose()?,
             },
             Rule::require => StatementKind::Require(self.expr(first)?),
+            Rule::plot => StatementKind::Plot(self.expr(first)?),
             Rule::binding => {
                 StatementKind::Let { name: self.name(first), value: self.expr(next(&mut parts))? }
             }

@@ -1,6 +1,7 @@
 //! The front end through its public interface: source in; a program, rows or messages out.
 
 mod errors;
+mod format;
 mod limits;
 mod meaning;
 mod rows;

@@ -129,3 +129,32 @@ fn only_the_first_ten_values_are_reserved() {
     assert_eq!(builtins::all().filter(|builtin| builtin.reserved).count(), 10);
     assert!(builtins::all().all(|b| std::ptr::eq(builtins::find(b.name).unwrap(), b)));
 }
+
+#[test]
+fn if_clamp_and_sign_give_an_operand_exactly() {
+    for (text, expected) in [
+        ("if(-0.5, 0.1, 3e38)", 0.1),
+        ("if(false, 3e38, 1e-45)", 1e-45),
+        ("clamp(7, 1, 5) + clamp(-7, 1, 5) * 10 + clamp(3, 1, 5) * 100", 315.0),
+        ("sign(1e-45) - sign(-9) + sign(0) + true", 3.0),
+    ] {
+        assert_eq!(value(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_newer_value_gives_way_to_a_name_and_can_be_called() {
+    let source = "param true_range = 2\nlet hl2 = open\nbuy when hl2 + true_range\n\
+                  sell when open + true_range\nshort when true_range()\n\
+                  cover when max(high, close[1]) - min(low, close[1])";
+    let rules = *program(source).rules();
+    assert_eq!((rules.enter_long, rules.enter_short), (rules.exit_long, rules.exit_short));
+}
+
+#[test]
+fn a_plot_changes_neither_the_warmup_nor_the_rows() {
+    let source = "param n = 5 in [2, 9]\nbuy when sma(close, n)\nplot ema(close, 50) + n";
+    let program = program(source);
+    assert_eq!(program.plots()[0].span.of(source), "ema(close, 50) + n");
+    assert_eq!((program.warmup(&[5.0]), program.params()[0].whole), (4, true));
+}

@@ -33,6 +33,7 @@ struct Position {
     side: f64,
     bar: usize,
     price: f64,
+    size: f64,
     qty: f64,
     /// The best price of the trade's finished bars.
     anchor: f32,
@@ -83,12 +84,28 @@ impl<'a> Broker<'a> {
     }
 
     pub fn account(&self, t: usize, bar: &Bar) -> Account {
-        let Some(Position { side, bar: entry_bar, price, qty, .. }) = self.position else {
+        let Some(open @ Position { side, bar: entry_bar, price, .. }) = self.position else {
             return Account { equity: self.cash, ..Account::default() };
         };
-        let equity =
-            self.cash + side * qty * (f64::from(bar.close) - price) - qty * price * self.terms.fee;
+        let equity = self.equity(open, bar.close.into(), 0.0);
         Account { position: side, entry_price: price, equity, bars_held: t - entry_bar }
+    }
+
+    /// `E0 + s * qty * (price - entry) - qty * entry * fee - qty * price * exit_fee`, with `qty`
+    /// written out and like terms gathered, so that a nearly total loss does not cancel to noise.
+    fn equity(
+        &self,
+        Position { side, price: entry, size, .. }: Position,
+        price: f64,
+        exit_fee: f64,
+    ) -> f64 {
+        let cost = entry * (1.0 + self.terms.fee);
+        let back = if side > 0.0 {
+            price * (1.0 - exit_fee)
+        } else {
+            2.0 * entry - price * (1.0 + exit_fee)
+        };
+        self.cash * (1.0 - size + size * (back / cost))
     }
 
     /// Steps 4 and 5: the orders for the next bar, and the end of the last.
@@ -122,10 +139,18 @@ impl<'a> Broker<'a> {
             self.outcome.totals.flags |= Totals::SIZE_CLIPPED;
         }
         let price = f64::from(open) * (1.0 + side * self.terms.slippage);
-        let qty = self.cash * f64::from(size) / (price * (1.0 + self.terms.fee));
+        let size = f64::from(size);
+        let qty = self.cash * size / (price * (1.0 + self.terms.fee));
         if qty != 0.0 {
-            self.position =
-                Some(Position { side, bar: t, price, qty, anchor: price as f32, trail: None });
+            self.position = Some(Position {
+                side,
+                bar: t,
+                price,
+                size,
+                qty,
+                anchor: price as f32,
+                trail: None,
+            });
         }
     }
 
@@ -166,16 +191,18 @@ impl<'a> Broker<'a> {
 
     /// Closes the position, if there is one.
     fn exit(&mut self, t: usize, price: f32, mut reason: Reason) {
-        let Some(Position { side, bar, price: entry, qty, .. }) = self.position.take() else {
+        let Some(open @ Position { side, bar, price: entry, qty, .. }) = self.position.take()
+        else {
             return;
         };
         let exit = f64::from(price) * (1.0 - side * self.terms.slippage);
         let mut pnl = side * qty * (exit - entry) - qty * (entry + exit) * self.terms.fee;
-        if reason == Reason::Ruin || self.cash + pnl <= 1e-30 * self.terms.cash {
-            (reason, pnl) = (Reason::Ruin, -self.cash);
+        let mut left = self.equity(open, exit, self.terms.fee);
+        if reason == Reason::Ruin || left <= 1e-30 * self.terms.cash {
+            (reason, pnl, left) = (Reason::Ruin, -self.cash, 0.0);
             self.outcome.totals.flags |= Totals::RUINED;
         }
-        self.cash += pnl;
+        self.cash = left;
         self.outcome.trades.push(Trade {
             short: side < 0.0,
             entry_bar: bar as u32,

@@ -118,8 +118,8 @@ impl Formula {
                 let (n, e) = (length(1), self.average);
                 self.average = match (t + 1).saturating_sub(formed) {
                     0 | 1 => x,
-                    k if k <= n => e + (x - e) / k as f64,
-                    _ => e + 2.0 * (x - e) / (n + 1) as f64,
+                    k if k <= n => toward(e, x, k as f64),
+                    _ => toward(e, x, (n + 1) as f64 / 2.0),
                 };
                 (self.average, n - 1)
             }
@@ -127,8 +127,8 @@ impl Formula {
                 let change = x - std::mem::replace(&mut self.before[0], x);
                 if t > formed {
                     let k = (t - formed).min(length(1)) as f64;
-                    self.average += (change.max(0.0) - self.average) / k;
-                    self.falls += ((-change).max(0.0) - self.falls) / k;
+                    self.average = toward(self.average, change.max(0.0), k);
+                    self.falls = toward(self.falls, (-change).max(0.0), k);
                 }
                 let (gains, both) = (self.average, self.average + self.falls);
                 (if both == 0.0 { 50.0 } else { 100.0 * gains / both }, length(1))
@@ -140,7 +140,7 @@ impl Formula {
                     self.average = high - low;
                 } else {
                     let true_range = high.max(close_before) - low.min(close_before);
-                    self.average += (true_range - self.average) / t.min(length(0)) as f64;
+                    self.average = toward(self.average, true_range, t.min(length(0)) as f64);
                 }
                 (self.average, length(0))
             }
@@ -173,6 +173,11 @@ fn infix(op: Infix, a: f32, b: f32) -> f32 {
         Infix::And => f32::from(a != 0.0 && b != 0.0),
         Infix::Or => f32::from(a != 0.0 || b != 0.0),
     }
+}
+
+/// `mean + (x - mean) / k`, in the form that does not lose a small `x` beside a large mean.
+fn toward(mean: f64, x: f64, k: f64) -> f64 {
+    (mean * (k - 1.0) + x) / k
 }
 
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {

@@ -37,13 +37,13 @@ pub fn run(
 }
 
 /// A result as the language keeps it.
-pub(crate) fn rounded(exact: f64) -> f32 {
+pub fn rounded(exact: f64) -> f32 {
     Some(exact as f32).filter(|value| value.is_finite()).unwrap_or(0.0)
 }
 
 /// As [`run`], but `settle(bar, step, result)` says what value each unrounded result becomes.
 /// That lets an engine's values be checked, and then fed to the steps that follow.
-pub(crate) fn run_steps(
+pub fn run_steps(
     steps: &Steps,
     bars: &Bars,
     row: &[f32],

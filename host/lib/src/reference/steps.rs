@@ -2,20 +2,8 @@
 
 use std::collections::HashMap;
 
-use dsl::Program;
-use dsl::syntax::{self, ExprId, ExprKind, Infix, Prefix, Setting, Signal, StatementKind, Tree};
-
-/// Each shorthand's name, its arguments, and what it stands for.
-const SHORTHANDS: &[(&str, &[&str], &str)] = &[
-    ("change", &["x"], "x - x[1]"),
-    ("roc", &["x", "n"], "(x - delay(x, n)) / delay(x, n)"),
-    ("macd", &["x", "fast", "slow"], "ema(x, fast) - ema(x, slow)"),
-    ("bb_upper", &["x", "n", "k"], "sma(x, n) + k * stddev(x, n)"),
-    ("bb_lower", &["x", "n", "k"], "sma(x, n) - k * stddev(x, n)"),
-    ("stoch_k", &["n"], "100 * (close - lowest(low, n)) / (highest(high, n) - lowest(low, n))"),
-    ("willr", &["n"], "100 * (close - highest(high, n)) / (highest(high, n) - lowest(low, n))"),
-    ("vwap", &["n"], "sma(close * volume, n) / sma(volume, n)"),
-];
+use dsl::syntax::{ExprId, ExprKind, Infix, Prefix, Setting, Signal, StatementKind};
+use dsl::{Program, builtins};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
@@ -38,7 +26,7 @@ pub struct Step {
     pub inner: bool,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Steps {
     pub list: Vec<Step>,
     pub rules: Vec<(Signal, usize)>,
@@ -94,28 +82,28 @@ impl Steps {
             ExprKind::Number(value) => (Op::Number(*value), vec![]),
             ExprKind::Name(name) => match names.get(name.as_str()) {
                 Some(&step) => return step,
-                None => (Op::Builtin(name.clone()), vec![]),
+                None => return self.builtin(name, vec![], expr),
             },
             ExprKind::Group(inner) => return of(inner),
             ExprKind::Prefix(prefix, x) => (Op::Prefix(*prefix), vec![of(x)]),
             ExprKind::Infix(infix, a, b) => (Op::Infix(*infix), vec![of(a), of(b)]),
             ExprKind::Lag { input, by } => (Op::Builtin("delay".into()), vec![of(input), of(by)]),
             ExprKind::Call { function, arguments } => {
-                let inputs: Vec<usize> = arguments.iter().map(of).collect();
-                if let Some((_, names, text)) = SHORTHANDS.iter().find(|s| s.0 == function.text) {
-                    let (tree, _) = syntax::parse_expression(text).expect("a shorthand parses");
-                    return self.expand(&tree, &names.iter().copied().zip(inputs).collect(), expr);
-                }
-                (Op::Builtin(function.text.clone()), inputs)
+                return self.builtin(&function.text, arguments.iter().map(of).collect(), expr);
             }
         };
         self.push(op, inputs, expr)
     }
 
-    fn expand(&mut self, shorthand: &Tree, arguments: &Names, call: ExprId) -> usize {
+    fn builtin(&mut self, name: &str, inputs: Vec<usize>, call: ExprId) -> usize {
+        let builtin = builtins::find(name).expect("the compiler has checked every name");
+        let Some(shorthand) = builtin.shorthand() else {
+            return self.push(Op::Builtin(name.into()), inputs, call);
+        };
+        let arguments = builtin.arguments.iter().map(|a| a.name).zip(inputs).collect();
         let mut made = Vec::new();
         for (_, part) in shorthand.exprs() {
-            made.push(self.add(&part.kind, &made, arguments, call));
+            made.push(self.add(&part.kind, &made, &arguments, call));
         }
         made[made.len() - 1]
     }
