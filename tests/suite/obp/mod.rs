@@ -1,0 +1,173 @@
+//! Exported strategies load, and give the reference engine's signals and settings.
+
+mod loader;
+mod machine;
+
+use dsl::obp::export;
+use dsl::syntax::{Setting, Signal};
+use loader::load;
+use machine::Machine;
+use vm::record::Terms;
+use warpsweep::reference::steps::{Op, Steps};
+use warpsweep::reference::{rounded, run_steps};
+
+use crate::random::{Case, assert_common, each_seed};
+
+/// `ema`, `rsi`, `atr` and what is built on them, which the machine starts differently.
+const RECURRENT: &[&str] = &[
+    "ema",
+    "rsi",
+    "atr",
+    "dema",
+    "tema",
+    "zlema",
+    "natr",
+    "keltner_upper",
+    "keltner_lower",
+    "cmo",
+    "macd",
+    "macd_signal",
+    "macd_hist",
+    "ppo",
+    "trix",
+    "tsi",
+    "stoch_rsi",
+];
+
+/// Runs the file with the case's first row in place of its defaults, and compares from `first` on.
+fn assert_same_decisions(case: &Case, bytes: &[u8], first: usize, tolerance: f32) {
+    let (steps, row) = (Steps::of(&case.program), case.row(0));
+    let mut values = vec![Vec::new(); case.terms.to as usize];
+    let outcome = run_steps(&steps, &case.bars, row, &case.terms, case.warmup, |t, _, exact| {
+        values[t].push(rounded(exact));
+        rounded(exact)
+    });
+    let state = ["position", "entry_price", "equity"]
+        .map(|name| steps.list.iter().position(|step| step.op == Op::Builtin(name.into())));
+
+    let file = load(bytes).unwrap();
+    let mut machine = Machine::new(&file, row, &case.bars);
+    for (t, values) in values.iter().enumerate() {
+        let found = machine.step(t, state.map(|step| step.map_or(0.0, |step| values[step])));
+        if t < first {
+            continue;
+        }
+        let source = case.program.source();
+        for (index, signal) in Signal::ALL.into_iter().enumerate() {
+            let up = steps.rules.iter().any(|&(s, step)| s == signal && values[step] != 0.0);
+            let expected = up && (index % 2 == 1 || t >= outcome.warmup as usize);
+            assert_eq!(
+                found[index].is_some_and(|v| v != 0.0),
+                expected,
+                "{signal:?}, bar {t}\n{source}"
+            );
+        }
+        for (&found, setting) in found[4..].iter().zip(Setting::ALL) {
+            let expected = steps.setting(setting).map(|step| values[step]);
+            let near =
+                found.zip(expected).is_some_and(|(a, b)| (a - b).abs() <= tolerance * b.abs());
+            assert!(
+                near || found == expected,
+                "{setting:?}, bar {t}: {found:?}, not {expected:?}\n{source}"
+            );
+        }
+    }
+}
+
+fn on_synthetic_bars(source: &str, row: Option<Vec<f32>>) -> Case {
+    let program = dsl::compile(source).unwrap();
+    let terms = Terms { cash: 1e4, fee: 0.001, slippage: 0.0, from: 0, to: 4000 };
+    let (values, bars) = (row.unwrap_or(program.defaults()), data::synthetic(4000, 1).unwrap());
+    Case { program, bars, terms, warmup: None, count: 1, values }
+}
+
+fn exported(case: &Case) -> Vec<u8> {
+    export(&case.program, &case.program.defaults(), case.warmup).unwrap().bytes
+}
+
+#[test]
+fn random_strategies_give_the_same_decisions() {
+    let written = each_seed(100, |seed| {
+        let case = Case::without(seed, &[RECURRENT, &["alma", "bars_held"]].concat());
+        match export(&case.program, &case.program.defaults(), case.warmup) {
+            Ok(export) => assert_same_decisions(&case, &export.bytes, 0, 0.0),
+            Err(errors) => {
+                assert!(errors.iter().all(|error| error.message.contains("limit")), "{errors}");
+                return false;
+            }
+        }
+        true
+    });
+    assert_common(&written, 0.8, "fit the format");
+}
+
+#[test]
+fn recurrences_agree_once_their_start_has_faded() {
+    let source = "buy when crossover(ema(close, 5), ema(hl2, 20))\nsell when rsi(close, 9) > 60\n\
+                  set trail_stop = 3 * atr(14) / close\nset size = rsi(sma(low, 3), 7) / 100";
+    let case = on_synthetic_bars(source, None);
+    assert_same_decisions(&case, &exported(&case), 600, 1e-6);
+}
+
+#[test]
+fn the_warmup_follows_the_params() {
+    for call in ["ema(close, n)", "rsi(close, n / 2)", "atr(n)[2]", "tema(sma(close, 4), n * 0.7)"]
+    {
+        for n in [0.0, 1.0, 7.0, 30.0] {
+            let source = format!("param n = 9 in [0, 30] step 1\nbuy when {call} > -1");
+            let case = on_synthetic_bars(&source, Some(vec![n]));
+            assert_same_decisions(&case, &exported(&case), 0, 0.0);
+        }
+    }
+}
+
+#[test]
+fn a_deep_expression_keeps_within_the_stack() {
+    let source = format!("set size = {}close{}", "open - (low * 2 - (".repeat(45), "))".repeat(45));
+    let case = on_synthetic_bars(&source, None);
+    assert_same_decisions(&case, &exported(&case), 0, 0.0);
+}
+
+#[test]
+fn the_given_values_are_the_defaults_and_have_room() {
+    let program =
+        dsl::compile("param n = 5 in [2, 50]\nparam k = 1\nsell when sma(low, n) > k").unwrap();
+    let capacity = |n| {
+        let file = load(&export(&program, &[n, 0.25], None).unwrap().bytes).unwrap();
+        assert_eq!((file.names, file.defaults), (vec!["n".into(), "k".into()], vec![n, 0.25]));
+        file.slots[0].capacity
+    };
+    assert_eq!([capacity(7.0), capacity(80.5)], [50, 81]);
+}
+
+#[test]
+fn what_the_machine_lacks_is_refused_at_its_place() {
+    let long = format!("1{}", " + close".repeat(3100));
+    for (test, place, message) in [
+        ("bars_held > 3", "bars_held", "OBP1 has no `bars_held`"),
+        ("alma(low, 9, 1, 6) > 3", "alma(low, 9, 1, 6)", "OBP1 has no `alma`"),
+        ("low[4096]", "low[4096]", "4,097 bars of memory"),
+        ("sma(hl2, 4096) > sma(-low, 4096)", "sma(-low, 4096)", "8,192 remembered values"),
+        (&long, "1 + close", "6,144 instructions"),
+    ] {
+        let source = format!("buy when close > open\nsell when {test}");
+        let errors = export(&dsl::compile(&source).unwrap(), &[], None).unwrap_err();
+        assert!(errors.len() == 1 && errors[0].message.contains(message), "{errors}");
+        assert!(errors[0].span.of(&source).starts_with(place), "{errors}");
+    }
+}
+
+#[test]
+fn the_loader_notices_damage() {
+    let bytes = exported(&on_synthetic_bars("sell when position", None));
+    let damaged = |at: usize, byte: u8| {
+        let mut bytes = bytes.clone();
+        bytes[at] = byte;
+        load(&bytes).unwrap_err()
+    };
+    let faults = [(0, 0), (4, 2), (8, 4), (28, 1), (32, 2), (36, 4), (39, 11), (43, 25), (47, 25)];
+    assert_eq!(
+        faults.map(|(at, byte)| damaged(at, byte)),
+        ["magic", "version", "length", "state", "peak", "operand", "underflow", "stack", "halt"]
+    );
+}

@@ -1,0 +1,231 @@
+//! Random strategies over the whole grammar.
+//!
+//! Any expression may stand anywhere, but most tests compare like with like, so that most
+//! strategies trade. Functions come from the compiler's table, so a new one is covered at once.
+
+use dsl::builtins::{self, Builtin, Kind};
+use dsl::syntax::{Setting, Signal};
+
+use super::Dice;
+
+const STATE: [&str; 4] = ["position", "entry_price", "equity", "bars_held"];
+const COMPARISONS: &[&str] = &[">", "<", ">", "<", ">=", "<=", "==", "!="];
+const NUMBERS: &[&str] = &["0", "1", "2", ".5", "3.", "100", "1e-3", "10_000", "0.1", "1.5"];
+const EXTREME_NUMBERS: &[&str] = &["1e30", "3e38", "1e-30", "1e-40", "16777216"];
+const LENGTHS: &[&str] =
+    &["0", "1", "1", "2", "2.7", "-3", "3", "4", "5", "7", "8", "9", "14", "17"];
+/// Around the sizes at which the kernels change their method.
+const LONG_LENGTHS: &[&str] = &["31", "32", "33", "63", "64", "65", "72", "100", "136", "257"];
+const HUGE_LENGTHS: &[&str] = &["520", "1023", "1024", "1025", "2060", "4096"];
+
+pub fn strategy(dice: &mut Dice, banned: &[&str]) -> String {
+    let state = dice.pick(&[Reads::Never, Reads::Never, Reads::Directly, Reads::Anywhere]);
+    let swept = dice.chance(0.85);
+    Writer { dice, banned, state, swept, in_indicator: false, lets: Vec::new() }.strategy()
+}
+
+/// Where trade state may be read. The engines take another path for each.
+#[derive(Clone, Copy, PartialEq)]
+enum Reads {
+    Never,
+    Directly,
+    Anywhere,
+}
+
+struct Writer<'a> {
+    dice: &'a mut Dice,
+    banned: &'a [&'a str],
+    state: Reads,
+    /// The strategy has params.
+    swept: bool,
+    in_indicator: bool,
+    lets: Vec<String>,
+}
+
+impl Writer<'_> {
+    fn strategy(mut self) -> String {
+        let mut lines = vec!["# A random strategy.".to_owned()];
+        if self.swept {
+            lines.push("param n = 5 in [1, 12] step 1".into());
+            lines.push(format!("param m = 20 in [2, {}]", self.dice.pick(&[30, 80, 300])));
+            lines.push("param k = 1 in [-1, 3] step 0.5".into());
+            lines.push("param f = 0.02 in [0, 0.08]".into());
+            lines.extend(self.dice.chance(0.2).then(|| "require n < m or not k".into()));
+        }
+        for index in 0..self.dice.pick(&[0, 1, 2, 3, 12]) {
+            lines.push(format!("let v{index} = {}", self.value(2)));
+            self.lets.push(format!("v{index}"));
+        }
+        let sides = self.dice.pick(&[0..2, 2..4, 0..4, 0..4]);
+        // One test often serves an exit and the opposite entry, as a reversal needs.
+        let shared = self.dice.chance(0.4).then(|| self.test(1));
+        for (index, signal) in
+            Signal::ALL.into_iter().enumerate().filter(|(i, _)| sides.contains(i))
+        {
+            for _ in 0..self.dice.pick(&[1, 1, 1, 1, 1, 2, index % 2 * 3, 1 - index % 2]) {
+                let test = match &shared {
+                    Some(test) if index % 3 == 0 && self.dice.chance(0.8) => test.clone(),
+                    Some(test) if self.dice.chance(0.8) => format!("not ({test})"),
+                    _ => self.test(2),
+                };
+                lines.push(format!("{} when {test}", self.dice.pick(&signal.names())));
+            }
+        }
+        for setting in Setting::ALL {
+            for _ in 0..self.dice.pick(&[0, 0, 0, 0, 1, 1, 2]) {
+                let value = if setting == Setting::Size { self.size() } else { self.fraction() };
+                lines.push(format!("set {} = {value}", setting.name()));
+            }
+        }
+        if self.dice.chance(0.1) {
+            lines.push(format!("plot {}  # not traded on", self.value(1)));
+        }
+        lines.join("\n") + "\n"
+    }
+
+    fn allows(&self, name: &str) -> bool {
+        let state =
+            self.state == Reads::Anywhere || self.state == Reads::Directly && !self.in_indicator;
+        !self.banned.contains(&name) && (state || !STATE.contains(&name))
+    }
+
+    fn builtin(&mut self, wanted: impl Fn(&Builtin) -> bool) -> &'static Builtin {
+        let choices: Vec<_> =
+            builtins::all().filter(|b| wanted(b) && self.allows(b.name)).collect();
+        self.dice.pick(&choices)
+    }
+
+    fn call(&mut self, builtin: &Builtin, series: impl Fn(&mut Self) -> String) -> String {
+        let outer = self.in_indicator;
+        self.in_indicator |= builtin.arguments.iter().any(|a| a.kind != Kind::Series);
+        let arguments: Vec<_> = (builtin.arguments.iter())
+            .map(|argument| match argument.kind {
+                Kind::Series => series(self),
+                Kind::Length | Kind::Delay => self.length(),
+                Kind::Number => self.either("k / 3", &["0.85", "0", "1", "0.5", "-2"]),
+                Kind::Positive => self.either("k + 2", &["6", "6", "0.1", "50", "1e4"]),
+            })
+            .collect();
+        self.in_indicator = outer;
+        let separator = if self.dice.chance(0.03) { ",\n  " } else { ", " };
+        format!("{}({})", builtin.name, arguments.join(separator))
+    }
+
+    /// An expression of the params, or else one of the constants.
+    fn either(&mut self, swept: &str, constants: &[&str]) -> String {
+        if self.swept && self.dice.chance(0.5) { swept } else { self.dice.pick(constants) }.into()
+    }
+
+    fn length(&mut self) -> String {
+        let swept = self.dice.pick(&["n", "n", "m", "m", "n * 2", "m / 3 + k", "max(n, 4) - 1"]);
+        let constants = match self.dice.below(40) {
+            0 => HUGE_LENGTHS,
+            1..10 => LONG_LENGTHS,
+            _ => LENGTHS,
+        };
+        self.either(swept, constants)
+    }
+
+    /// Something that an operator can take without brackets.
+    fn leaf(&mut self) -> String {
+        let state = self.dice.pick(&STATE);
+        match self.dice.below(20) {
+            0..5 if !self.lets.is_empty() => self.dice.pick(&self.lets),
+            5..11 if self.allows(state) => state.into(),
+            11..14 => {
+                let param = self.dice.pick(&["k", "f", "n"]);
+                self.either(param, NUMBERS)
+            }
+            14 if self.dice.chance(0.5) => self.dice.pick(EXTREME_NUMBERS).into(),
+            _ => self.builtin(Builtin::is_value).name.into(),
+        }
+    }
+
+    fn value(&mut self, depth: u32) -> String {
+        let Some(depth) = depth.checked_sub(1) else { return self.leaf() };
+        match self.dice.below(14) {
+            0 => self.leaf(),
+            1 => format!("-{}", self.value(depth)),
+            2 => format!("({})[{}]", self.value(depth), self.length()),
+            3 => format!("({})", self.test(depth)),
+            4..8 => {
+                let (a, op) = (self.value(depth), self.dice.pick(&["+", "-", "*", "/"]));
+                let b = self.value(depth);
+                if self.dice.chance(0.5) {
+                    format!("{a} {op} {b}")
+                } else {
+                    format!("{a} {op} ({b})")
+                }
+            }
+            choice => {
+                // The functions with kernels of their own are few, and matter most.
+                let builtin =
+                    self.builtin(|b| !b.is_value() && (choice < 11 || b.shorthand().is_none()));
+                self.call(builtin, |writer| writer.value(depth))
+            }
+        }
+    }
+
+    /// A series that stays near the price.
+    fn price(&mut self, depth: u32) -> String {
+        const SMOOTHERS: [&str; 6] = ["sma", "ema", "alma", "highest", "lowest", "delay"];
+        match self.dice.below(10) {
+            0 if self.allows("entry_price") => "entry_price".into(),
+            1 if depth > 0 => format!(
+                "{} * (1 + {})",
+                self.price(depth - 1),
+                self.either("f * k", &["0.01", "-0.01"])
+            ),
+            2..8 if depth > 0 => {
+                let builtin = self.builtin(|builtin| SMOOTHERS.contains(&builtin.name));
+                self.call(builtin, |writer| writer.price(depth - 1))
+            }
+            _ => self.dice.pick(&["close", "close", "open", "high", "low", "hl2"]).into(),
+        }
+    }
+
+    fn test(&mut self, depth: u32) -> String {
+        let op = self.dice.pick(COMPARISONS);
+        let cross = self.dice.pick(&["crossover", "crossunder"]);
+        match self.dice.below(if depth == 0 { 12 } else { 20 }) {
+            0..3 => format!("{} {op} {}", self.price(1), self.price(2)),
+            3..5 => format!("{cross}({}, {})", self.price(1), self.price(2)),
+            5 if self.allows("bars_held") => format!("bars_held {op} {}", self.length()),
+            6 if self.allows("position") => format!("position {op} 0"),
+            7 => format!("{} {op} {}", self.value(depth + 1), self.value(depth)),
+            8 => format!("{cross}({}, {})", self.value(depth + 1), self.value(depth)),
+            9 => self.value(depth),
+            5..12 => {
+                let value = self.value(depth + 1);
+                let builtin = self.builtin(|b| ["sma", "ema", "delay"].contains(&b.name));
+                format!("{value} {op} {}", self.call(builtin, |_| value.clone()))
+            }
+            12 => format!("not {}", self.test(depth - 1)),
+            13 => format!("({})[{}]", self.test(depth - 1), self.length()),
+            14..16 => format!("({}) and ({})", self.test(depth - 1), self.test(depth - 1)),
+            16 => format!("{} and {}", self.test(depth - 1), self.test(depth - 1)),
+            _ => format!("{} or {}", self.test(depth - 1), self.test(depth - 1)),
+        }
+    }
+
+    fn fraction(&mut self) -> String {
+        let fixed = self.either("f", &["0.01", "0.05", "0.002", "0.25", "0", "-1", "2", "3e38"]);
+        match self.dice.below(10) {
+            0 => format!("{} * stddev(close, {}) / close", self.either("k", &["2"]), self.length()),
+            1 => format!("({}) * {fixed}", self.test(0)),
+            2 => format!("abs({} / close - 1)", self.price(1)),
+            3 => self.value(2),
+            _ => fixed,
+        }
+    }
+
+    fn size(&mut self) -> String {
+        let fixed = self.either("k / 2", &["0.5", "1", "0.1", "2", "1e-6"]);
+        match self.dice.below(6) {
+            0 => format!("({}) * {fixed}", self.test(0)),
+            1 => self.value(2),
+            2 => format!("0.5 * {} / close", self.price(1)),
+            _ => fixed,
+        }
+    }
+}
