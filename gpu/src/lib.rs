@@ -1,1 +1,11 @@
-//! Device memory and launches.
+//! NVIDIA GPUs: finding them, their memory, and launches of the `vm`'s kernels.
+//!
+//! The driver is loaded when it is first needed, so a binary with this crate starts without one.
+
+mod buffer;
+mod device;
+mod driver;
+
+pub use buffer::Buffer;
+pub use device::{Buffers, Device};
+pub use driver::{DeviceInfo, GpuError, devices};

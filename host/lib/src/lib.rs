@@ -9,6 +9,8 @@ mod strategy;
 
 #[doc(hidden)]
 pub mod reference;
+#[doc(hidden)]
+pub mod staged;
 
 pub use bars::{read_bars, synthetic_bars};
 pub use data::{Bars, Bound};

@@ -1,0 +1,67 @@
+//! Memory on a GPU.
+
+use std::sync::Arc;
+
+use cudarc::driver::sys::{CUdeviceptr, CUresult};
+use cudarc::driver::{CudaContext, result};
+
+use crate::driver::{During, GpuError};
+
+/// Words on a device. Copies wait for the launches before them, and are done when they return.
+#[derive(Debug)]
+pub struct Buffer {
+    pub(crate) context: Arc<CudaContext>,
+    pub(crate) address: CUdeviceptr,
+    words: usize,
+}
+
+impl Buffer {
+    pub(crate) fn zeroed(context: &Arc<CudaContext>, words: usize) -> Result<Self, GpuError> {
+        const TASK: &str = "allocating memory";
+        let bytes = 4 * words.max(1);
+        context.bind_to_thread().during(TASK)?;
+        // SAFETY: the context is current, and the memory is cleared before anything reads it.
+        let address = match unsafe { result::malloc_sync(bytes) } {
+            Err(error) if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
+                return Err(GpuError::OutOfMemory { bytes: bytes as u64 });
+            }
+            allocated => allocated.during(TASK)?,
+        };
+        let buffer = Self { context: context.clone(), address, words };
+        // SAFETY: those are the bytes that were allocated.
+        unsafe { result::memset_d8_sync(address, 0, bytes) }.during(TASK)?;
+        Ok(buffer)
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    fn place(&self, at: usize, words: usize) -> Result<CUdeviceptr, GpuError> {
+        assert!(at + words <= self.words, "a copy stays inside its buffer");
+        self.context.bind_to_thread().during("starting a copy")?;
+        Ok(self.address + 4 * at as u64)
+    }
+
+    pub fn write(&mut self, at: usize, words: &[u32]) -> Result<(), GpuError> {
+        let place = self.place(at, words.len())?;
+        // SAFETY: the place has room for the words.
+        unsafe { result::memcpy_htod_sync(place, words) }.during("copying to the device")
+    }
+
+    pub fn read(&self, at: usize, words: &mut [u32]) -> Result<(), GpuError> {
+        let place = self.place(at, words.len())?;
+        // SAFETY: the place has that many words.
+        unsafe { result::memcpy_dtoh_sync(words, place) }.during("running kernels")
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // If the context has failed, its memory goes with it.
+        if self.context.bind_to_thread().is_ok() {
+            // SAFETY: the memory is this buffer's alone, and the driver waits for launches that use it.
+            let _ = unsafe { result::free_sync(self.address) };
+        }
+    }
+}

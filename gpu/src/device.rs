@@ -1,0 +1,109 @@
+//! An open GPU with the kernels loaded.
+
+use std::sync::Arc;
+
+use cudarc::driver::{CudaContext, CudaFunction, DeviceRepr, LaunchConfig, PushKernelArg, result};
+use cudarc::nvrtc::Ptx;
+use vm::WORD;
+use vm::kernel::Kernel;
+use vm::memory::Launch;
+
+use crate::buffer::Buffer;
+use crate::driver::{self, During, GpuError};
+
+const PTX: &str = include_str!("../kernels.ptx");
+
+#[derive(Debug)]
+pub struct Device {
+    context: Arc<CudaContext>,
+    /// In the order of [`Kernel::ALL`].
+    kernels: Vec<CudaFunction>,
+    name: String,
+}
+
+/// The three buffers of [`vm::memory`].
+#[derive(Clone, Copy)]
+pub struct Buffers<'a> {
+    pub arena: &'a Buffer,
+    pub table: &'a Buffer,
+    pub bars: &'a Buffer,
+}
+
+#[repr(transparent)]
+struct Argument(Launch);
+
+// SAFETY: it is plain data, and the kernels are compiled from the same definition.
+unsafe impl DeviceRepr for Argument {}
+
+impl Device {
+    pub fn open(index: usize) -> Result<Self, GpuError> {
+        driver::start()?;
+        let info = driver::info(index).during("finding the device")?;
+        if let Some(why) = info.unusable {
+            return Err(GpuError::Unavailable(format!("{} cannot be used: {why}", info.name)));
+        }
+        let context = CudaContext::new(index).during("opening the device")?;
+        let module = context.load_module(Ptx::from_src(PTX)).during("compiling the kernels")?;
+        let kernels = Kernel::ALL.iter().map(|kernel| module.load_function(kernel.name()));
+        let kernels = kernels.collect::<Result<_, _>>().during("loading the kernels")?;
+        Ok(Self { context, kernels, name: info.name })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn free_bytes(&self) -> Result<u64, GpuError> {
+        let free = self.context.bind_to_thread().and_then(|()| result::mem_get_info());
+        Ok(free.during("measuring free memory")?.0 as u64)
+    }
+
+    pub fn zeroed(&self, words: usize) -> Result<Buffer, GpuError> {
+        Buffer::zeroed(&self.context, words)
+    }
+
+    pub fn owns(&self, buffer: &Buffer) -> bool {
+        buffer.context.ordinal() == self.context.ordinal()
+    }
+
+    /// Queues a kernel after those before it.
+    ///
+    /// # Safety
+    /// As for [`vm::memory::Memory::new`].
+    pub unsafe fn launch(
+        &self,
+        kernel: Kernel,
+        buffers: Buffers,
+        launch: Launch,
+    ) -> Result<(), GpuError> {
+        let parts = kernel.parts(launch.end - launch.start);
+        let (warps, turns) = shape(kernel, launch.job_count, parts);
+        let config = LaunchConfig {
+            grid_dim: (launch.job_count.div_ceil(warps * turns), parts, 1),
+            block_dim: (warps * WORD, 1, 1),
+            shared_mem_bytes: 0,
+        };
+        let (stream, argument) = (self.context.default_stream(), Argument(launch));
+        let mut builder = stream.launch_builder(&self.kernels[kernel as usize]);
+        builder.arg(&buffers.arena.address).arg(&buffers.table.address).arg(&buffers.bars.address);
+        builder.arg(&argument).arg(&turns);
+        // SAFETY: those are the entry point's arguments, and the rest is the caller's promise.
+        unsafe { builder.launch(config) }.during("starting a kernel").map(drop)
+    }
+
+    /// Waits for everything that is queued.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        self.context.synchronize().during("running kernels")
+    }
+}
+
+/// The warps in a block, and the jobs that each takes in turn.
+fn shape(kernel: Kernel, jobs: u32, parts: u32) -> (u32, u32) {
+    if kernel.is_sequential() {
+        return (1, 1);
+    }
+    let knob = |name, default| std::env::var(name).map_or(default, |v: String| v.parse().unwrap());
+    let warps = jobs.min(knob("WS_WARPS", 8));
+    let tasks = u64::from(jobs) * u64::from(parts);
+    (warps, (tasks >> 16).clamp(1, knob("WS_TURNS", 4).into()) as u32)
+}

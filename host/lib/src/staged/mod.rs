@@ -1,0 +1,160 @@
+//! The staged engine: plans batches of rows, and runs them tile by tile on the CPU or a GPU.
+
+mod backend;
+mod batch;
+mod cpu;
+mod gpu;
+mod series;
+mod trace;
+
+use std::sync::Mutex;
+
+use dsl::plan::{Request, Rows, Shortcuts};
+use vm::cpu::Instructions;
+use vm::memory::column_stride;
+use vm::record::{Terms, Totals};
+
+pub use series::SeriesBlock;
+pub use trace::Trace;
+
+use crate::Bars;
+use backend::{Backend, Store, Workspace};
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum EngineError {
+    #[error("cancelled")]
+    Cancelled,
+    #[error(
+        "one row of this needs {} MB of memory, and the limit is {:.1} MB; raise --memory, or \
+         shorten the longest window",
+        needed.div_ceil(1_000_000), *limit as f64 / 1e6
+    )]
+    MemoryLimit { needed: u64, limit: u64 },
+    #[error(transparent)]
+    Gpu(#[from] ::gpu::GpuError),
+    #[error("{0}")]
+    System(String),
+}
+
+type Result<T> = std::result::Result<T, EngineError>;
+
+/// What an engine may use. None of it changes a result.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub threads: Option<usize>,
+    /// In bytes. The bars count toward it, up to three quarters of it.
+    pub memory: Option<u64>,
+    pub tile_bars: Option<u32>,
+    pub shortcuts: Shortcuts,
+    pub instructions: Option<Instructions>,
+}
+
+/// Follows and stops long work.
+pub trait Watch: Sync {
+    /// So many more rows' worth of work is done.
+    fn advance(&self, rows: f64);
+    fn cancelled(&self) -> bool;
+}
+
+impl Watch for () {
+    fn advance(&self, _: f64) {}
+
+    fn cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// Bars where an engine's kernels can read them.
+pub struct Resident {
+    bars: Bars,
+    store: Store,
+}
+
+pub struct Staged {
+    backend: Backend,
+    pool: rayon::ThreadPool,
+    limits: Limits,
+    /// The memory of finished calls, for the next to reuse.
+    idle: Mutex<Vec<Workspace>>,
+}
+
+impl Staged {
+    pub fn cpu(limits: &Limits) -> Result<Self> {
+        Self::new(Backend::Cpu(limits.instructions.unwrap_or_else(Instructions::best)), limits)
+    }
+
+    pub fn gpu(device: usize, limits: &Limits) -> Result<Self> {
+        Self::new(Backend::Gpu(::gpu::Device::open(device)?), limits)
+    }
+
+    fn new(backend: Backend, limits: &Limits) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(limits.threads.unwrap_or(0)).build();
+        let pool =
+            pool.map_err(|error| EngineError::System(format!("starting threads: {error}")))?;
+        let memory = Some(limits.memory.map_or_else(|| backend.safe_memory(), Ok)?);
+        Ok(Self {
+            backend,
+            pool,
+            limits: Limits { memory, ..limits.clone() },
+            idle: Mutex::default(),
+        })
+    }
+
+    pub fn name(&self) -> String {
+        match (&self.backend, self.pool.current_num_threads()) {
+            (Backend::Cpu(set), 1) => format!("1 thread, {}", set.name()),
+            (Backend::Cpu(set), threads) => format!("{threads} threads, {}", set.name()),
+            (Backend::Gpu(device), _) => device.name().into(),
+        }
+    }
+
+    /// Runs `work` in the engine's threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// The rows worth giving to one call: enough to share series, and soon enough done that an
+    /// interrupted sweep loses little.
+    pub fn batch_rows(&self, bars: usize) -> usize {
+        let (row_bars, least, most) = match self.backend {
+            Backend::Cpu(_) => ((self.pool.current_num_threads() as u64) << 31, 1 << 11, 1 << 16),
+            Backend::Gpu(_) => (1 << 35, 1 << 14, 1 << 17),
+        };
+        (row_bars / bars.max(1) as u64).clamp(least, most) as usize
+    }
+
+    pub fn upload(&self, bars: &Bars) -> Result<Resident> {
+        let stride = column_stride(bars.len() as u32) as usize;
+        let prices = [bars.open(), bars.high(), bars.low(), bars.close()];
+        let mut store = self.backend.zeroed((prices.len() + 1) * stride)?;
+        for (index, column) in prices.into_iter().chain(bars.volume()).enumerate() {
+            let last = column.last().map_or(0, |value| value.to_bits());
+            store.write(index * stride, bytemuck::cast_slice(column))?;
+            store.write(index * stride + column.len(), &vec![last; stride - column.len()])?;
+        }
+        Ok(Resident { bars: bars.clone(), store })
+    }
+
+    /// The totals of every row of every strategy, in the order given.
+    pub fn totals(
+        &self,
+        resident: &Resident,
+        batch: &[Rows],
+        terms: &Terms,
+        watch: &dyn Watch,
+    ) -> Result<Vec<Totals>> {
+        let mut totals = Vec::with_capacity(batch.iter().map(|rows| rows.count).sum());
+        let request = Request { trade: true, ..self.request(terms.to) };
+        self.in_batches(resident, batch, request, |run| {
+            run.tiles(terms, watch, |_, _| Ok(()))?;
+            run.totals(&mut totals)
+        })?;
+        Ok(totals)
+    }
+
+    fn request(&self, bars: u32) -> Request<'static> {
+        let shortcuts = self.limits.shortcuts;
+        Request { bars, trade: false, log: false, keep: &[], shortcuts, table_words: 0 }
+    }
+}
