@@ -2,6 +2,8 @@
 
 use dsl::space::SpaceError;
 
+use crate::staged::EngineError;
+
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -49,6 +51,17 @@ impl From<data::Error> for Error {
 impl From<SpaceError> for Error {
     fn from(error: SpaceError) -> Self {
         Self::Input(error.to_string())
+    }
+}
+
+impl From<EngineError> for Error {
+    fn from(error: EngineError) -> Self {
+        match error {
+            EngineError::Cancelled => Self::Cancelled,
+            EngineError::MemoryLimit { .. } => Self::MemoryLimit(error.to_string()),
+            EngineError::Gpu(..) => Self::Gpu(error.to_string()),
+            _ => Self::System(error.to_string()),
+        }
     }
 }
 

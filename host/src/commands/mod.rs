@@ -1,8 +1,13 @@
 //! One module a command. Each has its flags in `Args`, and `Args::run` does the work.
 
+mod bench;
 mod check;
+mod devices;
 mod explain;
+mod indicator;
+mod run;
 mod samples;
+mod sweep;
 
 use clap::Subcommand;
 use clap_complete::Shell;
@@ -15,8 +20,18 @@ use crate::timings::Timings;
 pub enum Command {
     /// Compile a strategy, and show its params, grid and warm-up
     Check(check::Args),
+    /// Backtest one row of params, and show its trades
+    Run(run::Args),
+    /// Backtest many rows of params, and show the best
+    Sweep(sweep::Args),
+    /// Compute one expression over ranges of its free names
+    Indicator(indicator::Args),
     /// List the built-in strategies, or print one
     Samples(samples::Args),
+    /// List the CPU and the GPUs, and say why one cannot be used
+    Devices(devices::Args),
+    /// Time the benchmark workloads on this machine
+    Bench(bench::Args),
     /// Print a script that completes commands and flags in a shell
     Completions { shell: Shell },
 }
@@ -25,7 +40,12 @@ impl Command {
     pub fn run(self, timings: &Timings, definition: impl FnOnce() -> clap::Command) -> Result {
         match self {
             Self::Check(args) => args.run(),
+            Self::Run(args) => args.run(timings),
+            Self::Sweep(args) => args.run(timings),
+            Self::Indicator(args) => args.run(timings),
             Self::Samples(args) => args.run(),
+            Self::Devices(args) => args.run(),
+            Self::Bench(args) => args.run(timings),
             Self::Completions { shell } => completions(shell, definition()),
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use comfy_table::{CellAlignment, Table, presets};
-use warpsweep::{Bars, Metric, Metrics};
+use warpsweep::{Bars, Engine, Metric, Metrics};
 
 /// A table whose first `labels` columns are set to the left, and the rest to the right.
 pub fn table(
@@ -76,6 +76,10 @@ pub fn large(value: f64) -> String {
         Some((size, unit)) => format!("{} {unit}", significant(value / size, 3)),
         None => significant(value, 3),
     }
+}
+
+pub fn engine(engine: &Engine) -> String {
+    format!("{} engine: {}", engine.kind(), engine.name())
 }
 
 pub fn seconds(seconds: f64) -> String {

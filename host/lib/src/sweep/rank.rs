@@ -1,0 +1,166 @@
+//! Keeps the best rows as they finish, in memory that does not grow with the sweep.
+
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+
+use super::{Batch, Row};
+use crate::{Metric, Metrics};
+
+/// Scoring a row takes a few nanoseconds, so a smaller share is not worth waking a thread.
+const ROWS_A_TASK: usize = 16_384;
+
+/// A row's place: smaller is better. The fields are compared in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    score: u64,
+    /// Ties keep row order.
+    index: u64,
+}
+
+pub struct Ranking {
+    by: Metric,
+    min_trades: u32,
+    size: usize,
+    /// In no order, and at most twice `size` between batches.
+    leaders: Vec<(Place, Row)>,
+    /// Once `size` rows are known to be at least this good, no worse one matters.
+    cutoff: Option<Place>,
+    qualified: u64,
+}
+
+impl Ranking {
+    pub fn new(by: Metric, size: usize, min_trades: u32) -> Self {
+        Self { by, min_trades, size, leaders: Vec::new(), cutoff: None, qualified: 0 }
+    }
+
+    /// Whether `add` would use more than the calling thread.
+    pub fn is_parallel(batch: &Batch) -> bool {
+        batch.len() > ROWS_A_TASK
+    }
+
+    pub fn add(&mut self, batch: &Batch) {
+        let task = |task: usize| {
+            self.best_of(batch, task * ROWS_A_TASK..batch.len().min((task + 1) * ROWS_A_TASK))
+        };
+        let shares: Vec<_> = if Self::is_parallel(batch) {
+            (0..batch.len().div_ceil(ROWS_A_TASK)).into_par_iter().map(task).collect()
+        } else {
+            vec![task(0)]
+        };
+
+        let mut places = Vec::new();
+        for (qualified, best) in shares {
+            self.qualified += qualified;
+            places.extend(best);
+        }
+        keep_smallest(&mut places, self.size, |place| *place);
+        let row = |place: Place| batch.row((place.index - batch.first_index()) as usize);
+        self.leaders.extend(places.into_iter().map(|place| (place, row(place))));
+        if self.leaders.len() / 2 >= self.size {
+            keep_smallest(&mut self.leaders, self.size, |(place, _)| *place);
+            self.cutoff = self.leaders.iter().map(|(place, _)| *place).max();
+        }
+    }
+
+    /// How many of these rows traded enough, and the places of those that could be leaders.
+    fn best_of(&self, batch: &Batch, rows: std::ops::Range<usize>) -> (u64, BinaryHeap<Place>) {
+        let (mut qualified, mut best) = (0, BinaryHeap::new());
+        for row in rows {
+            let metrics = batch.metrics(row);
+            if metrics.trades() < self.min_trades {
+                continue;
+            }
+            qualified += 1;
+            let place =
+                Place { score: score(&metrics, self.by), index: batch.first_index() + row as u64 };
+            if self.cutoff.is_some_and(|cutoff| place > cutoff) {
+                continue;
+            }
+            if best.len() < self.size {
+                best.push(place);
+            } else if let Some(mut worst) = best.peek_mut().filter(|worst| place < **worst) {
+                *worst = place;
+            }
+        }
+        (qualified, best)
+    }
+
+    /// The rows that traded enough to be ranked.
+    pub fn qualified(&self) -> u64 {
+        self.qualified
+    }
+
+    pub fn into_top(mut self) -> Vec<Row> {
+        self.leaders.sort_unstable_by_key(|(place, _)| *place);
+        self.leaders.into_iter().take(self.size).map(|(_, row)| row).collect()
+    }
+}
+
+fn keep_smallest<T>(items: &mut Vec<T>, count: usize, key: impl Fn(&T) -> Place) {
+    if items.len() > count {
+        items.select_nth_unstable_by_key(count, key);
+        items.truncate(count);
+    }
+}
+
+/// An integer that is smaller for a better row. Ruined rows and those with no value tie for last.
+fn score(metrics: &Metrics, by: Metric) -> u64 {
+    let Some(value) = metrics.get(by).filter(|_| !metrics.ruined()) else { return u64::MAX };
+    // Adding 0 makes the two zeros tie.
+    let cost = if by == Metric::MaxDrawdown { value } else { -value } + 0.0;
+    if cost < 0.0 { !cost.to_bits() } else { cost.to_bits() | 1 << 63 }
+}
+
+#[cfg(test)]
+mod tests {
+    use vm::record::{Terms, Totals};
+
+    use super::*;
+    use crate::metrics::Basis;
+
+    fn rank(totals: &[Totals], batch_rows: usize, mut ranking: Ranking) -> Vec<u64> {
+        let terms = Terms { cash: 100.0, fee: 0.0, slippage: 0.0, from: 0, to: 10 };
+        for (number, totals) in totals.chunks(batch_rows).enumerate() {
+            ranking.add(&Batch {
+                first_index: (number * batch_rows) as u64,
+                width: 0,
+                values: Vec::new(),
+                totals: totals.to_vec(),
+                basis: Basis::new(&terms, 365.0),
+            });
+        }
+        ranking.into_top().iter().map(|row| row.index).collect()
+    }
+
+    #[test]
+    fn ruined_rows_and_those_without_the_metric_come_last_in_row_order() {
+        let row = |gains, losses, flags| Totals { gains, losses, flags, ..Totals::default() };
+        let ruined = Totals::RUINED;
+        let rows =
+            [row(1., 0., 0), row(9., 1., ruined), row(0., 1., 0), row(2., 1., 0), row(4., 2., 0)];
+        assert_eq!(rank(&rows, 2, Ranking::new(Metric::ProfitFactor, 9, 0)), [3, 4, 2, 0, 1]);
+    }
+
+    #[test]
+    fn the_smallest_drawdown_wins_among_rows_that_traded_enough() {
+        let row = |max_drawdown, trades| Totals { max_drawdown, trades, ..Totals::default() };
+        let rows = [row(0.3, 5), row(0.0, 4), row(0.1, 5), row(0.2, 6)];
+        assert_eq!(rank(&rows, 3, Ranking::new(Metric::MaxDrawdown, 2, 5)), [2, 3]);
+    }
+
+    #[test]
+    fn any_batching_gives_what_a_full_sort_gives() {
+        let equity = |index: u64| (index * 7919 % 1009) as f64 / 5.0;
+        let rows: Vec<_> =
+            (0..50_000).map(|i| Totals { final_equity: equity(i), ..Totals::default() }).collect();
+        let mut sorted: Vec<u64> = (0..50_000).collect();
+        sorted.sort_by(|&a, &b| equity(b).total_cmp(&equity(a)));
+        for (batch_rows, size) in
+            [(7, 10), (1000, 1500), (50_000, 120), (20_000, 0), (999, usize::MAX)]
+        {
+            let top = rank(&rows, batch_rows, Ranking::new(Metric::TotalReturn, size, 0));
+            assert_eq!(top, sorted[..size.min(50_000)], "{batch_rows} a batch, top {size}");
+        }
+    }
+}

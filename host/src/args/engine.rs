@@ -1,0 +1,99 @@
+//! Which engine does the work, and with how much of the machine.
+
+use std::thread;
+
+use clap::{Args, ValueEnum};
+use warpsweep::{Bars, Engine, EngineKind, EngineOptions, Market};
+
+use super::{DataArgs, units};
+use crate::console;
+use crate::failure::Result;
+use crate::timings::Timings;
+
+#[derive(Args)]
+#[command(next_help_heading = "Engine")]
+pub struct ResourceArgs {
+    /// Which GPU, as `devices` numbers them [default: the first usable one]
+    #[arg(long, value_name = "N", value_parser = units::whole::<usize>)]
+    device: Option<usize>,
+    /// CPU threads [default: one a core]
+    #[arg(long, value_name = "N", value_parser = units::count::<usize>)]
+    threads: Option<usize>,
+    /// The most working memory, as 64MB or 2GB [default: a share of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    memory: Option<u64>,
+}
+
+impl ResourceArgs {
+    pub fn options(&self, kind: Option<EngineKind>) -> EngineOptions {
+        let mut options = EngineOptions::default();
+        options.kind = kind;
+        (options.device, options.threads, options.memory) =
+            (self.device, self.threads, self.memory);
+        options
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Choice {
+    /// A GPU if there is one and the job is large enough, else the CPU
+    Auto,
+    /// Every core, with vector instructions
+    Cpu,
+    /// An NVIDIA GPU, or an error
+    Gpu,
+    /// A slow, plain interpreter, to check the others by
+    Reference,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Engine")]
+pub struct EngineArgs {
+    /// What does the work
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: Choice,
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+impl EngineArgs {
+    pub fn options(&self) -> EngineOptions {
+        self.resources.options(match self.engine {
+            Choice::Auto => None,
+            Choice::Cpu => Some(EngineKind::Cpu),
+            Choice::Gpu => Some(EngineKind::Gpu),
+            Choice::Reference => Some(EngineKind::Reference),
+        })
+    }
+
+    /// Reads the bars and puts them on an engine. `work` checks the job against the bars, and gives
+    /// its size as [`EngineOptions::work`] takes it.
+    pub fn market(
+        &self,
+        data: &DataArgs,
+        timings: &Timings,
+        work: impl FnOnce(&Bars) -> Result<f64>,
+    ) -> Result<Market> {
+        let open = |options: &EngineOptions| timings.time("open engine", || Engine::open(options));
+        let options = self.options();
+        let (bars, engine) = thread::scope(|scope| -> Result<_> {
+            // A GPU takes about as long to open as a million bars take to read.
+            let early =
+                (options.kind == Some(EngineKind::Gpu)).then(|| scope.spawn(|| open(&options)));
+            let bars = timings.time("read bars", || data.load())?;
+            let mut sized = options.clone();
+            sized.work = Some(work(&bars)?);
+            let engine = match early {
+                Some(opening) => {
+                    opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }
+                None => open(&sized),
+            };
+            Ok((bars, engine?))
+        })?;
+        if let Some(reason) = engine.reason() {
+            console::note(format_args!("chose the {} engine: {reason}", engine.kind()));
+        }
+        Ok(timings.time("upload bars", || engine.upload(&bars))?)
+    }
+}

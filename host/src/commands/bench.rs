@@ -1,0 +1,230 @@
+//! `host bench`
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use serde::Serialize;
+use warpsweep::workloads::{self, Job, Workload};
+use warpsweep::{Engine, EngineKind, Market, Progress};
+
+use crate::args::{DataArgs, ResourceArgs, units};
+use crate::failure::{Failure, Result};
+use crate::machine::Machine;
+use crate::output::text;
+use crate::timings::{Timings, Trials};
+use crate::{console, watch};
+
+/// Without `--repeat`, trials stop at this count, or once they have taken this long together.
+const MAX_TRIALS: u32 = 9;
+const ENOUGH_SECONDS: f64 = 2.0;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Engines {
+    /// The CPU, and a GPU if there is one
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The workloads to run [default: w1 to w6]
+    #[arg(value_name = "WORKLOAD", ignore_case = true, value_parser = workload_names())]
+    only: Vec<String>,
+    /// Also run the four variants of w1
+    #[arg(long, conflicts_with = "only")]
+    variants: bool,
+    /// Cut each workload to its first rows, for a quick look
+    #[arg(long, value_name = "N", value_parser = units::count::<u64>)]
+    max_rows: Option<u64>,
+    /// Trials of each [default: up to 9, and fewer of a slow one]
+    #[arg(long, value_name = "N", value_parser = units::count::<u32>)]
+    repeat: Option<u32>,
+    #[command(flatten)]
+    data: DataArgs,
+    /// The engines to time
+    #[arg(long, value_enum, default_value = "auto", help_heading = "Engine")]
+    engine: Engines,
+    #[command(flatten)]
+    resources: ResourceArgs,
+    /// Print JSON, with every trial
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+fn workload_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(workloads::all().map(|w| PossibleValue::new(w.name).help(w.about)))
+}
+
+#[derive(Serialize)]
+struct Report {
+    version: &'static str,
+    machine: Machine,
+    /// The file's name, or none for the built-in bars.
+    data: Option<String>,
+    workloads: Vec<Measured>,
+}
+
+#[derive(Serialize)]
+struct Measured {
+    name: &'static str,
+    about: &'static str,
+    rows: u64,
+    bars: usize,
+    /// Whether the engines gave the same bits; absent with only one engine.
+    identical: Option<bool>,
+    engines: Vec<Timed>,
+}
+
+#[derive(Serialize)]
+struct Timed {
+    engine: String,
+    device: String,
+    seconds: f64,
+    trials: Trials,
+}
+
+impl Args {
+    pub fn run(self, timings: &Timings) -> Result {
+        let chosen: Vec<&Workload> =
+            workloads::all().filter(|workload| self.wants(workload)).collect();
+        let engines = timings.time("open engines", || self.engines())?;
+        let longest = chosen.iter().map(|workload| workload.bars).max().unwrap_or_default();
+        let bars = timings.time("read bars", || self.data.load_or_make(longest))?;
+        let markets =
+            engines.iter().map(|engine| engine.upload(&bars)).collect::<Result<Vec<_>, _>>()?;
+
+        let progress = watch::interruptible();
+        let mut workloads = Vec::new();
+        for workload in &chosen {
+            let job = workload.job(bars.len(), self.max_rows)?;
+            match timings.time(workload.name, || self.measure(workload, &job, &markets, &progress))
+            {
+                Err(Failure::Interrupted(_)) if !workloads.is_empty() => break,
+                measured => workloads.push(measured?),
+            }
+        }
+
+        let data = self.data.path().and_then(|path| Some(path.file_name()?.display().to_string()));
+        let report = Report {
+            version: env!("CARGO_PKG_VERSION"),
+            machine: Machine::probe(),
+            data,
+            workloads,
+        };
+        let printed = if self.json {
+            console::print_json(&report)
+        } else {
+            console::print(report.text(&engines))
+        };
+        if let Some(differing) = report.workloads.iter().find(|w| w.identical == Some(false)) {
+            return Err(Failure::System(format!(
+                "the CPU and the GPU gave different results on {}; `verify` finds the place",
+                differing.name
+            )));
+        }
+        match report.workloads.len() {
+            done if done < chosen.len() => {
+                Err(Failure::Interrupted(format!("finished {done} of {} workloads", chosen.len())))
+            }
+            _ => printed,
+        }
+    }
+
+    fn wants(&self, workload: &Workload) -> bool {
+        if self.only.is_empty() {
+            return self.variants || workloads::MAIN.iter().any(|main| main.name == workload.name);
+        }
+        self.only.iter().any(|name| name.eq_ignore_ascii_case(workload.name))
+    }
+
+    fn engines(&self) -> Result<Vec<Engine>> {
+        let open = |kind| Engine::open(&self.resources.options(Some(kind)));
+        let mut engines = Vec::new();
+        if self.engine != Engines::Gpu {
+            engines.push(open(EngineKind::Cpu)?);
+        }
+        if self.engine != Engines::Cpu {
+            match open(EngineKind::Gpu) {
+                Err(why) if self.engine == Engines::Auto && !why.is_input() => {
+                    console::note(format_args!("timing only the CPU: {why}"));
+                }
+                opened => engines.push(opened?),
+            }
+        }
+        Ok(engines)
+    }
+
+    fn measure(
+        &self,
+        workload: &Workload,
+        job: &Job,
+        markets: &[Market],
+        progress: &Progress,
+    ) -> Result<Measured> {
+        let (mut fingerprints, mut engines) = (Vec::new(), Vec::new());
+        for market in markets {
+            let engine = market.engine();
+            let label = format!("{} on the {}", workload.name, engine.kind());
+            let trial = || {
+                let time = watch::with_bar(&label, progress, job.rows as f64, || {
+                    job.time(market, progress)
+                });
+                time.map(|time| time.as_secs_f64())
+            };
+
+            // The first pass warms the engine up. One that is slow and timed is worth keeping.
+            let mut trials = Vec::new();
+            if markets.len() > 1 {
+                let hash = watch::with_bar(&label, progress, job.rows as f64, || {
+                    job.fingerprint(market, progress)
+                });
+                fingerprints.push(hash?);
+            } else {
+                trials.extend(Some(trial()?).filter(|&seconds| seconds >= ENOUGH_SECONDS));
+            }
+            while trials.len() < self.repeat.unwrap_or(MAX_TRIALS) as usize
+                && (self.repeat.is_some() || trials.iter().sum::<f64>() < ENOUGH_SECONDS)
+            {
+                trials.push(trial()?);
+            }
+            let trials = Trials(trials);
+            let (engine, device) = (engine.kind().to_string(), engine.name());
+            engines.push(Timed { engine, device, seconds: trials.median(), trials });
+        }
+        Ok(Measured {
+            name: workload.name,
+            about: workload.about,
+            rows: job.rows,
+            bars: job.bars,
+            identical: fingerprints
+                .first()
+                .map(|first| fingerprints.iter().all(|other| other == first)),
+            engines,
+        })
+    }
+}
+
+impl Report {
+    fn text(&self, engines: &[Engine]) -> String {
+        let mut header = ["", "workload", "rows", "bars"].map(String::from).to_vec();
+        for kind in engines.iter().map(Engine::kind) {
+            header.extend([format!("{kind} time"), format!("{kind} bars a second")]);
+        }
+        header.extend((engines.len() > 1).then(|| "same bits".into()));
+        let rows = self.workloads.iter().map(|workload| {
+            let &Measured { name, about, rows, bars, identical, ref engines } = workload;
+            let mut row =
+                vec![name.into(), about.into(), text::count(rows), text::count(bars as u64)];
+            for Timed { seconds, .. } in engines {
+                row.extend([
+                    text::seconds(*seconds),
+                    text::large(rows as f64 * bars as f64 / seconds),
+                ]);
+            }
+            row.extend(identical.map(|same| if same { "yes" } else { "NO" }.into()));
+            row
+        });
+        let engines: Vec<_> = engines.iter().map(text::engine).collect();
+        format!("{}\n\n{}", text::table(header, 2, rows), engines.join("\n"))
+    }
+}

@@ -1,0 +1,205 @@
+//! `host indicator`
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::Serialize;
+use warpsweep::{Indicator, Market, Progress};
+
+use crate::args::{DataArgs, EngineArgs, RangeArgs, WindowArgs, units};
+use crate::failure::{Failure, Result};
+use crate::output::file::Destination;
+use crate::output::json::Object;
+use crate::output::table::{Cell, Column, Kind};
+use crate::output::text;
+use crate::timings::{Timings, Trials};
+use crate::{console, watch};
+
+/// The values held for writing at one time, without `--memory`.
+const HELD_BYTES: u64 = 1 << 30;
+/// Bars that are written between two looks at Ctrl-C hold about so many values.
+const VALUES_A_WRITE: usize = 1 << 22;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An expression of the language, such as 'sma(close, n)'
+    #[arg(allow_hyphen_values = true)]
+    expression: String,
+    #[command(flatten)]
+    params: RangeArgs,
+    #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    /// Write every bar's values to a file, a column a row
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Also time so many computations that leave the values in the engine's memory
+    #[arg(long, value_name = "N", help_heading = "Output", value_parser = units::count::<u32>)]
+    repeat: Option<u32>,
+    /// Print JSON
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    engine: String,
+    bars: usize,
+    rows: usize,
+    /// Of the last bar.
+    time: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trials: Option<Trials>,
+    last: Vec<Last<'a>>,
+}
+
+#[derive(Serialize)]
+struct Last<'a> {
+    params: Object<'a, f32>,
+    /// The first bar on which the row is fully formed.
+    formed: usize,
+    value: Option<f32>,
+}
+
+impl Args {
+    pub fn run(self, timings: &Timings) -> Result {
+        let indicator = timings.time("compile", || Indicator::compile(&self.expression))?;
+        let indicator = indicator.with_overrides(self.params.overrides());
+        let (names, rows) = (indicator.params(), indicator.rows()?);
+        let out = Destination::wanted("--out", self.out.as_deref(), &[self.data.path()])?;
+        let mut window = 0..0;
+        let market = self.engine.market(&self.data, timings, |bars| {
+            window = self.window.resolve(bars)?;
+            Ok(indicator.work(window.end)? * f64::from(self.repeat.unwrap_or(1)))
+        })?;
+
+        let job = Job { market: &market, indicator: &indicator, progress: watch::interruptible() };
+        let last_bar = window.end - 1;
+        let last = timings.time("last values", || {
+            watch::with_bar("computing", &job.progress, rows.len() as f64, || {
+                market.indicator(&indicator, last_bar..window.end, &job.progress)
+            })
+        })?;
+        let trials = self
+            .repeat
+            .map(|count| timings.time("repeat", || job.time(&window, count)))
+            .transpose()?;
+        if let Some(out) = &out {
+            let label = |row: &Vec<f32>| match names.is_empty() {
+                true => self.expression.trim().to_owned(),
+                false => text::params(&names, row),
+            };
+            let held_bytes = self.engine.options().memory.unwrap_or(HELD_BYTES);
+            timings.time("compute and write", || {
+                job.write(out, rows.iter().map(label), &window, held_bytes)
+            })?;
+        }
+
+        let last = rows.iter().enumerate().map(|(row, values)| Last {
+            params: Object::params(&names, values),
+            formed: last.formed(row),
+            value: last.get(row, last_bar),
+        });
+        let report = Report {
+            engine: market.engine().kind().to_string(),
+            bars: window.len(),
+            rows: rows.len(),
+            time: data::format_time(market.bars().time()[last_bar]),
+            seconds: trials.as_ref().map(Trials::median),
+            trials,
+            last: last.collect(),
+        };
+        if self.json {
+            console::print_json(&report)
+        } else {
+            console::print(self.text(&report, &names, &market))
+        }
+    }
+
+    fn text(&self, report: &Report, names: &[&str], market: &Market) -> String {
+        let mut parts = vec![if let Some(path) = &self.out {
+            let (rows, bars) =
+                (text::count(report.rows as u64), text::counted(report.bars as u64, "bar"));
+            format!("Wrote {rows} series of {bars} to {}", path.display())
+        } else {
+            let rows = report.last.iter().map(|last| {
+                let value = last.value.map_or("not formed".into(), |value| value.to_string());
+                last.params.0.iter().map(|(_, param)| param.to_string()).chain([value]).collect()
+            });
+            let table = text::table(names.iter().chain(&["value"]), 0, rows);
+            format!("{} at {}\n\n{table}", self.expression.trim(), report.time)
+        }];
+        parts.extend(report.seconds.map(|seconds| {
+            let speed = text::large(report.rows as f64 * report.bars as f64 / seconds);
+            format!(
+                "{}\n{}: {speed} values a second",
+                text::engine(market.engine()),
+                text::seconds(seconds)
+            )
+        }));
+        parts.join("\n\n")
+    }
+}
+
+struct Job<'a> {
+    market: &'a Market,
+    indicator: &'a Indicator,
+    progress: Progress,
+}
+
+impl Job<'_> {
+    fn time(&self, window: &Range<usize>, count: u32) -> Result<Trials> {
+        let trial = |_| {
+            let start = Instant::now();
+            self.market.indicator_in_place(self.indicator, window.clone(), &self.progress)?;
+            Ok(start.elapsed().as_secs_f64())
+        };
+        (0..count).map(trial).collect::<Result<_>>().map(Trials)
+    }
+
+    /// A line of the file needs every row, so this takes as many bars at a time as `held_bytes` hold.
+    fn write(
+        &self,
+        out: &Destination,
+        labels: impl ExactSizeIterator<Item = String>,
+        window: &Range<usize>,
+        held_bytes: u64,
+    ) -> Result {
+        let Self { market, indicator, progress } = self;
+        let (rows, times) = (labels.len(), market.bars().time());
+        let columns = labels.map(|label| Column::new(label, Kind::F32));
+        let columns: Vec<_> =
+            [Column::new("time", Kind::Time)].into_iter().chain(columns).collect();
+        let mut file = out.create(&columns, &[])?;
+        let held_bars = usize::try_from(held_bytes).unwrap_or(usize::MAX) / size_of::<f32>() / rows;
+        for held in pieces(window.clone(), held_bars) {
+            let series = &market.indicator(indicator, held.clone(), progress)?;
+            for bars in pieces(held, VALUES_A_WRITE / rows) {
+                if progress.is_cancelled() {
+                    return Err(Failure::Interrupted(format!(
+                        "{} was not written",
+                        out.path().display()
+                    )));
+                }
+                let line = |index| {
+                    let bar = bars.start + index;
+                    let cell = move |row| series.get(row, bar).map_or(Cell::Absent, Cell::F32);
+                    [Cell::Time(times[bar])].into_iter().chain((0..rows).map(cell))
+                };
+                market.engine().install(|| file.append(bars.len(), line))?;
+            }
+        }
+        file.commit()
+    }
+}
+
+fn pieces(whole: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
+    let (end, length) = (whole.end, length.max(1));
+    whole.step_by(length).map(move |start| start..end.min(start + length))
+}

@@ -1,0 +1,57 @@
+//! Results are written whole or not at all, and never over an input.
+
+use std::io;
+use std::process::Stdio;
+
+use crate::sandbox::{BUYS_A_DIP, FIVE_DAYS, Sandbox};
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rows.csv", "floor\n97\n");
+    std::fs::hard_link(sandbox.path("days.csv"), sandbox.path("link.csv")).unwrap();
+    for line in [
+        "sweep dip.dsl --out ./days.csv",
+        "sweep dip.dsl --out link.csv",
+        "sweep dip.dsl --out dip.dsl",
+        "sweep dip.dsl --rows rows.csv --out rows.csv",
+        "run dip.dsl --trades a.csv --equity ./a.csv",
+        "indicator close --out days.csv",
+    ] {
+        sandbox.refuses(&format!("{line} --data days.csv"), "would overwrite");
+    }
+    assert_eq!([sandbox.read("days.csv"), sandbox.read("dip.dsl")], [FIVE_DAYS, BUYS_A_DIP]);
+}
+
+#[test]
+fn a_failed_sweep_leaves_the_old_file_and_no_draft() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "old");
+    sandbox.write("prices.csv", FIVE_DAYS.replace(",volume", "").replace(",10\n", "\n"));
+    sandbox.write("volume.dsl", "buy when volume");
+    let before = sandbox.files();
+    sandbox.ends(2, "sweep volume.dsl --data prices.csv --out a.csv");
+    assert_eq!((sandbox.read("a.csv"), sandbox.files()), ("old".into(), before));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error_and_loses_no_file() {
+    let sandbox = Sandbox::new();
+    for line in
+        ["sweep dip.dsl --data days.csv --out a.csv", "run sma_cross --json", "completions zsh"]
+    {
+        let (reader, writer) = io::pipe().unwrap();
+        drop(reader);
+        let status = sandbox.command(line).stdout(writer).stderr(Stdio::null()).status().unwrap();
+        assert!(status.success(), "{line}");
+    }
+    assert_eq!(sandbox.read("a.csv").lines().count(), 4);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_not_the_inputs_fault() {
+    let printed = Sandbox::new().ends(1, "sweep dip.dsl --data days.csv --out /dev/full");
+    crate::sandbox::assert_has(&printed.err, "cannot write /dev/full");
+    assert_eq!(printed.out, "");
+}

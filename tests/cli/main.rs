@@ -1,0 +1,13 @@
+//! The command line from outside: the built program, on files in a folder of each test's own.
+
+mod bench;
+mod check;
+mod files;
+mod indicator;
+#[cfg(unix)]
+mod interrupt;
+mod manual;
+mod refusals;
+mod run;
+mod sandbox;
+mod sweep;
