@@ -9,6 +9,10 @@
 //! | `WARPSWEEP_SEED` | the seed of the first; a failure prints its own |
 //! | `WARPSWEEP_SHARED` | the folder of the reference material |
 
+mod conformance;
+mod engines;
+mod equivalence;
 mod fuzz;
 mod obp;
+mod properties;
 mod random;

@@ -38,6 +38,8 @@ pub mod reference;
 #[doc(hidden)]
 pub mod staged;
 #[doc(hidden)]
+pub mod verify;
+#[doc(hidden)]
 pub mod workloads;
 
 pub use bars::{read_bars, synthetic_bars};

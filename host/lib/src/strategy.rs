@@ -30,6 +30,12 @@ impl Strategy {
     /// Compiles a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        Self::named(&path.display().to_string(), &Self::read_source(path)?)
+    }
+
+    /// The text of a strategy's file, not yet compiled.
+    #[doc(hidden)]
+    pub fn read_source(path: &Path) -> Result<String> {
         // One byte past the limit shows that it is passed, and the file may be endless.
         let mut bytes = Vec::new();
         File::open(path)
@@ -44,7 +50,7 @@ impl Strategy {
             let line = 1 + bytes[..fault.valid_up_to()].iter().filter(|&&b| b == b'\n').count();
             input!("{name}: line {line} is not UTF-8 text; save the strategy as UTF-8")
         })?;
-        Self::named(&name, source)
+        Ok(source.into())
     }
 
     /// One of the built-in [`samples`](Self::samples).

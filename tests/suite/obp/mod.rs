@@ -7,7 +7,6 @@ use dsl::obp::export;
 use dsl::syntax::{Setting, Signal};
 use loader::load;
 use machine::Machine;
-use vm::record::Terms;
 use warpsweep::reference::steps::{Op, Steps};
 use warpsweep::reference::{rounded, run_steps};
 
@@ -74,13 +73,6 @@ fn assert_same_decisions(case: &Case, bytes: &[u8], first: usize, tolerance: f32
     }
 }
 
-fn on_synthetic_bars(source: &str, row: Option<Vec<f32>>) -> Case {
-    let program = dsl::compile(source).unwrap();
-    let terms = Terms { cash: 1e4, fee: 0.001, slippage: 0.0, from: 0, to: 4000 };
-    let (values, bars) = (row.unwrap_or(program.defaults()), data::synthetic(4000, 1).unwrap());
-    Case { program, bars, terms, warmup: None, count: 1, values }
-}
-
 fn exported(case: &Case) -> Vec<u8> {
     export(&case.program, &case.program.defaults(), case.warmup).unwrap().bytes
 }
@@ -105,7 +97,7 @@ fn random_strategies_give_the_same_decisions() {
 fn recurrences_agree_once_their_start_has_faded() {
     let source = "buy when crossover(ema(close, 5), ema(hl2, 20))\nsell when rsi(close, 9) > 60\n\
                   set trail_stop = 3 * atr(14) / close\nset size = rsi(sma(low, 3), 7) / 100";
-    let case = on_synthetic_bars(source, None);
+    let case = Case::on_synthetic_bars(source, None);
     assert_same_decisions(&case, &exported(&case), 600, 1e-6);
 }
 
@@ -115,7 +107,7 @@ fn the_warmup_follows_the_params() {
     {
         for n in [0.0, 1.0, 7.0, 30.0] {
             let source = format!("param n = 9 in [0, 30] step 1\nbuy when {call} > -1");
-            let case = on_synthetic_bars(&source, Some(vec![n]));
+            let case = Case::on_synthetic_bars(&source, Some(vec![n]));
             assert_same_decisions(&case, &exported(&case), 0, 0.0);
         }
     }
@@ -124,7 +116,7 @@ fn the_warmup_follows_the_params() {
 #[test]
 fn a_deep_expression_keeps_within_the_stack() {
     let source = format!("set size = {}close{}", "open - (low * 2 - (".repeat(45), "))".repeat(45));
-    let case = on_synthetic_bars(&source, None);
+    let case = Case::on_synthetic_bars(&source, None);
     assert_same_decisions(&case, &exported(&case), 0, 0.0);
 }
 
@@ -159,7 +151,7 @@ fn what_the_machine_lacks_is_refused_at_its_place() {
 
 #[test]
 fn the_loader_notices_damage() {
-    let bytes = exported(&on_synthetic_bars("sell when position", None));
+    let bytes = exported(&Case::on_synthetic_bars("sell when position", None));
     let damaged = |at: usize, byte: u8| {
         let mut bytes = bytes.clone();
         bytes[at] = byte;

@@ -4,13 +4,15 @@ pub mod bars;
 pub mod source;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 
 use data::Bars;
 use dsl::Program;
 use dsl::space::{Overrides, Space};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
-use rayon::prelude::*;
 use vm::record::Terms;
 
 pub struct Dice(ChaCha8Rng);
@@ -76,6 +78,14 @@ impl Case {
         Self { program, bars, terms, warmup, count, values }
     }
 
+    /// One row of a given strategy, or its defaults, on ordinary bars.
+    pub fn on_synthetic_bars(source: &str, row: Option<Vec<f32>>) -> Self {
+        let program = dsl::compile(source).unwrap();
+        let terms = Terms { cash: 1e4, fee: 0.001, slippage: 0.0, from: 0, to: 4000 };
+        let (values, bars) = (row.unwrap_or(program.defaults()), data::synthetic(4000, 1).unwrap());
+        Self { program, bars, terms, warmup: None, count: 1, values }
+    }
+
     pub fn row(&self, index: usize) -> &[f32] {
         let width = self.program.params().len();
         &self.values[index * width..][..width]
@@ -91,9 +101,24 @@ fn setting(name: &str) -> Option<u64> {
 /// It fails only once all have run, with the seeds that failed.
 pub fn each_seed<T: Send>(usual: u64, test: impl Fn(u64) -> T + Sync) -> Vec<T> {
     let first = setting("WARPSWEEP_SEED").unwrap_or(0);
-    let seeds = first..first + setting("WARPSWEEP_PROGRAMS").unwrap_or(usual);
-    let attempt = |seed| catch_unwind(AssertUnwindSafe(|| test(seed))).map_err(|_| seed);
-    let results: Vec<_> = seeds.into_par_iter().map(attempt).collect();
+    let (next, end) =
+        (AtomicU64::new(first), first + setting("WARPSWEEP_PROGRAMS").unwrap_or(usual));
+    let attempt = |seed| {
+        catch_unwind(AssertUnwindSafe(|| test(seed))).map_err(|_| {
+            println!("that was seed {seed}");
+            seed
+        })
+    };
+    let work = || -> Vec<_> {
+        let seeds = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        seeds.take_while(|&seed| seed < end).map(attempt).collect()
+    };
+    // Not rayon: a worker that waits for an engine's pool takes on the next case, on the same stack.
+    let results: Vec<_> = thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
     let failed: Vec<u64> = results.iter().filter_map(|r| r.as_ref().err().copied()).collect();
     if let Some(&seed) = failed.first() {
         panic!(

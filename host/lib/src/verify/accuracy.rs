@@ -1,0 +1,71 @@
+//! How far one operation may be from its formula, given the same inputs.
+
+use crate::reference::steps::Op;
+
+/// Of the largest input, where terms cancel.
+const CANCELLATION: f64 = 1e-12;
+/// The same for a filter, which sums in `f32`.
+const FILTER: f64 = 1e-5;
+/// Averages of `f32` moves that have faded by this much may have left the range of an `f64`.
+const FADED: f64 = 1e-250;
+
+/// Whether `found`, which is not `exact` rounded, is near enough. Each of `inputs` ends on this bar.
+pub(super) fn allows(op: &Op, inputs: &[&[f32]], exact: f64, found: f32) -> bool {
+    let Op::Builtin(name) = op else { return false };
+    let nearest = exact as f32;
+    let within_a_step = (nearest.next_down()..=nearest.next_up()).contains(&found);
+    let length = || (inputs[1][0] as usize).max(1);
+    let window = || &inputs[0][inputs[0].len().saturating_sub(length())..];
+    let within = |share: f64, values: &[f32]| {
+        let error = (f64::from(found) - exact).abs();
+        within_a_step || values.iter().rev().any(|x| error <= share * f64::from(x.abs()))
+    };
+    match name.as_str() {
+        "sma" | "stddev" | "alma" if steady_bars(window()) == window().len() => false,
+        "sma" | "stddev" => within(CANCELLATION, window()),
+        "alma" => within(FILTER, window()),
+        "ema" => within(CANCELLATION, inputs[0]),
+        "rsi" => {
+            let kept = || libm::pow(1.0 - 1.0 / length() as f64, steady_bars(inputs[0]) as f64);
+            within_a_step || length() > 1 && (0.0..=100.0).contains(&found) && kept() < FADED
+        }
+        "atr" | "entry_price" | "equity" => within_a_step,
+        _ => false,
+    }
+}
+
+/// How many of the last values are equal.
+fn steady_bars(values: &[f32]) -> usize {
+    values.iter().rev().take_while(|&value| Some(value) == values.last()).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(name: &str, window: &[f32], exact: f64, found: f32) -> bool {
+        allows(&Op::Builtin(name.into()), &[window, &[3.0]], exact, found)
+    }
+
+    #[test]
+    fn an_indicator_has_one_step_and_a_plain_operation_none() {
+        let (window, one_off) = ([1.0, 2.0, 3.0], 2f32.next_up());
+        assert!(call("sma", &window, 2.0, one_off));
+        assert!(!call("sma", &window, 2.0, one_off.next_up()));
+        assert!(!call("sqrt", &window, 2.0, one_off));
+        assert!(!call("highest", &window, 3.0, 3f32.next_up()));
+    }
+
+    #[test]
+    fn only_values_inside_the_window_excuse_an_error() {
+        assert!(call("sma", &[1e9, -1e9, 3.0], 1.0, 1.0001));
+        assert!(!call("sma", &[1e9, 0.0, 0.0, 3.0], 1.0, 1.0001));
+        assert!(!call("alma", &[1e9, 2.0, 2.0, 2.0], 2.0, 2f32.next_up()));
+    }
+
+    #[test]
+    fn rsi_is_free_only_once_its_averages_underflow() {
+        assert!(!call("rsi", &[5.0; 1400], 70.0, 50.0));
+        assert!(call("rsi", &[5.0; 1500], 70.0, 50.0));
+    }
+}

@@ -1,0 +1,146 @@
+//! The engines under test, and all that one of them makes of a case.
+
+use std::fmt::Display;
+use std::sync::LazyLock;
+
+use dsl::graph::{NodeId, Varies};
+use dsl::plan::Rows;
+use vm::record::Totals;
+use warpsweep::staged::{EngineError, Limits, SeriesBlock, Staged, Trace};
+use warpsweep::verify::{Backtest, Probe, same_totals};
+
+use crate::random::Case;
+
+/// Opens an engine. That of the GPU panics where there is none.
+pub type Open = fn(&Limits) -> Staged;
+
+pub const OPEN_CPU: Open = |limits| Staged::cpu(limits).unwrap();
+pub const OPEN_GPU: Open =
+    |limits| Staged::gpu(0, limits).unwrap_or_else(|error| panic!("{error}"));
+
+/// The cases run side by side, so each needs only one thread.
+pub fn usual() -> Limits {
+    Limits { threads: Some(1), ..Limits::default() }
+}
+
+pub static CPU: LazyLock<Staged> = LazyLock::new(|| OPEN_CPU(&Limits::default()));
+
+impl Case {
+    pub fn rows(&self) -> Rows<'_> {
+        let (graph, rules) = (self.program.graph(), self.program.rules());
+        Rows { graph, rules, values: &self.values, count: self.count, warmup: self.warmup }
+    }
+
+    pub fn backtest(&self, row: usize) -> Backtest<'_> {
+        Backtest { bars: &self.bars, row: self.row(row), terms: &self.terms, warmup: self.warmup }
+    }
+
+    pub fn totals(&self, engine: &Staged, batch: &[Rows]) -> Vec<Totals> {
+        self.expect(
+            engine
+                .upload(&self.bars)
+                .and_then(|bars| engine.totals(&bars, batch, &self.terms, &())),
+        )
+    }
+
+    /// One row, with every expression's values.
+    pub fn probe(&self, engine: &Staged, row: usize) -> Trace {
+        let bars = self.expect(engine.upload(&self.bars));
+        self.expect(Probe::new(&self.program).trace(engine, &bars, self.backtest(row)))
+    }
+
+    /// One row as `run` does it, which leaves the planner all of its shortcuts.
+    pub fn run(&self, engine: &Staged, row: usize) -> Trace {
+        let bars = self.expect(engine.upload(&self.bars));
+        self.expect(engine.trace(&bars, &self.rows().part(row, 1), &self.terms, &[]))
+    }
+
+    /// The last node that reads the market and not the account.
+    pub fn market_node(&self) -> Option<NodeId> {
+        let graph = self.program.graph();
+        graph.ids().rfind(|&id| graph.varies(id) == Varies::Market)
+    }
+
+    /// Each row's bits of a node on the measured bars. What the engine leaves out is `None`.
+    pub fn series(
+        &self,
+        engine: &Staged,
+        node: NodeId,
+    ) -> Result<Vec<Vec<Option<u32>>>, EngineError> {
+        let bars = self.terms.from..self.terms.to;
+        let mut rows = vec![vec![None; bars.len()]; self.count];
+        let mut sink = |block: SeriesBlock| {
+            for (row, values) in
+                rows[block.rows].iter_mut().zip(block.values.chunks(block.bars.len()))
+            {
+                let places = &mut row[(block.bars.start - self.terms.from) as usize..];
+                places
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(place, value)| *place = Some(value.to_bits()));
+            }
+        };
+        let (resident, graph) = (engine.upload(&self.bars)?, self.program.graph());
+        engine.series(
+            &resident,
+            graph,
+            node,
+            &self.values,
+            self.count,
+            bars,
+            Some(&mut sink),
+            &(),
+        )?;
+        Ok(rows)
+    }
+
+    /// Fails with the error and all that is needed to read it.
+    #[track_caller]
+    pub fn expect<T>(&self, result: Result<T, impl Display>) -> T {
+        match result {
+            Ok(value) => value,
+            Err(error) => panic!(
+                "{error}\n{}{} bars, {:?}, warm-up {:?}, first row {:?}",
+                self.program.source(),
+                self.bars.len(),
+                self.terms,
+                self.warmup,
+                self.row(0)
+            ),
+        }
+    }
+
+    #[track_caller]
+    pub fn assert_same_totals(&self, what: &str, a: &[Totals], b: &[Totals]) {
+        assert_eq!(a.len(), b.len());
+        for (row, (a, b)) in a.iter().zip(b).enumerate() {
+            self.expect(same_totals(a, b).map_err(|found| format!("{what}, row {row}: {found}")));
+        }
+    }
+}
+
+/// What an engine gives for a case, by each of its three calls.
+pub struct Results {
+    pub probe: Trace,
+    pub totals: Vec<Totals>,
+    series: Option<Vec<Vec<Option<u32>>>>,
+}
+
+impl Results {
+    pub fn of(case: &Case, engine: &Staged) -> Self {
+        Self {
+            probe: case.probe(engine, 0),
+            totals: case.totals(engine, &[case.rows()]),
+            series: case.market_node().map(|node| case.expect(case.series(engine, node))),
+        }
+    }
+
+    #[track_caller]
+    pub fn assert_identical(&self, other: &Self, case: &Case, what: &str) {
+        let traces = Probe::new(&case.program).identical(&self.probe, &other.probe, &case.terms);
+        case.expect(traces.map_err(|found| format!("{what}: {found}")));
+        case.assert_same_totals(what, &self.totals, &other.totals);
+        let same = self.series == other.series;
+        case.expect(same.then_some(()).ok_or_else(|| format!("{what}: the rows' series differ")));
+    }
+}

@@ -1,0 +1,133 @@
+//! What may not change a result: later bars, the engine's resources, shortcuts and other rows.
+
+use dsl::plan::{Rows, Shortcuts};
+use vm::cpu::Instructions;
+use vm::record::Trade;
+use warpsweep::staged::{Limits, Staged, Trace};
+
+use crate::engines::{CPU, OPEN_CPU, OPEN_GPU, Open, Results, usual};
+use crate::random::{Case, Dice, assert_common, bars, each_seed};
+
+/// Declares a property's test for each engine.
+macro_rules! on_both_engines {
+    ($($property:ident),*) => {$(
+        mod $property {
+            #[test]
+            fn cpu() {
+                super::$property(super::OPEN_CPU);
+            }
+
+            #[test]
+            #[ignore = "needs a GPU"]
+            fn gpu() {
+                super::$property(super::OPEN_GPU);
+            }
+        }
+    )*};
+}
+
+on_both_engines!(no_look_ahead, any_resources, any_shortcuts, any_other_rows, run_repeats_a_row);
+
+fn no_look_ahead(open: Open) {
+    let engine = open(&usual());
+    let changed = each_seed(100, |seed| {
+        let (mut case, dice) = (Case::new(seed), &mut Dice::new(!seed));
+        // The last bar measured closes the position, so the cut comes before it.
+        let last = dice.below(case.terms.to as usize - 1);
+        let before = case.probe(&engine, 0);
+        case.bars = bars::with_other_future(dice, &case.bars, last);
+        let after = case.probe(&engine, 0);
+
+        let past = |trace: &Trace| {
+            let bits =
+                |values: &Vec<f32>| values.iter().take(last + 1).map(|v| v.to_bits()).collect();
+            let closed = |trade: &&Trade| trade.exit_bar as usize <= last;
+            (
+                trace.series.iter().map(bits).collect::<Vec<Vec<u32>>>(),
+                trace.trades.iter().take_while(closed).copied().collect::<Vec<_>>(),
+                trace.equity[..(last + 1).saturating_sub(case.terms.from as usize)].to_vec(),
+            )
+        };
+        let same = past(&before) == past(&after);
+        case.expect(same.then_some(()).ok_or(format!("bars after {last} changed its past")));
+        before.equity != after.equity
+    });
+    assert_common(&changed, 0.3, "have another future");
+}
+
+/// Each of `variants` gives the bits of the CPU engine as it is by default.
+fn assert_no_effect(open: Open, variants: impl IntoIterator<Item = (String, Limits)>) {
+    let engines: Vec<(String, Staged)> =
+        variants.into_iter().map(|(name, limits)| (name, open(&limits))).collect();
+    each_seed(60, |seed| {
+        let case = Case::new(seed);
+        let expected = Results::of(&case, &CPU);
+        for (name, engine) in &engines {
+            expected.assert_identical(&Results::of(&case, engine), &case, name);
+        }
+    });
+}
+
+fn any_resources(open: Open) {
+    let threads = [1, 5].map(|n| (format!("{n} threads"), Limits { threads: Some(n), ..usual() }));
+    let tiles = [1024, 2048, 1 << 20]
+        .map(|n| (format!("tiles of {n}"), Limits { tile_bars: Some(n), ..usual() }));
+    let memory = [("little memory".into(), Limits { memory: Some(24 << 20), ..usual() })];
+    assert_no_effect(open, threads.into_iter().chain(tiles).chain(memory));
+}
+
+#[test]
+fn any_instruction_set() {
+    let limits =
+        |set: Instructions| (set.name().into(), Limits { instructions: Some(set), ..usual() });
+    assert_no_effect(OPEN_CPU, Instructions::available().map(limits));
+}
+
+fn any_shortcuts(open: Open) {
+    let limits = |(name, shortcuts)| (format!("without `{name}`"), Limits { shortcuts, ..usual() });
+    assert_no_effect(open, Shortcuts::each_off().map(limits));
+}
+
+/// Backwards, repeated, and between the rows of other strategies, with which they share series.
+fn any_other_rows(open: Open) {
+    let engine = open(&usual());
+    each_seed(100, |seed| {
+        let (case, other) = (Case::new(seed), Case::new(!seed));
+        let values: Vec<f32> =
+            (0..case.count).rev().flat_map(|row| case.row(row)).copied().collect();
+        let backwards = Rows { values: &values, ..case.rows() };
+        let mixed =
+            case.totals(&engine, &[other.rows(), backwards, other.rows().part(1, 1), case.rows()]);
+
+        let (others, mixed) = mixed.split_at(other.count);
+        case.assert_same_totals(
+            "the other strategy",
+            others,
+            &case.totals(&engine, &[other.rows()]),
+        );
+        let mut alone = case.totals(&engine, &[case.rows()]);
+        case.assert_same_totals("among others", &mixed[case.count + 1..], &alone);
+        alone.reverse();
+        case.assert_same_totals("backwards", &mixed[..case.count], &alone);
+    });
+}
+
+fn run_repeats_a_row(open: Open) {
+    let engine = open(&usual());
+    each_seed(100, |seed| {
+        let case = Case::new(seed);
+        let runs: Vec<_> =
+            (0..case.count).take(9).map(|row| case.run(&engine, row).totals).collect();
+        let swept = case.totals(&engine, &[case.rows()]);
+        case.assert_same_totals("run against sweep", &runs, &swept[..runs.len()]);
+
+        // The same for `indicator`, whose rows are tied to the reference in this way.
+        let (Some(node), row) = (case.market_node(), case.count - 1) else { return };
+        let bars = engine.upload(&case.bars).unwrap();
+        let alone =
+            case.expect(engine.trace(&bars, &case.rows().part(row, 1), &case.terms, &[node]));
+        let alone = alone.series[0][case.terms.from as usize..].iter().map(|v| Some(v.to_bits()));
+        let same = alone.eq(case.expect(case.series(&engine, node)).swap_remove(row));
+        case.expect(same.then_some(()).ok_or("a row's series differs among others"));
+    });
+}
