@@ -44,7 +44,7 @@ fn a_sweep_keeps_the_finished_rows_and_says_how_many() {
 #[test]
 fn an_indicator_leaves_no_file() {
     let sandbox = Sandbox::new();
-    let line = "indicator 'close * n' --range n=1:2000:1 --memory 16MB --engine cpu --out a.csv";
+    let line = "indicator 'close * n' --range n=1:500:1 --engine cpu --out a.csv";
     assert_has(&interrupted(&sandbox, line).err, "interrupted");
     assert_eq!(sandbox.files(), ["days.csv", "dip.dsl"]);
 }

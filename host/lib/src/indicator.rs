@@ -158,13 +158,10 @@ impl Market {
             Error::MemoryLimit(format!("{rows} series of {bars} bars do not fit in memory"))
         })?;
         values.resize(grid.count * bars.len(), 0.0);
-        let mut keep = |block: SeriesBlock<'_>| {
-            let offset = block.bars.start as usize - bars.start;
-            for (row, piece) in block.rows.zip(block.values.chunks(block.bars.len())) {
-                values[row * bars.len() + offset..][..piece.len()].copy_from_slice(piece);
-            }
-        };
-        self.series(indicator, &grid, &bars, Some(&mut keep), progress)?;
+        self.indicator_each(indicator, bars.clone(), progress, |row, first_bar, piece| {
+            values[row * bars.len() + first_bar - bars.start..][..piece.len()]
+                .copy_from_slice(piece);
+        })?;
 
         let node = indicator.expression.node();
         let mut fixed = Fixed::new(indicator.expression.program.graph(), [node]);
@@ -173,6 +170,25 @@ impl Market {
             fixed.formed(node)
         });
         Ok(Series { formed: formed.collect(), bars, values })
+    }
+
+    /// Does the same work without holding the result. `each` gets a row, a bar and the row's values
+    /// from that bar on, in pieces that come in no set order.
+    #[doc(hidden)]
+    pub fn indicator_each(
+        &self,
+        indicator: &Indicator,
+        bars: Range<usize>,
+        progress: &Progress,
+        mut each: impl FnMut(usize, usize, &[f32]),
+    ) -> Result<()> {
+        self.check_range(&bars)?;
+        let mut sink = |block: SeriesBlock<'_>| {
+            for (row, piece) in block.rows.zip(block.values.chunks(block.bars.len())) {
+                each(row, block.bars.start as usize, piece);
+            }
+        };
+        self.series(indicator, &indicator.grid()?, &bars, Some(&mut sink), progress)
     }
 
     /// Does the same work and leaves the values in the engine's memory, so that it can be timed.

@@ -75,7 +75,7 @@ impl Args {
         let all_rows = count as f64 * f64::from(self.repeat);
         let (sweep, trials) = watch::with_bar("sweeping", &options.progress, all_rows, || {
             let sweep = job.sweep(out.as_ref(), timings)?;
-            let trials = timings.time("repeat", || job.repeat(&sweep, self.repeat))?;
+            let trials = job.repeat(&sweep, self.repeat, timings)?;
             Ok::<_, Failure>((sweep, trials))
         })?;
         if sweep.rows == 0 {
@@ -146,10 +146,10 @@ impl Job<'_> {
     }
 
     /// The times of `first` and of further sweeps, `count` in all unless cancelled.
-    fn repeat(self, first: &Sweep, count: u32) -> Result<Trials> {
+    fn repeat(self, first: &Sweep, count: u32, timings: &Timings) -> Result<Trials> {
         let mut trials = Trials(vec![first.elapsed.as_secs_f64()]);
         for _ in 1..count {
-            let again = self.market.sweep(self.strategy, self.settings, self.options)?;
+            let again = self.sweep(None, timings)?;
             if again.is_partial() {
                 break;
             }

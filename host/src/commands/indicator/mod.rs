@@ -1,5 +1,7 @@
 //! `host indicator`
 
+mod write;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -8,18 +10,12 @@ use serde::Serialize;
 use warpsweep::{Indicator, Market, Progress};
 
 use crate::args::{DataArgs, EngineArgs, RangeArgs, WindowArgs, units};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::output::file::Destination;
 use crate::output::json::Object;
-use crate::output::table::{Cell, Column, Kind};
 use crate::output::text;
 use crate::timings::{Timings, Trials};
 use crate::{console, watch};
-
-/// The values held for writing at one time, without `--memory`.
-const HELD_BYTES: u64 = 1 << 30;
-/// Bars that are written between two looks at Ctrl-C hold about so many values.
-const VALUES_A_WRITE: usize = 1 << 22;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,10 +91,10 @@ impl Args {
                 true => self.expression.trim().to_owned(),
                 false => text::params(&names, row),
             };
-            let held_bytes = self.engine.options().memory.unwrap_or(HELD_BYTES);
-            timings.time("compute and write", || {
-                job.write(out, rows.iter().map(label), &window, held_bytes)
-            })?;
+            let headings =
+                rows.iter().enumerate().map(|(row, values)| (label(values), last.formed(row)));
+            let (headings, memory) = (headings.collect::<Vec<_>>(), self.engine.options().memory);
+            job.write(out, &headings, &window, memory, timings)?;
         }
 
         let last = rows.iter().enumerate().map(|(row, values)| Last {
@@ -162,44 +158,4 @@ impl Job<'_> {
         };
         (0..count).map(trial).collect::<Result<_>>().map(Trials)
     }
-
-    /// A line of the file needs every row, so this takes as many bars at a time as `held_bytes` hold.
-    fn write(
-        &self,
-        out: &Destination,
-        labels: impl ExactSizeIterator<Item = String>,
-        window: &Range<usize>,
-        held_bytes: u64,
-    ) -> Result {
-        let Self { market, indicator, progress } = self;
-        let (rows, times) = (labels.len(), market.bars().time());
-        let columns = labels.map(|label| Column::new(label, Kind::F32));
-        let columns: Vec<_> =
-            [Column::new("time", Kind::Time)].into_iter().chain(columns).collect();
-        let mut file = out.create(&columns, &[])?;
-        let held_bars = usize::try_from(held_bytes).unwrap_or(usize::MAX) / size_of::<f32>() / rows;
-        for held in pieces(window.clone(), held_bars) {
-            let series = &market.indicator(indicator, held.clone(), progress)?;
-            for bars in pieces(held, VALUES_A_WRITE / rows) {
-                if progress.is_cancelled() {
-                    return Err(Failure::Interrupted(format!(
-                        "{} was not written",
-                        out.path().display()
-                    )));
-                }
-                let line = |index| {
-                    let bar = bars.start + index;
-                    let cell = move |row| series.get(row, bar).map_or(Cell::Absent, Cell::F32);
-                    [Cell::Time(times[bar])].into_iter().chain((0..rows).map(cell))
-                };
-                market.engine().install(|| file.append(bars.len(), line))?;
-            }
-        }
-        file.commit()
-    }
-}
-
-fn pieces(whole: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
-    let (end, length) = (whole.end, length.max(1));
-    whole.step_by(length).map(move |start| start..end.min(start + length))
 }
