@@ -44,7 +44,9 @@ class Job:
 
 def crosses(fast: Floats, slow: Floats) -> tuple[Signals, Signals]:
     """Where `fast` crosses above and below `slow`, along the first axis. NaN crosses nothing."""
+    # Warpsweep rounds an indicator to f32, which settles the crosses that are nearly ties.
+    a, b = fast.astype(np.float32), slow.astype(np.float32)
     above, below = np.zeros(fast.shape, np.bool_), np.zeros(fast.shape, np.bool_)
-    above[1:] = (fast[1:] > slow[1:]) & (fast[:-1] <= slow[:-1])
-    below[1:] = (fast[1:] < slow[1:]) & (fast[:-1] >= slow[:-1])
+    above[1:] = (a[1:] > b[1:]) & (a[:-1] <= b[:-1])
+    below[1:] = (a[1:] < b[1:]) & (a[:-1] >= b[:-1])
     return above, below

@@ -81,7 +81,8 @@ def measure(args: argparse.Namespace) -> Json:
         job = Path(scratch)
         # The peers get the very prices that Warpsweep trades on, whatever the file's format.
         for column in ("open", "high", "low", "close"):
-            output_of(host, "indicator", column, *bars, "--out", job / f"{column}.csv")
+            path = job / f"{column}.csv"
+            output_of(host, "indicator", column, *bars, "--engine", "cpu", "--out", path)
         sweep = json.loads(
             output_of(
                 *(host, "sweep", W1, *bars, "--random", args.rows, "--seed", SEED, "--json"),

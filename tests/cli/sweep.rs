@@ -94,7 +94,8 @@ fn flags_reshape_the_grid_and_the_last_param_varies_fastest() {
 #[test]
 fn listed_rows_keep_defaults_and_yield_to_set_and_require() {
     let sandbox = Sandbox::new();
-    sandbox.write("rows.csv", "\u{feff}stop, fast ,remark\r\n0.5,7,a\r\n0.5,500,b\r\n0.5,9,c\r\n");
+    sandbox
+        .write("rows.csv", "\u{feff}stop, fast ,remark\r\n0.5, 7 ,a\r\n0.5,500,b\r\n0.5,9,c\r\n");
     let printed =
         sandbox.ok("sweep sma_cross --bars 300 --rows rows.csv --set stop=0.25 --out a.csv");
     for expected in ["left out 1 row", "`remark`", "the column `stop`"] {

@@ -47,7 +47,7 @@ impl RowArgs {
         let defaults = strategy.space()?.defaults().to_vec();
         let in_file = |message| input!("{}: {message}", path.display());
         let file = File::open(path).map_err(|cause| data::Error::io("read", path, &cause))?;
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(file);
+        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::Headers).from_reader(file);
         let header = reader.headers().map_err(|error| unreadable(path, &error))?;
 
         let params = strategy.params();
@@ -119,7 +119,7 @@ fn find_columns(header: &csv::StringRecord, params: &[&str]) -> Result<Vec<Optio
 }
 
 fn value(record: &csv::StringRecord, column: usize, name: &str) -> Result<f32, String> {
-    let cell = &record[column];
+    let cell = record[column].trim();
     cell.parse().ok().filter(|value: &f32| value.is_finite()).ok_or_else(|| {
         let (line, cell) = (record.position().map_or(0, csv::Position::line), clip(cell));
         format!(

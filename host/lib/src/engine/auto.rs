@@ -20,6 +20,10 @@ const BROKER: f64 = 0.5e-9;
 const OPERATION: f64 = 0.05e-9;
 const INDICATOR: f64 = 2e-9;
 const FILTER_TAP: f64 = 0.04e-9;
+/// What reads trade state is worked out again after each fill.
+const TRADING_FACTOR: f64 = 4.0;
+/// Seconds of one core for each row, however few its bars.
+const ROW: f64 = 1.5e-6;
 
 /// Why the CPU is the better engine for this work, if it is.
 pub(super) fn why_not_gpu(options: &EngineOptions) -> Option<String> {
@@ -49,7 +53,7 @@ pub(crate) fn sweep_work(
     bars: f64,
 ) -> f64 {
     let roots: Vec<_> = program.rules().nodes().collect();
-    BROKER * rows * bars + series_work(program, &roots, shape, row, rows, bars)
+    (ROW + BROKER * bars) * rows + series_work(program, &roots, shape, row, rows, bars)
 }
 
 /// The same for the series that `roots` read. `row` is a typical one.
@@ -75,7 +79,7 @@ pub(crate) fn series_work(
         match graph.varies(id) {
             Varies::Row => 0.0,
             Varies::Market => each * rows.min(read.map(|(_, values)| values).product()),
-            Varies::Trading => each * rows,
+            Varies::Trading => TRADING_FACTOR * each * rows,
         }
     };
     graph.ids().filter(|id| reached[id.index()]).map(cost).sum::<f64>() * bars
