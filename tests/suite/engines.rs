@@ -18,6 +18,25 @@ pub const OPEN_CPU: Open = |limits| Staged::cpu(limits).unwrap();
 pub const OPEN_GPU: Open =
     |limits| Staged::gpu(0, limits).unwrap_or_else(|error| panic!("{error}"));
 
+/// Declares a test for each engine.
+macro_rules! on_both_engines {
+    ($($property:ident),*) => {$(
+        mod $property {
+            #[test]
+            fn cpu() {
+                super::$property(crate::engines::OPEN_CPU);
+            }
+
+            #[test]
+            #[ignore = "needs a GPU"]
+            fn gpu() {
+                super::$property(crate::engines::OPEN_GPU);
+            }
+        }
+    )*};
+}
+pub(crate) use on_both_engines;
+
 /// The cases run side by side, so each needs only one thread.
 pub fn usual() -> Limits {
     Limits { threads: Some(1), ..Limits::default() }

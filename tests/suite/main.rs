@@ -10,6 +10,7 @@
 //! | `WARPSWEEP_SHARED` | the folder of the reference material |
 
 mod conformance;
+mod corners;
 mod engines;
 mod equivalence;
 mod fuzz;

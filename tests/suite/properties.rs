@@ -3,30 +3,20 @@
 use dsl::plan::{Rows, Shortcuts};
 use vm::cpu::Instructions;
 use vm::record::Trade;
-use warpsweep::staged::{Limits, Staged, Trace};
+use warpsweep::staged::{EngineError, Limits, Resident, Staged, Trace};
+use warpsweep::verify::Probe;
 
-use crate::engines::{CPU, OPEN_CPU, OPEN_GPU, Open, Results, usual};
+use crate::engines::{CPU, OPEN_CPU, Open, Results, on_both_engines, usual};
 use crate::random::{Case, Dice, assert_common, bars, each_seed};
 
-/// Declares a property's test for each engine.
-macro_rules! on_both_engines {
-    ($($property:ident),*) => {$(
-        mod $property {
-            #[test]
-            fn cpu() {
-                super::$property(super::OPEN_CPU);
-            }
-
-            #[test]
-            #[ignore = "needs a GPU"]
-            fn gpu() {
-                super::$property(super::OPEN_GPU);
-            }
-        }
-    )*};
-}
-
-on_both_engines!(no_look_ahead, any_resources, any_shortcuts, any_other_rows, run_repeats_a_row);
+on_both_engines!(
+    no_look_ahead,
+    any_resources,
+    least_memory,
+    any_shortcuts,
+    any_other_rows,
+    run_repeats_a_row
+);
 
 fn no_look_ahead(open: Open) {
     let engine = open(&usual());
@@ -72,8 +62,43 @@ fn any_resources(open: Open) {
     let threads = [1, 5].map(|n| (format!("{n} threads"), Limits { threads: Some(n), ..usual() }));
     let tiles = [1024, 2048, 1 << 20]
         .map(|n| (format!("tiles of {n}"), Limits { tile_bars: Some(n), ..usual() }));
-    let memory = [("little memory".into(), Limits { memory: Some(24 << 20), ..usual() })];
-    assert_no_effect(open, threads.into_iter().chain(tiles).chain(memory));
+    assert_no_effect(open, threads.into_iter().chain(tiles));
+}
+
+/// With only as much memory as a refusal asks for, rows are cut into batches and bars into tiles.
+fn least_memory(open: Open) {
+    fn squeezed<T>(
+        open: Open,
+        case: &Case,
+        work: impl Fn(&Staged, &Resident) -> Result<T, EngineError>,
+    ) -> T {
+        let mut memory = 1;
+        loop {
+            let engine = open(&Limits { memory: Some(memory), ..usual() });
+            match work(&engine, &engine.upload(&case.bars).unwrap()) {
+                Err(EngineError::MemoryLimit { needed, .. }) if needed > memory => memory = needed,
+                outcome => {
+                    assert!(memory > 1, "the limit had no effect");
+                    return case.expect(outcome);
+                }
+            }
+        }
+    }
+    each_seed(40, |seed| {
+        let case = Case::new(seed);
+        let totals = squeezed(open, &case, |engine, bars| {
+            engine.totals(bars, &[case.rows()], &case.terms, &())
+        });
+        case.assert_same_totals("least memory", &totals, &case.totals(&CPU, &[case.rows()]));
+        let probe = Probe::new(&case.program);
+        let trace =
+            squeezed(open, &case, |engine, bars| probe.trace(engine, bars, case.backtest(0)));
+        case.expect(probe.identical(&trace, &case.probe(&CPU, 0), &case.terms));
+        if let Some(node) = case.market_node() {
+            let series = squeezed(open, &case, |engine, _| case.series(engine, node));
+            assert!(series == case.expect(case.series(&CPU, node)));
+        }
+    });
 }
 
 #[test]

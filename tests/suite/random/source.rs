@@ -52,9 +52,20 @@ impl Writer<'_> {
             lines.push("param f = 0.02 in [0, 0.08]".into());
             lines.extend(self.dice.chance(0.2).then(|| "require n < m or not k".into()));
         }
-        for index in 0..self.dice.pick(&[0, 1, 2, 3, 12]) {
+        let crowded = self.dice.chance(0.06);
+        for index in 0..if crowded { 45 } else { self.dice.pick(&[0, 1, 2, 3, 12]) } {
             lines.push(format!("let v{index} = {}", self.value(2)));
             self.lets.push(format!("v{index}"));
+        }
+        if crowded {
+            // All are needed at once, twice over, which is more than an interpreter has slots for.
+            let nested = |op: &str| {
+                self.lets
+                    .iter()
+                    .fold("1".into(), |rest: String, name| format!("sign({name}) {op} ({rest})"))
+            };
+            lines.push(format!("let crowd = {} + ({})", nested("-"), nested("+ 2 *")));
+            lines.push("buy when crowd > crowd[1]\nsell when crowd < 0".into());
         }
         let sides = self.dice.pick(&[0..2, 2..4, 0..4, 0..4]);
         // One test often serves an exit and the opposite entry, as a reversal needs.

@@ -105,8 +105,8 @@ pub(crate) fn run<L: Lanes, const LIVE: bool>(memory: &Memory, job: Job) {
         let pending = seeker.search.pending;
         if pending == WORD || last_tile && pending > 0 {
             seeker.search.pending = 0;
-            if settle::batch::<L>(account, pending) {
-                seeker.search.stop();
+            if let Some(bar) = settle::batch::<L>(account, pending) {
+                seeker.search.ruined_on(bar);
             }
         }
         if pending < WORD {
@@ -115,7 +115,7 @@ pub(crate) fn run<L: Lanes, const LIVE: bool>(memory: &Memory, job: Job) {
     }
     L::sync();
     if last_tile {
-        let totals = settle::totals::<L>(account, seeker.search.flags);
+        let totals = settle::totals::<L>(account, seeker.search.clipped != 0);
         L::once(|| memory.totals(job.output).write(0, totals));
     } else {
         L::once(|| account.state.write(SEARCH, seeker.search));

@@ -16,7 +16,7 @@ use crate::lanes::Lanes;
 use crate::math::finite;
 use crate::memory::column;
 use crate::op::TradeState;
-use crate::record::{Reason, Terms, Totals};
+use crate::record::{Reason, Terms};
 use crate::{PAGE, WORD};
 
 const FLAT: u32 = 0;
@@ -41,7 +41,8 @@ pub struct Search {
     guard: Guard,
     /// The trades found and not yet settled.
     pub pending: u32,
-    pub flags: u32,
+    /// The bar after the first order whose size was clipped, or 0.
+    pub clipped: u32,
 }
 
 impl Search {
@@ -53,6 +54,15 @@ impl Search {
     #[inline(always)]
     pub fn stop(&mut self) {
         self.cursor = u32::MAX;
+    }
+
+    /// The search runs ahead of the ledger, so it may have seen orders that a ruin forestalls.
+    #[inline(always)]
+    pub fn ruined_on(&mut self, bar: u32) {
+        self.stop();
+        if self.clipped > bar {
+            self.clipped = 0;
+        }
     }
 }
 
@@ -245,8 +255,8 @@ impl<'a, L: Lanes, const LIVE: bool> Seeker<'a, L, LIVE> {
                 true => slots.get(uses::SIZE)[0].get(lane),
                 false => field!(self.account.record, Row.size),
             };
-            if !(0.0..=1.0).contains(&size) {
-                self.search.flags |= Totals::SIZE_CLIPPED;
+            if !(0.0..=1.0).contains(&size) && self.search.clipped == 0 {
+                self.search.clipped = cursor / WORD * WORD + lane + 1;
             }
         }
         if leaving {

@@ -120,9 +120,9 @@ pub fn open<L: Lanes>(account: Account) {
     });
 }
 
-/// Settles the `count` pending trades, and says whether one of them ruined the row.
+/// Settles the `count` pending trades, and gives the bar on which one ruined the row, if any did.
 #[inline(always)]
-pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
+pub fn batch<L: Lanes>(account: Account, count: u32) -> Option<u32> {
     let (state, terms) = (account.state, &account.memory.launch.terms);
     L::sync();
     let ledger: Ledger = state.read(LEDGER);
@@ -211,11 +211,12 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
         let place = LEDGER + (core::mem::offset_of!(Ledger, peak) / 4) as i32;
         L::once(|| state.write(place, ledger.cash * f64::from(higher)));
     }
-    ruins != 0
+    let ruinous = PENDING + (ruin * words_of::<Fill>()) as i32;
+    if ruins == 0 { None } else { Some(state.read::<Fill>(ruinous).exit_bar()) }
 }
 
 #[inline(always)]
-pub fn totals<L: Lanes>(account: Account, flags: u32) -> Totals {
+pub fn totals<L: Lanes>(account: Account, clipped: bool) -> Totals {
     let (state, terms) = (account.state, &account.memory.launch.terms);
     let ledger: Ledger = state.read(LEDGER);
     let each = L::each(|lane| state.read_wide(SUMS + (lane * words_of::<Sums>()) as i32));
@@ -238,6 +239,7 @@ pub fn totals<L: Lanes>(account: Account, flags: u32) -> Totals {
         trades: ledger.trades,
         wins: ledger.wins,
         exposed_bars: sums.exposed_bars,
-        flags: flags | if ledger.cash == 0.0 { Totals::RUINED } else { 0 },
+        flags: if clipped { Totals::SIZE_CLIPPED } else { 0 }
+            | if ledger.cash == 0.0 { Totals::RUINED } else { 0 },
     }
 }

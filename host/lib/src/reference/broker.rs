@@ -118,12 +118,17 @@ impl<'a> Broker<'a> {
             (false, true) => Some(-1.0),
             _ => None,
         };
-        self.entry_order =
-            wanted.filter(|&side| held.is_none() || self.exit_order && held == Some(-side));
+        let last = t + 1 == self.terms.to as usize;
+        self.entry_order = wanted
+            .filter(|&side| held.is_none() || self.exit_order && held == Some(-side))
+            .filter(|_| !last && !self.ruined());
+        if self.entry_order.is_some() && !(0.0..=1.0).contains(&decision.size) {
+            self.outcome.totals.flags |= Totals::SIZE_CLIPPED;
+        }
         self.decision = decision;
         self.outcome.totals.exposed_bars += u32::from(held.is_some());
 
-        if t + 1 == self.terms.to as usize {
+        if last {
             self.exit(t, bar.close, Reason::End);
         }
         self.outcome.equity.push(self.account(t, bar).equity);
@@ -134,12 +139,8 @@ impl<'a> Broker<'a> {
     }
 
     fn enter(&mut self, t: usize, open: f32, side: f64) {
-        let size = self.decision.size.clamp(0.0, 1.0);
-        if size != self.decision.size {
-            self.outcome.totals.flags |= Totals::SIZE_CLIPPED;
-        }
         let price = f64::from(open) * (1.0 + side * self.terms.slippage);
-        let size = f64::from(size);
+        let size = f64::from(self.decision.size.clamp(0.0, 1.0));
         let qty = self.cash * size / (price * (1.0 + self.terms.fee));
         if qty != 0.0 {
             self.position = Some(Position {
