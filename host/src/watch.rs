@@ -12,8 +12,8 @@ use crate::console;
 
 /// Work that ends sooner than this never shows a bar.
 const REDRAW: Duration = Duration::from_millis(100);
-/// A bar counts whole steps, and one long row should still move it.
-const STEPS: u64 = 10_000;
+/// A bar counts whole steps, and cannot tell the time left until it has moved by one.
+const STEPS: u64 = 1 << 40;
 
 /// The handle that Ctrl-C cancels from now on. A second Ctrl-C ends the program.
 pub fn interruptible() -> Progress {

@@ -16,6 +16,7 @@ fn it_shows_the_params_the_grid_and_the_warm_up() {
     assert_eq!(report["params"][1], b);
     assert_has(&sandbox.ok("check a.dsl").out, "6 rows, of 12 before `require`");
     assert_has(&sandbox.ok("check a.dsl --set a=3 --set b=20").out, "20 bars");
+    assert_has(&sandbox.ok("check a.dsl --set a=9").err, "no row left");
 }
 
 #[test]

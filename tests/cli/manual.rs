@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::sandbox::{Sandbox, assert_has};
+use crate::sandbox::{FIVE_DAYS, Sandbox, assert_has};
 
 const MANUAL: &str = include_str!("../../docs/cli.md");
 
@@ -33,4 +33,21 @@ fn each_name_of_the_program_completes_as_itself() {
     let script = String::from_utf8(other.unwrap().stdout).unwrap();
     assert_has(&script, "complete -c warpsweep");
     assert_has(&script, "min-trades");
+}
+
+#[test]
+fn the_examples_run() {
+    let (sandbox, readme) = (Sandbox::new(), include_str!("../../README.md"));
+    let code = |page: &'static str| page.lines().filter_map(|line| line.strip_prefix("    "));
+    let strategy = code(readme).skip_while(|&line| line != "# cross.dsl");
+    let strategy: Vec<_> = strategy.take_while(|line| !line.starts_with("cargo")).collect();
+    sandbox.write("cross.dsl", strategy.join("\n"));
+    sandbox.write("bars.csv", FIVE_DAYS);
+
+    let examples = code(readme).chain(code(MANUAL)).filter_map(|line| line.strip_prefix("host "));
+    // The benchmarks take long, and other commands need files or a network that the pages do not give.
+    let quick = |line: &&str| {
+        ["check ", "run ", "sweep ", "indicator "].iter().any(|c| line.starts_with(c))
+    };
+    assert!(examples.filter(quick).map(|line| sandbox.ok(line)).count() >= 6);
 }

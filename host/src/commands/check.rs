@@ -56,6 +56,10 @@ impl Args {
         let rows = match space.grid() {
             Ok(grid) => Some(grid.count()),
             Err(SpaceError::GridTooLarge(_)) => None,
+            Err(refusal @ SpaceError::NoRowLeft { .. }) => {
+                console::warn(refusal);
+                Some(0)
+            }
             Err(refusal) => return Err(warpsweep::Error::from(refusal).into()),
         };
         if let Err(refusal) = space.row() {
@@ -82,7 +86,7 @@ impl Args {
             warmup: program.warmup(space.defaults()),
             explain: self
                 .explain
-                .then(|| explain::steps(program, &shape, rows.map_or(grid, |n| n as f64))),
+                .then(|| explain::steps(program, &shape, rows.map_or(grid, |n| n.max(1) as f64))),
         };
         if self.json { console::print_json(&report) } else { console::print(report.text()) }
     }
