@@ -6,6 +6,7 @@ mod files;
 mod indicator;
 #[cfg(unix)]
 mod interrupt;
+mod language;
 mod manual;
 mod refusals;
 mod run;

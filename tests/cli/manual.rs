@@ -16,7 +16,7 @@ fn the_manual_has_every_command_and_the_flags_of_those_that_it_describes() {
     for command in commands.into_iter().filter(|&command| command != "help") {
         assert_has(MANUAL, &format!("`host {command}"));
     }
-    for command in ["check", "run", "sweep", "indicator", "bench"] {
+    for command in ["check", "run", "sweep", "indicator", "verify", "bench"] {
         let help = sandbox.ok(&format!("{command} -h")).out;
         let flags = help.lines().filter_map(|line| line.split_whitespace().next());
         for flag in flags.filter(|word| word.starts_with("--")) {

@@ -72,7 +72,9 @@ fn a_planted_fault_is_named_with_its_bar() {
 
     // The series are in the graph's order: `close`, `5`, `fast`, `20`, and the slow average.
     assert_both("bar 70, `ema(close, 5)` on line 1: ", &|t| t.series[2][70] += 0.02);
-    assert_both("bar 9, a `ema` inside `macd(close, 5, 20)` on line 2", &|t| t.series[4][9] = 1.0);
+    assert_both("bar 9, one `ema` inside `macd(close, 5, 20)` on line 2", &|t| {
+        t.series[4][9] = 1.0
+    });
     assert_both("bar 3, `close` on line 1: 2.0 (0x40000000) against", &|t| t.series[0][3] = 2.0);
     let exit = sound.trades[1].exit_bar;
     assert_both(&format!("bar {exit}, trade 2: long from"), &|t| t.trades[1].exit_bar += 1);

@@ -28,6 +28,15 @@ impl StrategyArg {
         (!self.strategy.exists() || self.strategy.is_dir()).then_some(name)
     }
 
+    /// Its name and its text, which need not compile.
+    pub fn source(&self) -> Result<(String, String)> {
+        let source = match self.path() {
+            Some(path) => Strategy::read_source(path)?,
+            None => self.load(Overrides::default())?.program().source().into(),
+        };
+        Ok((self.strategy.display().to_string(), source))
+    }
+
     /// Compiles it, and prints its warnings.
     pub fn load(&self, overrides: Overrides) -> Result<Strategy> {
         let strategy = match self.sample_name() {

@@ -4,10 +4,13 @@ mod bench;
 mod check;
 mod devices;
 mod explain;
+mod export;
+mod fmt;
 mod indicator;
 mod run;
 mod samples;
 mod sweep;
+mod verify;
 
 use clap::Subcommand;
 use clap_complete::Shell;
@@ -26,6 +29,12 @@ pub enum Command {
     Sweep(sweep::Args),
     /// Compute one expression over ranges of its free names
     Indicator(indicator::Args),
+    /// Find where the CPU, a GPU and the reference disagree on a strategy
+    Verify(verify::Args),
+    /// Lay out a strategy's source in the canonical way
+    Fmt(fmt::Args),
+    /// Write a strategy as OBP1, for the itch-orderbook project
+    Export(export::Args),
     /// List the built-in strategies, or print one
     Samples(samples::Args),
     /// List the CPU and the GPUs, and say why one cannot be used
@@ -43,6 +52,9 @@ impl Command {
             Self::Run(args) => args.run(timings),
             Self::Sweep(args) => args.run(timings),
             Self::Indicator(args) => args.run(timings),
+            Self::Verify(args) => args.run(),
+            Self::Fmt(args) => args.run(),
+            Self::Export(args) => args.run(),
             Self::Samples(args) => args.run(),
             Self::Devices(args) => args.run(),
             Self::Bench(args) => args.run(timings),

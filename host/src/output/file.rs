@@ -55,13 +55,7 @@ impl Destination {
 
     /// Refuses an unknown format, a path that cannot be written, and any of `taken`.
     pub fn check(flag: &str, path: &Path, taken: &[&Path]) -> Result<Self> {
-        if let Some(other) = taken.iter().find(|other| same_file(path, other)) {
-            return Err(input!(
-                "{flag} {} would overwrite {}, which this command also uses; choose another name",
-                path.display(),
-                other.display()
-            ));
-        }
+        refuse_overwrite(flag, path, taken)?;
         let format = Format::of(flag, path)?;
         // Opening and closing a pipe would tell its reader that the output had ended.
         if !path.exists() || path.is_file() || path.is_dir() {
@@ -91,6 +85,18 @@ impl Destination {
         file.write_all(&start).map_err(|cause| Failure::writing(&path, &cause))?;
         Ok(TableFile { file, path, layout, width: columns.len(), rows: 0, pieces: Vec::new() })
     }
+}
+
+/// Refuses a path that is one of `taken`.
+pub fn refuse_overwrite(flag: &str, path: &Path, taken: &[&Path]) -> Result {
+    if let Some(other) = taken.iter().find(|other| same_file(path, other)) {
+        return Err(input!(
+            "{flag} {} would overwrite {}, which this command also uses; choose another name",
+            path.display(),
+            other.display()
+        ));
+    }
+    Ok(())
 }
 
 /// Whether two paths name one file, by any link, or would once it exists.

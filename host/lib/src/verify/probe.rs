@@ -150,8 +150,8 @@ impl<'a> Probe<'a> {
         let span = self.program.tree()[step.expr].span;
         let part = match &step.op {
             _ if !step.inner => String::new(),
-            Op::Builtin(name) => format!("a `{name}` inside "),
-            Op::Infix(op) => format!("a `{}` inside ", op.symbol()),
+            Op::Builtin(name) => format!("one `{name}` inside "),
+            Op::Infix(op) => format!("one `{}` inside ", op.symbol()),
             _ => "a part of ".into(),
         };
         format!("{part}`{}` on line {}", words::clip(span.of(source)), span.position(source).0)

@@ -1,0 +1,39 @@
+//! `host fmt`
+
+use std::io::Write;
+
+use crate::args::StrategyArg;
+use crate::console;
+use crate::failure::{Failure, Result, input};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    strategy: StrategyArg,
+    /// Rewrite the file, in place of printing it
+    #[arg(long, conflicts_with = "check")]
+    write: bool,
+    /// Print nothing, and fail if the file would change
+    #[arg(long)]
+    check: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        let (name, source) = self.strategy.source()?;
+        let tidy = dsl::syntax::format(&source)
+            .map_err(|errors| Failure::Diagnostics(errors.render(&name, false)))?;
+        match self.strategy.path() {
+            _ if tidy == source && (self.check || self.write) => Ok(()),
+            _ if self.check => {
+                let lines = tidy.split('\n').zip(source.split('\n'));
+                let line = 1 + lines.take_while(|(tidy, found)| tidy == found).count();
+                Err(input!("{name} is not formatted, from line {line}; --write formats it"))
+            }
+            Some(path) if self.write => {
+                Ok(data::write_atomically(path, |file| file.write_all(tidy.as_bytes()))?)
+            }
+            _ => tidy.strip_suffix('\n').map_or(Ok(()), console::print),
+        }
+    }
+}

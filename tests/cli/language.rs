@@ -1,0 +1,60 @@
+//! `verify`, `fmt` and `export`.
+
+use crate::sandbox::{BUYS_A_DIP, Sandbox, assert_has};
+
+#[test]
+fn verify_follows_a_spread_of_rows() {
+    let sandbox = Sandbox::new();
+    let line = "verify macd_hold --bars 3000 --random 10 --sample 2 --engine cpu";
+    assert_has(&sandbox.ok(line).out, "within rounding of the reference on every bar of 2 rows");
+    let report = sandbox.json(line);
+    assert_eq!((&report["agree"], &report["followed"][1]["row"]), (&true.into(), &7.into()));
+    assert_eq!(report["engines"], serde_json::json!(["reference", "cpu"]));
+}
+
+#[test]
+fn verify_lists_the_decisions_that_rounding_settled() {
+    let sandbox = Sandbox::new();
+    // Two ways to the same mean, one of them summed in 32 bits.
+    sandbox.write("tie.dsl", "sell when alma(close, 30, 0.5, 1e-9) > sma(close, 30)");
+    let printed = sandbox.ok("verify tie.dsl --bars 20000 --engine cpu");
+    assert_has(&printed.out, "which the reference alone would take the other way");
+    assert_has(&printed.out, "on line 1");
+}
+
+#[test]
+fn verify_refuses_more_than_it_can_keep() {
+    let sandbox = Sandbox::new();
+    sandbox.write("long.dsl", format!("sell when low{}", "+low".repeat(20_000)));
+    sandbox.refuses("verify long.dsl --bars 30000 --engine cpu", "add --to 26842");
+}
+
+#[test]
+fn fmt_prints_checks_and_rewrites() {
+    let sandbox = Sandbox::new();
+    let untidy = BUYS_A_DIP.replace(" < ", "<");
+    sandbox.write("dip.dsl", &untidy);
+    assert_eq!(sandbox.ok("fmt dip.dsl").out, BUYS_A_DIP);
+    sandbox.refuses("fmt dip.dsl --check", "dip.dsl is not formatted, from line 2");
+    assert_eq!(sandbox.read("dip.dsl"), untidy);
+    sandbox.ok("fmt dip.dsl --write");
+    assert_eq!(sandbox.read("dip.dsl"), BUYS_A_DIP);
+    sandbox.ok("fmt dip.dsl --check");
+
+    sandbox.write("broken.dsl", "buy  when (1");
+    sandbox.refuses("fmt broken.dsl --write", "broken.dsl:1:11");
+    assert_eq!(sandbox.read("broken.dsl"), "buy  when (1");
+}
+
+#[test]
+fn export_writes_the_set_values_or_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.refuses("export alma_cross out.obp", "OBP1 has no `alma`");
+    sandbox.refuses("export dip.dsl dip.dsl", "would overwrite dip.dsl");
+    assert_eq!(sandbox.files(), ["days.csv", "dip.dsl"]);
+
+    sandbox.ok("export dip.dsl out.obp --set floor=91");
+    let bytes = std::fs::read(sandbox.path("out.obp")).unwrap();
+    let ending = [&91f32.to_le_bytes()[..], b"\x05\0floor"].concat();
+    assert!(bytes.starts_with(b"OBP1") && bytes.ends_with(&ending), "{bytes:?}");
+}
