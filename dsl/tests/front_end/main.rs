@@ -3,6 +3,7 @@
 mod errors;
 mod format;
 mod limits;
+mod manual;
 mod meaning;
 mod rows;
 
