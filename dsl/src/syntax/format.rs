@@ -36,7 +36,7 @@ fn tokens(source: &str) -> Result<Vec<(Span, Rule)>, Diagnostic> {
     for line in statements {
         let start = line.span.start;
         let parts = pairs(source, line, Rule::statement)?.into_inner().flatten();
-        tokens.extend(parts.filter(|part| part.clone().into_inner().len() == 0).map(|token| {
+        tokens.extend(parts.filter(|part| part.clone().into_inner().is_empty()).map(|token| {
             let span = token.as_span();
             (Span::new(start + span.start(), start + span.end()), token.as_rule())
         }));

@@ -157,8 +157,11 @@ impl Job<'_> {
         }
         // Keeping every value changes the plan, so a sweep's own is tried too.
         let swept = self.totals(market, row, 1)?[0];
-        Ok(same_totals(&own.totals, &swept)
-            .map_err(between(format_args!("{kind}, followed"), format_args!("{kind}, swept")))
-            .and_then(|()| self.probe.faithful(&own, backtest).map_err(between(kind, "reference"))))
+        if let Err(difference) = same_totals(&own.totals, &swept) {
+            return Ok(Err(between(format!("{kind}, followed"), format!("{kind}, swept"))(
+                difference,
+            )));
+        }
+        Ok(self.probe.faithful(&own, backtest).map_err(between(kind, "reference")))
     }
 }
