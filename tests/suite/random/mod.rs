@@ -71,7 +71,10 @@ impl Case {
             from: from as u32,
             to: to as u32,
         };
-        let warmup = dice.chance(0.4).then(|| dice.pick(&[0, 0, 0, 1, 31, 32, 1024]));
+        // Few bars would mostly be over before the strategy's own warm-up.
+        let warmup = dice
+            .chance(if to < 100 { 0.8 } else { 0.3 })
+            .then(|| dice.pick(&[0, 0, 0, 0, 0, 0, 1, 31, 32, 1024]));
         let count = dice.pick(&[2, 3, 5, 9, 33, 70]);
         let space = Space::new(&program, &Overrides::default()).unwrap();
         let values = space.random(count as u64, seed).unwrap().values(0..count as u64).unwrap();

@@ -82,6 +82,11 @@ impl Writer<'_> {
                 lines.push(format!("{} when {test}", self.dice.pick(&signal.names())));
             }
         }
+        if self.dice.chance(0.5) {
+            // Many random tests never hold, and this one often does.
+            let (entry, op) = (Signal::ALL[sides.start].names()[0], self.dice.pick(&[">", "<"]));
+            lines.push(format!("{entry} when close {op} {}", self.price(1)));
+        }
         for setting in Setting::ALL {
             for _ in 0..self.dice.pick(&[0, 0, 0, 0, 1, 1, 2]) {
                 let value = if setting == Setting::Size { self.size() } else { self.fraction() };
