@@ -81,7 +81,7 @@ def main(host: str, folder: Path) -> int:
     for expression, expected, tolerance in cases(*columns):
         command = [host, "indicator", expression, "--engine=cpu", f"--data={data}", f"--out={out}"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        found = np.genfromtxt(out, delimiter=",", skip_header=1, usecols=1)
+        found = np.genfromtxt(out, delimiter=",", skip_header=1, usecols=[1])
         first = FADED if expression.startswith("macd") else 0
         found, expected = found[first:], expected[first:]
         # Both are empty on the same bars, so this checks the warm-up too.

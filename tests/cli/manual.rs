@@ -49,5 +49,6 @@ fn the_examples_run() {
     let quick = |line: &&str| {
         ["check ", "run ", "sweep ", "indicator "].iter().any(|c| line.starts_with(c))
     };
-    assert!(examples.filter(quick).map(|line| sandbox.ok(line)).count() >= 6);
+    let printed: Vec<_> = examples.filter(quick).map(|line| sandbox.ok(line).out).collect();
+    assert!(printed.len() >= 6 && printed.iter().all(|out| !out.is_empty()));
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::ser::{Serialize, Serializer};
 
 use super::number;
-use super::table::{Cell, Column};
+use super::table::{Cell, Column, Kind};
 
 /// Writes `value` on one line.
 pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
@@ -57,7 +57,7 @@ impl Serialize for Cell<'_> {
 
 /// The keys and brackets around a row's values, which are worked out once for a file.
 pub(super) struct Template {
-    before: Vec<String>,
+    before: Vec<(String, Kind)>,
     end: &'static str,
 }
 
@@ -79,14 +79,16 @@ impl Template {
             if let Some(name) = column.group.filter(|_| changed) {
                 text += &format!("\"{name}\":{{");
             }
-            before.push(format!("{text}{}:", serde_json::Value::from(&*column.name)));
+            before
+                .push((format!("{text}{}:", serde_json::Value::from(&*column.name)), column.kind));
             group = column.group;
         }
         Self { before, end: if group.is_some() { "}}" } else { "}" } }
     }
 
     pub fn row<'a>(&self, out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>) {
-        for (before, cell) in self.before.iter().zip(cells) {
+        for ((before, kind), cell) in self.before.iter().zip(cells) {
+            debug_assert!(cell.fits(*kind), "{before} {cell:?} is no {kind:?}");
             out.extend_from_slice(before.as_bytes());
             write(&mut *out, &cell).expect("writing to memory cannot fail");
         }

@@ -54,6 +54,18 @@ pub enum Cell<'a> {
 }
 
 impl Cell<'_> {
+    pub fn fits(&self, kind: Kind) -> bool {
+        match self {
+            Self::Absent => true,
+            Self::F32(_) => kind == Kind::F32,
+            Self::F64(_) => kind == Kind::F64,
+            Self::Whole(_) => kind == Kind::Whole,
+            Self::Bool(_) => kind == Kind::Bool,
+            Self::Time(_) => kind == Kind::Time,
+            Self::Text(_) => kind == Kind::Text,
+        }
+    }
+
     /// Money can overflow, and what is not finite is absent.
     pub fn finite(value: f64) -> Self {
         if value.is_finite() { Self::F64(value) } else { Self::Absent }
