@@ -8,7 +8,14 @@ use crate::engines::{CPU, Open, Results, on_both_engines};
 use crate::random::Case;
 use crate::random::bars::from_columns;
 
-on_both_engines!(long_runs, longest_windows, largest_strategies, no_order_after_ruin, widest_steps);
+on_both_engines!(
+    long_runs,
+    longest_windows,
+    largest_strategies,
+    no_order_after_ruin,
+    widest_steps,
+    tiny_returns
+);
 
 /// Holds the engine to the reference and to the CPU's bits, and gives the first row's trace.
 fn checked(open: Open, case: &Case) -> Trace {
@@ -108,4 +115,11 @@ fn widest_steps(open: Open) {
         let source = format!("let x = sign(close - open) * 3e38 + {state}\n{plots}");
         checked(open, &on_bars(&source, data::synthetic(200, 1).unwrap()));
     }
+}
+
+/// A bar's return here is near the last digit of the equity, and its mean must still be right.
+fn tiny_returns(open: Open) {
+    let case = on_bars("short when 1\nset size = 2e-9", data::synthetic(300, 1).unwrap());
+    let case = Case { terms: Terms { fee: 0.0, ..case.terms }, ..case };
+    assert!(checked(open, &case).totals.squares < 1e-20);
 }

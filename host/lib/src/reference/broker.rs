@@ -35,6 +35,8 @@ struct Position {
     price: f64,
     size: f64,
     qty: f64,
+    /// The entry, and then the latest close.
+    mark: f64,
     /// The best price of the trade's finished bars.
     anchor: f32,
     /// The tightest level that the trail has had.
@@ -51,6 +53,8 @@ pub(super) struct Broker<'a> {
     entry_order: Option<f64>,
     /// That of the bar before.
     decision: Decision,
+    /// The money made on each measured bar. The ratio of two equities would lose a tiny return.
+    moves: Vec<f64>,
     outcome: Outcome,
 }
 
@@ -63,6 +67,7 @@ impl<'a> Broker<'a> {
             exit_order: false,
             entry_order: None,
             decision: Decision::default(),
+            moves: vec![0.0; (terms.to - terms.from) as usize],
             outcome: Outcome::default(),
         }
     }
@@ -131,6 +136,10 @@ impl<'a> Broker<'a> {
         if last {
             self.exit(t, bar.close, Reason::End);
         }
+        if let Some(open) = &mut self.position {
+            let before = std::mem::replace(&mut open.mark, bar.close.into());
+            self.moves[t - self.terms.from as usize] += open.side * open.qty * (open.mark - before);
+        }
         self.outcome.equity.push(self.account(t, bar).equity);
     }
 
@@ -143,12 +152,14 @@ impl<'a> Broker<'a> {
         let size = f64::from(self.decision.size.clamp(0.0, 1.0));
         let qty = self.cash * size / (price * (1.0 + self.terms.fee));
         if qty != 0.0 {
+            self.moves[t - self.terms.from as usize] -= qty * price * self.terms.fee;
             self.position = Some(Position {
                 side,
                 bar: t,
                 price,
                 size,
                 qty,
+                mark: price,
                 anchor: price as f32,
                 trail: None,
             });
@@ -192,7 +203,7 @@ impl<'a> Broker<'a> {
 
     /// Closes the position, if there is one.
     fn exit(&mut self, t: usize, price: f32, mut reason: Reason) {
-        let Some(open @ Position { side, bar, price: entry, qty, .. }) = self.position.take()
+        let Some(open @ Position { side, bar, price: entry, qty, mark, .. }) = self.position.take()
         else {
             return;
         };
@@ -204,6 +215,8 @@ impl<'a> Broker<'a> {
             self.outcome.totals.flags |= Totals::RUINED;
         }
         self.cash = left;
+        self.moves[t - self.terms.from as usize] +=
+            side * qty * (exit - mark) - qty * exit * self.terms.fee;
         self.outcome.trades.push(Trade {
             short: side < 0.0,
             entry_bar: bar as u32,
@@ -220,9 +233,13 @@ impl<'a> Broker<'a> {
         let Outcome { totals, trades, equity, .. } = &mut self.outcome;
         totals.final_equity = self.cash;
         let mut peak = self.terms.cash;
-        for pair in equity.windows(2) {
+        for (pair, moved) in equity.windows(2).zip(&self.moves[1..]) {
             let (before, now) = (pair[0], pair[1]);
-            let r = if before == 0.0 { 0.0 } else { now / before - 1.0 };
+            let r = match now {
+                _ if now == before => 0.0,
+                0.0 => -1.0,
+                _ => moved / before,
+            };
             totals.returns += r;
             totals.squares += r * r;
             totals.downside_squares += r.min(0.0) * r.min(0.0);
