@@ -119,7 +119,7 @@ fn widest_steps(open: Open) {
 
 /// A bar's return here is near the last digit of the equity, and its mean must still be right.
 fn tiny_returns(open: Open) {
-    let case = on_bars("short when 1\nset size = 2e-9", data::synthetic(300, 1).unwrap());
+    let case = on_bars("short when 1\nset size = 1e-10", data::synthetic(4000, 1).unwrap());
     let case = Case { terms: Terms { fee: 0.0, ..case.terms }, ..case };
     assert!(checked(open, &case).totals.squares < 1e-20);
 }
