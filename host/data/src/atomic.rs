@@ -8,6 +8,15 @@ use tempfile::TempPath;
 
 use crate::{Error, Result};
 
+const DRAFT_PREFIX: &str = ".warpsweep-";
+const DRAFT_SUFFIX: &str = ".part";
+
+/// Whether a file's name is that of a draft, which a killed process leaves behind.
+#[cfg(feature = "fetch")]
+pub(crate) fn is_draft(name: &str) -> bool {
+    name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX)
+}
+
 /// A buffered file that takes its name only on [`commit`](Self::commit). Dropped before that, it
 /// leaves whatever was there untouched.
 ///
@@ -39,8 +48,8 @@ impl AtomicFile {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         // An ordinary open follows the umask, where a temporary file would be private.
         let (file, draft) = tempfile::Builder::new()
-            .prefix(".warpsweep-")
-            .suffix(".part")
+            .prefix(DRAFT_PREFIX)
+            .suffix(DRAFT_SUFFIX)
             .make_in(folder, |draft| File::create_new(draft))?
             .into_parts();
         if let Some(existing) = existing {

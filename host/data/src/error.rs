@@ -43,6 +43,11 @@ impl Error {
         }
     }
 
+    /// Puts the name of a file within a folder or an archive in front, if there is one.
+    pub(crate) fn within(self, label: &str) -> Self {
+        if label.is_empty() { self } else { self.at(label) }
+    }
+
     /// Puts a place in front of the message.
     pub(crate) fn at(self, place: impl Display) -> Self {
         match self {

@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
 use crate::error::input;
-use crate::time::{DAY, HOUR, MINUTE, SECOND};
+use crate::time::{DAY, HOUR, MINUTE, SECOND, TIME_RANGE, midnight};
 use crate::{Error, Result};
 
 const WEEK: i64 = 7 * DAY;
@@ -46,6 +49,53 @@ impl Interval {
             Length::Months(months) => months * MEAN_MONTH,
         }
     }
+
+    /// Whether whole bars of this length make up one of `longer`.
+    pub(crate) fn divides(self, longer: Self) -> bool {
+        match (self.0, longer.0) {
+            (Length::Micros(micros), Length::Months(_)) => DAY % micros == 0,
+            _ => longer.micros() % self.micros() == 0,
+        }
+    }
+
+    /// Whether it is a whole number of days.
+    pub(crate) fn is_whole_days(self) -> bool {
+        Self(Length::Micros(DAY)).divides(self)
+    }
+
+    /// The start of the period that holds `time`. Periods count from 1970, and weeks from a Monday.
+    pub(crate) fn start_of(self, time: i64) -> Option<i64> {
+        match self.0 {
+            Length::Micros(micros) => {
+                let origin = if micros % WEEK == 0 { 4 * DAY } else { 0 };
+                Some(time - (time - origin).rem_euclid(micros))
+            }
+            Length::Months(months) => {
+                let month = month_of(time)?;
+                start_of_month(month - month.rem_euclid(months))
+            }
+        }
+    }
+
+    /// The time `count` periods after the start of one, if that is in the calendar.
+    pub(crate) fn after(self, start: i64, count: i64) -> Option<i64> {
+        let time = match self.0 {
+            Length::Micros(micros) => start.checked_add(micros.checked_mul(count)?),
+            Length::Months(months) => start_of_month(month_of(start)? + months * count),
+        };
+        time.filter(|time| TIME_RANGE.contains(time))
+    }
+}
+
+/// Months since the year 0.
+fn month_of(time: i64) -> Option<i64> {
+    let civil = Offset::UTC.to_datetime(Timestamp::from_microsecond(time).ok()?);
+    Some(i64::from(civil.year()) * 12 + i64::from(civil.month()) - 1)
+}
+
+fn start_of_month(month: i64) -> Option<i64> {
+    let year = i16::try_from(month.div_euclid(12)).ok()?;
+    jiff::civil::Date::new(year, month.rem_euclid(12) as i8 + 1, 1).ok().map(midnight)
 }
 
 impl FromStr for Interval {

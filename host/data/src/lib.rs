@@ -14,18 +14,29 @@
 mod atomic;
 mod bars;
 mod error;
+#[cfg(feature = "fetch")]
+pub mod fetch;
+mod frame;
 mod interval;
+#[cfg(feature = "columnar")]
+mod parquet;
 mod read;
+mod resample;
 mod spacing;
 mod synthetic;
+mod text;
 mod time;
 mod window;
 
+#[cfg(feature = "columnar")]
+pub use self::parquet::{ParquetWriter, Values};
 pub use atomic::{AtomicFile, write_atomically};
 pub use bars::{Bar, Bars, Column, MAX_BARS};
 pub use error::{Error, Result};
 pub use interval::Interval;
-pub use read::{Loaded, ReadOptions, read};
+pub use read::{
+    Columns, DateFormat, Decimal, Loaded, ReadOptions, Report, Timezone, read, read_bytes,
+};
 pub use spacing::Gap;
 pub use synthetic::synthetic;
 pub use time::{format_time, parse_time};

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::{Timestamp, tz::Offset};
 
 use crate::Result;
@@ -15,6 +15,11 @@ pub(crate) const DAY: i64 = 24 * HOUR;
 
 /// The years 1 to 9998, which leaves room for any offset within the calendar's range.
 pub(crate) const TIME_RANGE: RangeInclusive<i64> = -719_162 * DAY..=2_932_532 * DAY - 1;
+
+/// The start of a day in UTC.
+pub(crate) fn midnight(date: Date) -> i64 {
+    date.duration_since(jiff::civil::date(1970, 1, 1)).as_secs() * SECOND
+}
 
 /// Writes microseconds since 1970 as `2024-01-01T00:00:00Z`, with a fraction only if there is one.
 pub fn format_time(time: i64) -> String {

@@ -1,67 +1,122 @@
-//! Reading bars from CSV with a header, plain or gzipped.
+//! Reading bars from any ordinary file: exactly its bars, or an error that says what is unclear.
+//!
+//! `source` turns each format into rows, `layout` finds the columns from the first of them, and
+//! `table` collects the cells. `times` and `numbers` settle what no one cell can, `check` judges
+//! each bar, and `join` makes one series of all the files.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+mod adjust;
+mod cell;
+mod check;
+mod join;
+mod layout;
+mod numbers;
+mod options;
+mod pick;
+mod report;
+mod sampler;
+mod source;
+mod table;
+mod times;
+
 use std::path::Path;
 
-use crate::bars::STANDARD_NAMES;
-use crate::error::input;
-use crate::{Bars, Error, Result, parse_time};
+pub use layout::Columns;
+pub(crate) use layout::{Meaning, Role, is_listed, words};
+pub use options::{Decimal, ReadOptions};
+pub use report::Report;
+#[cfg(feature = "fetch")]
+pub(crate) use source::guarded;
+pub use times::{DateFormat, Timezone};
 
-/// What the user says about a file. Start from `default()`.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct ReadOptions {}
+use self::report::Remarks;
+use self::source::Collector;
+use crate::error::input;
+use crate::frame::Frame;
+use crate::text::{counted, printable};
+use crate::{Bars, Result};
 
 /// Bars, and what the user should hear about how they were read.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Loaded {
     pub bars: Bars,
+    pub report: Report,
     /// What was done to the rows, for standard error.
     pub notes: Vec<String>,
     /// What may make a backtest wrong, for standard error.
     pub warnings: Vec<String>,
 }
 
-/// Reads the bars of a file.
-pub fn read(path: impl AsRef<Path>, _options: &ReadOptions) -> Result<Loaded> {
+/// Reads the bars of a file or a folder. Where there is no such file, a name such as `BTCUSDT:1m`
+/// reads fetched bars.
+pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
     let path = path.as_ref();
-    let failed = |cause| Error::io("read", path, &cause);
-    let mut file = BufReader::new(File::open(path).map_err(failed)?);
-    let bars = if file.fill_buf().map_err(failed)?.starts_with(b"\x1f\x8b") {
-        read_csv(flate2::bufread::MultiGzDecoder::new(file))
-    } else {
-        read_csv(file)
-    };
-    let bars = bars.map_err(|error| error.at(path.display()))?;
-    Ok(Loaded { bars, notes: Vec::new(), warnings: Vec::new() })
+    #[cfg(feature = "fetch")]
+    if !path.exists()
+        && let Some(series) = crate::fetch::Series::named_by(path)
+    {
+        let (frame, report) = crate::fetch::Cache::at(options.home.clone())?.load(&series?)?;
+        let mut remarks = Remarks::default();
+        if options.adjust {
+            remarks.warn(adjust::NOTHING_TO_ADJUST_BY.into());
+        }
+        return finish(frame, report, remarks, options);
+    }
+    std::fs::metadata(path).map_err(|cause| crate::Error::io("read", path, &cause))?;
+    let mut collector = Collector::new(options);
+    let loaded = collector.path(path).and_then(|()| load(collector, options));
+    loaded.map_err(|error| error.at(printable(&path.display().to_string())))
 }
 
-fn read_csv(text: impl Read) -> Result<Bars> {
-    let mut reader = csv::Reader::from_reader(text);
-    let header = reader.headers().map_err(|cause| input!("{cause}"))?.clone();
-    let find = |name: &str| header.iter().position(|found| found.eq_ignore_ascii_case(name));
-    let places: Vec<_> = STANDARD_NAMES[1..].iter().map(|name| find(name)).collect();
-    if let Some(absent) = places[..4].iter().position(Option::is_none) {
-        return Err(input!("line 1: expected a column named `{}`", STANDARD_NAMES[1 + absent]));
+/// Reads bars from the content of a file, in any format that [`read`] takes.
+pub fn read_bytes(content: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Loaded> {
+    let mut collector = Collector::new(options);
+    collector.bytes(content.into().into())?;
+    load(collector, options)
+}
+
+/// Reads any number of bars, even none, with the warnings about them.
+#[cfg(feature = "fetch")]
+pub(crate) fn read_frame(content: Vec<u8>, options: &ReadOptions) -> Result<(Frame, Vec<String>)> {
+    let mut collector = Collector::new(options);
+    collector.bytes(content.into())?;
+    let Collector { tables, mut remarks, .. } = collector;
+    let (frame, mut report) = join::join(tables, options, &mut remarks)?;
+    Ok((frame, remarks.finish(&mut report).1))
+}
+
+fn load(collector: Collector<'_>, options: &ReadOptions) -> Result<Loaded> {
+    let (tables, mut remarks) = collector.finish()?;
+    let (frame, report) = join::join(tables, options, &mut remarks)?;
+    finish(frame, report, remarks, options)
+}
+
+fn finish(
+    frame: Frame,
+    mut report: Report,
+    mut remarks: Remarks,
+    options: &ReadOptions,
+) -> Result<Loaded> {
+    if frame.len() < 2 {
+        let (notes, warnings) = remarks.finish(&mut report);
+        let reasons: String = notes.iter().chain(&warnings).map(|it| format!("; {it}")).collect();
+        return Err(input!("expected two or more bars, found {}{reasons}", frame.len()));
     }
-    let (mut time, mut values) = (Vec::new(), <[Vec<f32>; 5]>::default());
-    let mut record = csv::StringRecord::new();
-    while reader.read_record(&mut record).map_err(|cause| input!("{cause}"))? {
-        let line = record.position().map_or(0, csv::Position::line);
-        time.push(match record[0].parse::<i64>() {
-            Ok(seconds @ ..100_000_000_000) => seconds.saturating_mul(1_000_000),
-            Ok(millis @ ..100_000_000_000_000) => millis * 1_000,
-            Ok(micros) => micros,
-            Err(_) => parse_time(&record[0]).map_err(|error| error.at(format!("line {line}")))?,
-        });
-        for (values, place) in values.iter_mut().zip(&places) {
-            let Some(cell) = place.map(|place| &record[place]) else { continue };
-            let refusal = |_| input!("line {line}: expected a number, found `{cell}`");
-            values.push(cell.parse().map_err(refusal)?);
+    let mut bars = frame.into_bars()?;
+    adjust::warn_of_splits(&bars, options, &mut remarks);
+    if let Some(interval) = options.resample {
+        let (count, before) = (bars.len(), bars.interval());
+        bars = bars.resample(interval, options.timezone.as_ref())?;
+        remarks.note(format!(
+            "built {} of {interval} from {count} of {before}",
+            counted(bars.len(), "bar")
+        ));
+        if !before.divides(interval) {
+            remarks.warn(format!(
+                "bars of {before} do not fit evenly into {interval}; each went to the bar in which it opens"
+            ));
         }
     }
-    let [open, high, low, close, volume] = values;
-    Bars::new(time, open, high, low, close, places[4].map(|_| volume))
+    let (notes, warnings) = remarks.finish(&mut report);
+    Ok(Loaded { bars, report, notes, warnings })
 }

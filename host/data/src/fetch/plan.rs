@@ -1,0 +1,110 @@
+//! Which of the archive's files to ask for: months first, then the days that they leave short.
+
+use std::ops::Range;
+
+use jiff::civil::{Date, date};
+use jiff::tz::Offset;
+use jiff::{Timestamp, ToSpan};
+
+use super::FetchOptions;
+use super::series::{Period, Series};
+use super::work::Work;
+use crate::error::input;
+use crate::time::{DAY, midnight};
+use crate::{Result, format_time};
+
+/// Binance opened in July 2017.
+const FIRST_DAY: Date = date(2017, 7, 1);
+
+pub struct Plan {
+    /// The days that are wanted and can be published, by month.
+    months: Vec<Vec<Date>>,
+    today: Date,
+    has_daily_files: bool,
+    span: Range<i64>,
+}
+
+fn date_of(time: i64) -> Date {
+    Timestamp::from_microsecond(time).map_or(Date::MAX, |time| Offset::UTC.to_datetime(time).date())
+}
+
+impl Plan {
+    pub fn new(series: &Series, cached: &[Period], options: &FetchOptions) -> Result<Self> {
+        let from = options.from.or(cached.iter().map(|period| period.span().start).min());
+        let from = from.ok_or_else(|| {
+            input!(
+                "nothing of {series} is fetched yet, so say where to start, as in --from 2024-01"
+            )
+        })?;
+        if let Some(to) = options.to.filter(|&to| to <= from) {
+            return Err(input!(
+                "--to is exclusive and must come after --from, but {} does not come after {}",
+                format_time(to),
+                format_time(from)
+            ));
+        }
+        let today = date_of(options.now);
+        let span =
+            from.max(midnight(FIRST_DAY))..options.to.unwrap_or(i64::MAX).min(midnight(today));
+        if span.is_empty() {
+            return Err(input!(
+                "the archive runs from {FIRST_DAY} to yesterday; change --from or --to"
+            ));
+        }
+        let days = date_of(span.start).series(1.day()).take_while(|&day| midnight(day) < span.end);
+        let days: Vec<Date> = days.collect();
+        let months =
+            days.chunk_by(|one, other| one.month() == other.month()).map(Vec::from).collect();
+        Ok(Self { months, today, has_daily_files: series.has_daily_files(), span })
+    }
+
+    pub fn span(&self) -> Range<i64> {
+        self.span.clone()
+    }
+
+    pub fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
+        // What the cache has is checked first, since a damaged file anywhere spoils the series.
+        work.check_cache(&self.span)?;
+        let is_wanted = |days: &&Vec<Date>| {
+            days[0].last_of_month() < self.today
+                && !days.iter().all(|&day| work.has(Period::Day(day)))
+        };
+        work.get(self.months.iter().filter(is_wanted).map(|days| month(days)).collect())?;
+        if !self.has_daily_files {
+            return Ok(());
+        }
+
+        // Most months with no file lie before the listing, so asking for all their days would be
+        // thousands of requests. Two days are tried, and all only near bars or at the range's end.
+        let ends = |days: &Vec<Date>| [days[0], days[days.len() - 1]].map(Period::Day);
+        let unknown =
+            self.months.iter().filter(|days| !work.has(month(days)) && !work.gave_up(month(days)));
+        work.get(unknown.flat_map(ends).collect())?;
+        let mut is_done = vec![false; self.months.len()];
+        loop {
+            let has_bars = |days: &Vec<Date>| {
+                work.has(month(days)) || days.iter().any(|&day| work.has(Period::Day(day)))
+            };
+            let mut days = Vec::new();
+            for (at, is_done) in is_done.iter_mut().enumerate().filter(|(_, is_done)| !**is_done) {
+                let near = &self.months[at.saturating_sub(1)..(at + 2).min(self.months.len())];
+                *is_done = at + 2 >= self.months.len() || near.iter().any(has_bars);
+                if *is_done && !work.gave_up(month(&self.months[at])) {
+                    days.extend(
+                        self.months[at]
+                            .iter()
+                            .filter(|&&day| !work.has_all_of(midnight(day) / DAY)),
+                    );
+                }
+            }
+            if days.is_empty() {
+                return Ok(());
+            }
+            work.get(days.into_iter().map(Period::Day).collect())?;
+        }
+    }
+}
+
+fn month(days: &[Date]) -> Period {
+    Period::Month(days[0].first_of_month())
+}

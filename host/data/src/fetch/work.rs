@@ -1,0 +1,254 @@
+//! Files from the archive into the cache, several at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use super::http::{Client, Kind, Trouble};
+use super::part::Part;
+use super::series::{Period, Series};
+use super::{Cache, Event, FetchOptions, Fetched, Watcher};
+use crate::frame::Frame;
+use crate::text::counted;
+use crate::time::DAY;
+use crate::{Error, ReadOptions, Result, format_time};
+
+/// Files that may fail in a row before the server counts as down.
+const MOST_FAILURES: usize = 8;
+/// A month of seconds, with room for repeated rows.
+const MOST_ROWS: usize = 6_000_000;
+
+pub struct Work<'a> {
+    cache: &'a Cache,
+    series: &'a Series,
+    client: Client<'a>,
+    options: &'a FetchOptions,
+    watcher: &'a dyn Watcher,
+    /// Every period that has been looked at.
+    states: BTreeMap<Period, State>,
+    /// Days since 1970 that have all their bars.
+    whole_days: BTreeSet<i64>,
+    fetched: Fetched,
+}
+
+#[derive(PartialEq)]
+enum State {
+    Present,
+    Absent,
+    Failed(String),
+}
+
+enum Outcome {
+    Stored { whole_days: Vec<i64>, is_new: bool, warnings: Vec<String> },
+    Absent,
+    Failed(Trouble),
+}
+
+pub fn stopped() -> Error {
+    Error::System("the fetch was stopped; the files that came are kept".into())
+}
+
+impl<'a> Work<'a> {
+    pub fn new(
+        cache: &'a Cache,
+        series: &'a Series,
+        client: Client<'a>,
+        options: &'a FetchOptions,
+        watcher: &'a dyn Watcher,
+    ) -> Self {
+        let (states, whole_days, fetched) = Default::default();
+        Self { cache, series, client, options, watcher, states, whole_days, fetched }
+    }
+
+    pub fn has(&self, period: Period) -> bool {
+        self.states.get(&period) == Some(&State::Present)
+    }
+
+    pub fn gave_up(&self, period: Period) -> bool {
+        matches!(self.states.get(&period), Some(State::Failed(_)))
+    }
+
+    pub fn has_all_of(&self, day: i64) -> bool {
+        self.whole_days.contains(&day)
+    }
+
+    /// Takes in the cached files within `span`, and replaces damaged ones anywhere.
+    pub fn check_cache(&mut self, span: &Range<i64>) -> Result<()> {
+        let mut periods = self.cache.periods(self.series)?;
+        periods.retain(|&period| {
+            let is_within = period.span().start < span.end && span.start < period.span().end;
+            is_within
+                || Part::read(&self.cache.path(self.series, period), self.series, period).is_err()
+        });
+        self.get(periods)
+    }
+
+    /// Brings the periods that have not been looked at yet into the cache.
+    pub fn get(&mut self, mut periods: Vec<Period>) -> Result<()> {
+        periods.dedup();
+        periods.retain(|period| !self.states.contains_key(period));
+        self.watcher.notice(Event::Planned { files: periods.len() });
+        let (next, failures, is_over) =
+            (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+        let worker = || {
+            let mut outcomes = Vec::new();
+            while !is_over.load(Relaxed) && !self.watcher.should_stop() {
+                let Some(&period) = periods.get(next.fetch_add(1, Relaxed)) else { break };
+                let outcome = self.one(period);
+                let is_hopeless = match &outcome {
+                    Ok(Outcome::Failed(trouble)) => {
+                        failures.fetch_add(1, Relaxed) + 1 >= MOST_FAILURES
+                            || trouble.kind == Kind::Unreachable
+                    }
+                    Ok(_) => {
+                        failures.store(0, Relaxed);
+                        false
+                    }
+                    Err(_) => true,
+                };
+                is_over.fetch_or(is_hopeless, Relaxed);
+                self.watcher.notice(Event::Finished);
+                outcomes.push((period, outcome));
+            }
+            outcomes
+        };
+        let mut outcomes: Vec<_> = std::thread::scope(|scope| {
+            let count = self.options.jobs.max(1).min(periods.len());
+            let workers: Vec<_> = (0..count).map(|_| scope.spawn(worker)).collect();
+            let joined = workers.into_iter().map(|worker| worker.join());
+            joined
+                .flat_map(|outcomes| {
+                    outcomes.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect()
+        });
+        if self.watcher.should_stop() {
+            return Err(stopped());
+        }
+        outcomes.sort_by_key(|&(period, _)| period);
+        for (period, outcome) in outcomes {
+            self.record(period, outcome?);
+        }
+        if is_over.into_inner() { self.check_failures() } else { Ok(()) }
+    }
+
+    fn record(&mut self, period: Period, outcome: Outcome) {
+        let state = match outcome {
+            Outcome::Stored { whole_days, is_new, warnings } => {
+                self.whole_days.extend(whole_days);
+                let file = self.series.file_name(period);
+                self.fetched
+                    .warnings
+                    .extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
+                *if is_new { &mut self.fetched.downloaded } else { &mut self.fetched.cached } += 1;
+                State::Present
+            }
+            Outcome::Absent => State::Absent,
+            Outcome::Failed(trouble) => State::Failed(trouble.cause),
+        };
+        self.states.insert(period, state);
+    }
+
+    /// The error is the disk's. Trouble with the archive is an outcome.
+    fn one(&self, period: Period) -> Result<Outcome> {
+        let (path, url) =
+            (self.cache.path(self.series, period), self.series.url(&self.options.base_url, period));
+        let mut warnings = Vec::new();
+        let mut is_damaged = false;
+        match path.exists().then(|| Part::read(&path, self.series, period)) {
+            Some(Ok(part)) => match self.options.refresh.then(|| self.client.checksum(&url)) {
+                Some(Ok(Some(sha256))) if sha256 != part.sha256 => {
+                    warnings.push("the archive has replaced it".into())
+                }
+                Some(Err(trouble)) => return Ok(Outcome::Failed(trouble)),
+                _ => {
+                    return Ok(Outcome::Stored {
+                        whole_days: self.whole_days(&part.frame),
+                        is_new: false,
+                        warnings,
+                    });
+                }
+            },
+            Some(Err(Error::Input(_))) => {
+                warnings.push("its copy in the cache was damaged, so it was fetched again".into());
+                is_damaged = true;
+            }
+            Some(Err(error)) => {
+                return Err(error.at(format_args!("cannot read {}", path.display())));
+            }
+            None => {}
+        }
+        let (content, sha256) = match self.client.download(&url) {
+            Ok(Some(found)) => found,
+            Ok(None) if is_damaged => {
+                let cause = format!(
+                    "the archive no longer has it, and {} is damaged; delete that",
+                    path.display()
+                );
+                return Ok(Outcome::Failed(Trouble::new(Kind::Final, cause)));
+            }
+            Ok(None) => return Ok(Outcome::Absent),
+            Err(trouble) => return Ok(Outcome::Failed(trouble)),
+        };
+        let part = match self.parse(content, period, &mut warnings) {
+            Ok(frame) => Part { frame, sha256 },
+            Err(error) => return Ok(Outcome::Failed(Trouble::new(Kind::Final, error))),
+        };
+        part.write(&path, self.series, period)?;
+        Ok(Outcome::Stored { whole_days: self.whole_days(&part.frame), is_new: true, warnings })
+    }
+
+    fn parse(&self, content: Vec<u8>, period: Period, warnings: &mut Vec<String>) -> Result<Frame> {
+        // The user cannot correct the archive, so its faulty rows are dropped with a warning.
+        let options = ReadOptions {
+            columns: Some(self.series.columns().parse()?),
+            date_format: Some("epoch".parse()?),
+            repair: true,
+            max_bars: MOST_ROWS,
+            ..ReadOptions::default()
+        };
+        let (mut frame, remarks) = crate::read::read_frame(content, &options)?;
+        warnings.extend(remarks.iter().map(|remark| remark.replace("--repair ", "")));
+        // A week may start in the month before.
+        let span = period.span().start - self.series.interval().micros() + 1..period.span().end;
+        if let Some(&time) = frame.time.iter().find(|time| !span.contains(time)) {
+            return Err(Error::System(format!(
+                "it holds a bar of another period, {}",
+                format_time(time)
+            )));
+        }
+        frame.volume =
+            frame.volume.take().or_else(|| (frame.len() > 0).then(|| vec![0.0; frame.len()]));
+        Ok(frame)
+    }
+
+    fn whole_days(&self, frame: &Frame) -> Vec<i64> {
+        let days = frame.time.chunk_by(|one, other| one / DAY == other / DAY);
+        let whole =
+            days.filter(|times| times.len() as i64 >= DAY / self.series.interval().micros());
+        whole.map(|times| times[0] / DAY).collect()
+    }
+
+    fn check_failures(&self) -> Result<()> {
+        let failures = self.states.iter().filter_map(|(&period, state)| match state {
+            State::Failed(cause) => Some(format!("\n  {}: {cause}", self.series.file_name(period))),
+            _ => None,
+        });
+        let failures: Vec<String> = failures.collect();
+        if failures.is_empty() {
+            return Ok(());
+        }
+        Err(Error::System(format!(
+            "could not fetch {} from {}{}\nthe {} that came {} kept; run the same command again to go on",
+            counted(failures.len(), "file"),
+            self.options.base_url,
+            failures[..failures.len().min(MOST_FAILURES)].concat(),
+            counted(self.fetched.downloaded, "file"),
+            if self.fetched.downloaded == 1 { "is" } else { "are" },
+        )))
+    }
+
+    pub fn finish(self) -> Result<Fetched> {
+        self.check_failures().map(|()| self.fetched)
+    }
+}

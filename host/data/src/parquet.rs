@@ -1,0 +1,111 @@
+//! Writing Parquet, a batch of rows at a time.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use ::parquet::arrow::ArrowWriter;
+use ::parquet::basic::Compression;
+use ::parquet::errors::ParquetError;
+use ::parquet::file::metadata::KeyValue;
+use ::parquet::file::properties::WriterProperties;
+use arrow_array::{
+    ArrayRef, BooleanArray, Float32Array, Float64Array, Int64Array, RecordBatch, StringArray,
+    TimestampMicrosecondArray,
+};
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
+
+/// Every file says which version of the layout it has, under this key.
+const VERSION: (&str, &str) = ("warpsweep.version", "1");
+/// Bounds the rows that a writer holds in memory, by their cells.
+const CELLS_A_GROUP: usize = 1 << 23;
+
+/// One column of a batch, with `None` where a value is absent.
+#[derive(Debug, Clone)]
+pub enum Values {
+    F32(Vec<Option<f32>>),
+    F64(Vec<Option<f64>>),
+    Whole(Vec<Option<i64>>),
+    Bool(Vec<Option<bool>>),
+    /// Microseconds since 1970, in UTC.
+    Time(Vec<Option<i64>>),
+    Text(Vec<Option<String>>),
+}
+
+impl Values {
+    fn data_type(&self) -> DataType {
+        match self {
+            Self::F32(_) => DataType::Float32,
+            Self::F64(_) => DataType::Float64,
+            Self::Whole(_) => DataType::Int64,
+            Self::Bool(_) => DataType::Boolean,
+            Self::Time(_) => DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())),
+            Self::Text(_) => DataType::Utf8,
+        }
+    }
+
+    fn into_array(self) -> ArrayRef {
+        match self {
+            Self::F32(values) => Arc::new(Float32Array::from(values)),
+            Self::F64(values) => Arc::new(Float64Array::from(values)),
+            Self::Whole(values) => Arc::new(Int64Array::from(values)),
+            Self::Bool(values) => Arc::new(BooleanArray::from(values)),
+            Self::Time(values) => {
+                Arc::new(TimestampMicrosecondArray::from(values).with_timezone("UTC"))
+            }
+            Self::Text(values) => Arc::new(StringArray::from(values)),
+        }
+    }
+}
+
+/// A Parquet file in the making, compressed with Snappy, which every reader knows.
+pub struct ParquetWriter<W: Write + Send> {
+    writer: ArrowWriter<W>,
+    schema: Arc<Schema>,
+}
+
+impl<W: Write + Send> ParquetWriter<W> {
+    /// Each column has a name, and values that show only its type.
+    pub fn new<'a>(
+        out: W,
+        columns: impl IntoIterator<Item = (&'a str, &'a Values)>,
+    ) -> io::Result<Self> {
+        let field = |(name, values): (&str, &Values)| Field::new(name, values.data_type(), true);
+        let schema = Arc::new(Schema::new(columns.into_iter().map(field).collect::<Vec<_>>()));
+        let group_rows = (CELLS_A_GROUP / schema.fields().len().max(1)).max(1_024);
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_max_row_group_row_count(Some(group_rows))
+            .build();
+        let writer = ArrowWriter::try_new(out, schema.clone(), Some(properties)).map_err(to_io)?;
+        let mut writer = Self { writer, schema };
+        writer.label(VERSION.0, VERSION.1.into());
+        Ok(writer)
+    }
+
+    /// Adds to the file's metadata.
+    pub(crate) fn label(&mut self, key: &str, value: String) {
+        self.writer.append_key_value_metadata(KeyValue::new(key.into(), value));
+    }
+
+    /// Appends rows, given as columns of one length with the types of the file's.
+    pub fn append(&mut self, columns: impl IntoIterator<Item = Values>) -> io::Result<()> {
+        let arrays = columns.into_iter().map(Values::into_array).collect();
+        let batch = RecordBatch::try_new(self.schema.clone(), arrays).map_err(io::Error::other)?;
+        self.writer.write(&batch).map_err(to_io)
+    }
+
+    /// Ends the file, which is not valid before.
+    pub fn finish(self) -> io::Result<W> {
+        self.writer.into_inner().map_err(to_io)
+    }
+}
+
+/// Keeps the kind of a failure to write, which tells a closed pipe from a full disk.
+fn to_io(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => {
+            cause.downcast().map_or_else(io::Error::other, |cause| *cause)
+        }
+        other => io::Error::other(other),
+    }
+}

@@ -1,0 +1,114 @@
+//! Which columns hold the prices and the volume, where no name says: the high is the one that is
+//! never below the other three, and the low never above.
+
+use super::{Content, Fit, Layout, Role, Survey};
+use crate::Result;
+use crate::error::input;
+use crate::text::{quote, quote_some};
+
+/// Where the open, high, low and close stand among four neighbours. The usual order comes first.
+const ORDERS: [[usize; 4]; 8] = [
+    [0, 1, 2, 3],
+    [0, 2, 3, 1],
+    [0, 2, 1, 3],
+    [0, 3, 2, 1],
+    [2, 1, 0, 3],
+    [2, 0, 1, 3],
+    [1, 2, 0, 3],
+    [1, 0, 2, 3],
+];
+
+impl Survey<'_> {
+    pub(super) fn guess(&self, layout: &mut Layout) -> Result<()> {
+        let is_open = |at: &usize| {
+            self.body.contents[*at] == Content::Number
+                && self.meanings[*at].is_none_or(|meaning| meaning.role == Role::Time)
+        };
+        let columns: Vec<usize> = layout.numeric.iter().copied().filter(is_open).collect();
+        let values: Vec<_> = columns.iter().map(|&column| self.body.numbers(column)).collect();
+        if let [only] = columns[..] {
+            layout.close = only;
+            layout.notes.push(format!("took {} as the close", quote(&layout.names[only])));
+            return Ok(());
+        }
+        let found = (0..columns.len().saturating_sub(3))
+            .take(8)
+            .find_map(|start| Some((start, self.order(&values[start..start + 4], start)?)));
+        let Some((start, order)) = found else { return Err(self.cannot_tell(layout, &columns)) };
+        let [open, high, low, close] = order.map(|offset| columns[start + offset]);
+        (layout.range, layout.close) = ([open, high, low].map(Some), close);
+        layout.is_guessed = true;
+
+        let mut next = start + 4;
+        let is_followed = columns.get(next + 1).is_some_and(|&after| after == columns[next] + 1);
+        if is_followed && follows(&values[next], &values[start + order[3]]) {
+            next += 1;
+        }
+        if layout.volumes.is_empty() && !self.columns.settles(Role::Volume) {
+            layout.volumes.extend(columns.get(next).map(|&column| (column, Fit::Exact)));
+        }
+        if self.has_header || (start, order) != (0, ORDERS[0]) || next > start + 4 {
+            let names = quote_some(layout.prices().map(|column| &layout.names[column]));
+            let volume = layout.volumes.first().map(|&(column, _)| quote(&layout.names[column]));
+            layout.notes.push(format!(
+                "took {names} as the open, high, low and close{}, by their values; --columns \
+                 changes that",
+                volume.map(|name| format!(", and {name} as the volume")).unwrap_or_default()
+            ));
+        }
+        Ok(())
+    }
+
+    /// The order that makes the most rows into sound bars, if that is most of them.
+    fn order(&self, values: &[Vec<f32>], start: usize) -> Option<[usize; 4]> {
+        let bars = |order: [usize; 4]| {
+            let rows = (0..values[0].len()).map(move |row| order.map(|offset| values[offset][row]));
+            rows.filter(|prices| prices.iter().all(|&price| price > 0.0))
+        };
+        let sound = |order: [usize; 4]| {
+            // Out of the usual place, a volume could pass for a high.
+            let is_usual = start == 0 && order == ORDERS[0];
+            let is_sound = |&[open, high, low, close]: &[f32; 4]| {
+                low <= open.min(close) && open.max(close) <= high && (is_usual || high <= 3.0 * low)
+            };
+            bars(order).filter(is_sound).count()
+        };
+        let best = ORDERS.into_iter().rev().max_by_key(|&order| sound(order))?;
+        // Four symbols side by side also keep their ranks, but no two of them keep crossing.
+        let crosses = || {
+            let rises = bars(best).filter(|[open, .., close]| open < close).count();
+            let falls = bars(best).filter(|[open, .., close]| open > close).count();
+            best == ORDERS[0] && 5 * rises.min(falls) > rises.max(falls)
+        };
+        let is_enough = 2 * sound(best) >= bars(best).count().max(1);
+        (is_enough && (!self.has_header || crosses())).then_some(best)
+    }
+
+    fn cannot_tell(&self, layout: &Layout, columns: &[usize]) -> crate::Error {
+        match self.body.rows.first() {
+            Some(row) if !self.has_header => input!(
+                "{} {}: there is no header, and the values do not show which columns are the \
+                 prices; list them in order, as in --columns time,open,high,low,close,volume",
+                self.unit,
+                row.line,
+            ),
+            _ => input!(
+                "expected a column of closes among {}; name it with --columns close=NAME{}",
+                quote_some(&layout.names),
+                if columns.len() > 1 {
+                    ", or if each is a symbol, choose one with --symbol"
+                } else {
+                    ""
+                },
+            ),
+        }
+    }
+}
+
+/// Whether a column moves with the close, as an average price or an adjusted close does.
+fn follows(values: &[f32], close: &[f32]) -> bool {
+    let ratios: Vec<f32> = values.iter().zip(close).map(|(value, close)| value / close).collect();
+    let steady = ratios.windows(2).filter(|pair| (pair[1] / pair[0] - 1.0).abs() < 0.03).count();
+    let moves = values.windows(2).any(|pair| pair[0] != pair[1]);
+    moves && 10 * steady >= 8 * (ratios.len() - 1) && !ratios.iter().any(|&ratio| ratio > 1.2)
+}

@@ -1,0 +1,119 @@
+//! Which columns hold the prices and the volume, by their names.
+
+use super::{Content, Fit, Layout, Role, Survey, mentions};
+use crate::Result;
+use crate::error::input;
+use crate::text::{quote, quote_some};
+
+impl Survey<'_> {
+    pub(super) fn prices(&self, layout: &mut Layout) -> Result<()> {
+        self.keep_symbols_columns(layout);
+        let mut found = [None; 4];
+        for (at, role) in Role::PRICES.into_iter().enumerate() {
+            found[at] = self.best(role, found[0], layout)?;
+        }
+        let [open, high, low, mut close] = found;
+        layout.range = [open, high, low];
+        layout.adjusted = self.best(Role::AdjustedClose, None, layout)?;
+        layout.volumes = self.claims(Role::Volume, layout);
+
+        // An adjusted close goes only with adjusted prices, or with none.
+        let is_adjusted = |at: usize| self.meanings[at].is_some_and(|it| it.fit == Fit::Adjusted);
+        if close.is_none() && layout.range.into_iter().flatten().all(is_adjusted) {
+            close = layout.adjusted.take();
+        }
+        match close {
+            Some(close) => layout.close = close,
+            None if layout.range == [None; 3] => return self.guess(layout),
+            None => return Err(lacks(Role::Close, layout)),
+        }
+        if layout.range != [None; 3] {
+            let mut roles = Role::PRICES.into_iter().zip(layout.range);
+            if let Some((role, _)) =
+                roles.find(|&(role, at)| at.is_none() && !self.columns.settles(role))
+            {
+                return Err(lacks(role, layout));
+            }
+        }
+        layout.is_foreign =
+            layout.prices().any(|at| self.meanings[at].is_some_and(|it| it.is_foreign));
+        Ok(())
+    }
+
+    /// A column's name with the rest of its header.
+    fn label(&self, column: usize) -> String {
+        format!("{} {}", self.names[column], self.groups[column]).trim().into()
+    }
+
+    /// Where the header names the wanted symbol, leaves out the columns of the others.
+    fn keep_symbols_columns(&self, layout: &mut Layout) {
+        let Some(symbol) = &self.options.symbol else { return };
+        let is_its = |at: &usize| mentions(&self.label(*at), symbol);
+        let is_price = |at: &usize| self.meanings[*at].is_none_or(|it| it.role != Role::Volume);
+        let has_symbol_column = self.free().any(|at| self.fit(at, Role::Symbol).is_some());
+        if !has_symbol_column && layout.numeric.iter().any(|at| is_its(at) && is_price(at)) {
+            layout.numeric.retain(is_its);
+            layout.used_symbol = true;
+        }
+    }
+
+    /// The columns whose names claim a role, best first.
+    fn claims(&self, role: Role, layout: &Layout) -> Vec<(usize, Fit)> {
+        if self.columns.settles(role) {
+            return self.chosen(role).map(|column| (column, Fit::Exact)).into_iter().collect();
+        }
+        let is_open_to_it = |at: usize, fit: Fit| {
+            let is_unreadable = self.body.contents[at] == Content::Words && fit <= Fit::Usual;
+            let is_time = layout.time.is_some_and(|time| time.date == at);
+            layout.numeric.contains(&at) || (is_unreadable && !layout.used_symbol && !is_time)
+        };
+        let claims = self.free().filter_map(|at| Some((at, self.fit(at, role)?)));
+        let mut claims: Vec<_> = claims.filter(|&(at, fit)| is_open_to_it(at, fit)).collect();
+        claims.sort_by_key(|&(at, fit)| (self.body.contents[at] == Content::Words, fit));
+        claims
+    }
+
+    fn best(&self, role: Role, open: Option<usize>, layout: &Layout) -> Result<Option<usize>> {
+        let mut claims = self.claims(role, layout);
+        // Beside a plain `Open`, `Last` is a likelier close than `Close something`.
+        let is_plain =
+            open.and_then(|at| self.fit(at, Role::Open)).is_some_and(|fit| fit <= Fit::Usual);
+        if is_plain && claims.iter().any(|&(_, fit)| fit == Fit::Loose) {
+            claims.retain(|&(_, fit)| fit != Fit::Qualified);
+        }
+        let Some(&(first, best)) = claims.first() else { return Ok(None) };
+        let is_rival = |&(at, fit): &(usize, Fit)| {
+            let is_copy = self.groups[at] == self.groups[first]
+                && self.body.cells(at).eq(self.body.cells(first));
+            let is_blank = self.body.contents[at] != Content::Number
+                && (self.groups[at].is_empty() || self.groups[at] == self.groups[first]);
+            fit == best && (at == first || !(is_copy || is_blank))
+        };
+        claims.retain(is_rival);
+        if claims.len() == 1 || (role == Role::AdjustedClose && !self.options.adjust) {
+            return Ok(Some(first));
+        }
+        let labels = quote_some(claims.iter().map(|&(at, _)| self.label(at)));
+        let key = role.key();
+        Err(input!(
+            "{labels} could each be the {key}; if they belong to several symbols, choose one with \
+             --symbol, or else name the column, as in --columns {key}={}",
+            first + 1
+        ))
+    }
+}
+
+fn lacks(role: Role, layout: &Layout) -> crate::Error {
+    let key = role.key();
+    let otherwise = match (role, layout.adjusted) {
+        (Role::Close, Some(at)) => {
+            format!(" ({} may not match the other prices)", quote(&layout.names[at]))
+        }
+        (Role::Close, None) => String::new(),
+        _ => format!(", or go without by --columns {key}=none"),
+    };
+    input!(
+        "expected a column for the {key} among {}; name it with --columns {key}=NAME{otherwise}",
+        quote_some(&layout.names)
+    )
+}

@@ -1,0 +1,208 @@
+//! Which columns hold the time.
+
+use std::cmp::Reverse;
+
+use super::{Content, Fit, Layout, Role, Survey, is_listed, words};
+use crate::Result;
+use crate::error::input;
+use crate::read::cell::{Cell, Row};
+use crate::read::times::{
+    ClockLayout, Count, DateFormat, Moment, Style, TimeLayout, rises_and_falls,
+};
+use crate::text::quote;
+
+impl Survey<'_> {
+    /// Of several, the bar's opening comes before its other times, and a full time before a date.
+    pub(super) fn time(&self, notes: &mut Vec<String>) -> Option<TimeLayout> {
+        let found = if self.columns.settles(Role::Time) {
+            self.chosen(Role::Time).map(|date| {
+                let style = self.style(date).unwrap_or(Style::Epoch(None));
+                self.with_clock(TimeLayout { date, style, clock: None })
+            })
+        } else {
+            let candidates = self.free().filter_map(|column| self.candidate(column));
+            candidates.map(|time| self.with_clock(time)).min_by_key(|time| {
+                let fit = self.fit(time.date, Role::Time);
+                let tier = match fit {
+                    Some(Fit::Loose) => 2,
+                    Some(_) => 0,
+                    None => 1,
+                };
+                let clock = time.clock.map_or(time.date, |clock| clock.column);
+                (tier, Reverse(self.body.distinct(&[time.date, clock])), fit)
+            })
+        };
+        let time = found?;
+        let name = &self.names[time.date];
+        if self.fit(time.date, Role::Time) == Some(Fit::Loose) {
+            notes.push(format!("took {} as the time at which each bar opens", quote(name)));
+        }
+        if self.options.timezone.is_none() && names_a_zone(name) {
+            notes.push(format!(
+                "{} seems to name a zone, which was not applied; times with no zone of their own \
+                 are UTC unless --timezone is given",
+                quote(name)
+            ));
+        }
+        Some(time)
+    }
+
+    fn format(&self) -> DateFormat {
+        self.options.date_format.clone().unwrap_or_default()
+    }
+
+    fn counts(&self, column: usize) -> Vec<Count> {
+        self.body.cells(column).filter_map(Count::of).collect()
+    }
+
+    fn style(&self, column: usize) -> Option<Style> {
+        self.format().style.or_else(|| Style::of(&self.counts(column)))
+    }
+
+    fn candidate(&self, date: usize) -> Option<TimeLayout> {
+        let fit = self.fit(date, Role::Time);
+        let is_first_filled = self.body.contents[..date].iter().all(|&it| it == Content::Nothing);
+        let style = match self.body.contents[date] {
+            Content::Date => self.style(date).unwrap_or(Style::Epoch(None)),
+            Content::Words if self.format().pattern.is_some() => Style::Calendar,
+            Content::Number if fit.is_some_and(|fit| fit != Fit::Vague) => self.style(date)?,
+            // With no name to vouch for them, numbers must look like times and run one way.
+            Content::Number if fit.is_some() || self.meanings[date].is_none() => {
+                let is_led = is_first_filled && self.options.interval.is_none();
+                let style = if is_led { self.style(date) } else { Style::of(&self.counts(date)) }?;
+                let is_unmistakable = matches!(style, Style::Epoch(_) | Style::Calendar);
+                let is_placed = is_led || (is_unmistakable && (date < 3 || !self.has_header));
+                let may_be_time = fit.is_some() || self.names[date].is_empty() || is_unmistakable;
+                (is_placed && may_be_time && self.runs_one_way(date, style)).then_some(style)?
+            }
+            _ => return None,
+        };
+        let time = TimeLayout { date, style, clock: None };
+        let format = self.format();
+        // A spreadsheet keeps a bare time of day as a time in 1899.
+        let is_clock = self.body.filled(date).all(|cell| {
+            matches!(cell, Cell::Time { .. })
+                && ClockLayout { column: date, digits: 0 }.read(cell).is_some()
+        });
+        let is_read = self.body.rows.iter().any(|row| time.read(&row.cells, &format).is_some());
+        (is_read && !is_clock).then_some(time)
+    }
+
+    fn runs_one_way(&self, column: usize, style: Style) -> bool {
+        let counts: Vec<i64> = self.counts(column).iter().map(|count| count.whole).collect();
+        let (rises, falls) = rises_and_falls(&counts);
+        // Days or months may lead the digits of a date, and a few rows may be out of place.
+        style == Style::Calendar || 4 * rises.min(falls) <= rises.max(falls) || counts.len() < 8
+    }
+
+    /// Adds the column that gives the time of day to bare dates.
+    fn with_clock(&self, time: TimeLayout) -> TimeLayout {
+        if self.columns.settles(Role::Clock) {
+            let clock = self.chosen(Role::Clock).map(|column| self.clock_layout(column));
+            return TimeLayout { clock, ..time };
+        }
+        let format = self.format();
+        let is_bare = self.body.rows.iter().all(|row| match time.read(&row.cells, &format) {
+            Some(Moment::Stamp(stamp)) => stamp.is_midnight(),
+            Some(Moment::Epoch(_)) => false,
+            None => true,
+        });
+        let clocks =
+            self.free().filter(|&column| is_bare && column != time.date).filter_map(|column| {
+                let fit = self.fit(column, Role::Time).filter(|&fit| fit < Fit::Loose);
+                let is_next = column == time.date + 1;
+                let is_plausible = match self.body.contents[column] {
+                    Content::Clock => fit.is_some() || (is_next && self.meanings[column].is_none()),
+                    Content::Date => fit.is_some(),
+                    // Unnamed digits are a time of day, and not a price, if the dates need one.
+                    Content::Number if !self.has_header => {
+                        is_next
+                            && (2 * self.body.distinct(&[time.date]) <= self.body.rows.len()
+                                || self
+                                    .counts(column)
+                                    .iter()
+                                    .all(|it| it.whole == 0 && it.fraction == 0.0))
+                    }
+                    Content::Number => fit.is_some() && self.candidate(column).is_none(),
+                    _ => false,
+                };
+                let clock = self.clock_layout(column);
+                let is_named_clock = fit.is_some() && self.body.contents[column] != Content::Date;
+                let read =
+                    self.body.cells(column).filter(|&cell| clock.read(cell).is_some()).count();
+                (is_plausible && (is_named_clock || 10 * read >= 9 * self.body.rows.len()))
+                    .then_some(clock)
+            });
+        TimeLayout { clock: clocks.min_by_key(|clock| clock.column.abs_diff(time.date)), ..time }
+    }
+
+    fn clock_layout(&self, column: usize) -> ClockLayout {
+        let counts = self.counts(column);
+        let is_whole = !counts.is_empty() && counts.iter().all(|count| count.fraction == 0.0);
+        let written = |cell: Cell<'_>| {
+            Count::of(cell).map(|_| cell.text().find('.').unwrap_or(cell.text().len()))
+        };
+        let digits = match self.body.cells(column).filter_map(written).max() {
+            Some(..=2) if is_whole => 2,
+            Some(3..=4) if is_whole => 4,
+            Some(5..=6) if is_whole => 6,
+            Some(_) if is_whole => 9,
+            _ => 0,
+        };
+        ClockLayout { column, digits }
+    }
+
+    /// Whether a column of numbers is a second time, such as each bar's end.
+    pub(super) fn is_another_time(&self, column: usize, time: Option<TimeLayout>) -> bool {
+        let counts = self.counts(column);
+        if self.fit(column, Role::Time).is_some_and(|fit| fit != Fit::Vague) {
+            return Style::of(&counts).is_some();
+        }
+        let own = time.map(|time| self.counts(time.date)).unwrap_or_default();
+        let is_near = |(one, other): (&Count, &Count)| {
+            one.whole > 100_000_000
+                && one.whole.abs_diff(other.whole) < one.whole.unsigned_abs() / 100
+        };
+        !own.is_empty() && own.len() == counts.len() && own.iter().zip(&counts).all(is_near)
+    }
+
+    /// Refuses a table with no times, unless `--interval` stands in for them.
+    pub(super) fn check_time(&self, layout: &Layout) -> Result<()> {
+        if layout.time.is_some() || self.options.interval.is_some() {
+            return Ok(());
+        }
+        let named = self.free().filter(|&at| self.fit(at, Role::Time).is_some());
+        let worded =
+            self.free().filter(|&at| !self.has_header && self.body.contents[at] == Content::Words);
+        Err(match (named.chain(worded).next(), self.body.rows.first()) {
+            (Some(column), Some(row)) => input!(
+                "{} {}: expected a date or time in {}, found {}; say how it is written with \
+                 --date-format, or give the length of a bar with --interval",
+                self.unit,
+                row.line,
+                quote(&layout.names[column]),
+                row.cells.cell(column).quoted(),
+            ),
+            _ => input!(
+                "no column holds times; give the length of a bar, as in --interval 1d, or name the \
+                 column with --columns time=NAME"
+            ),
+        })
+    }
+}
+
+/// `Time (EET)`, `Time (UTC+2)` or `Date America/Chicago`.
+fn names_a_zone(name: &str) -> bool {
+    let words = words(name);
+    let is_abbreviation = |word: &str| {
+        (2..=4).contains(&word.len())
+            && word.ends_with('T')
+            && word.bytes().all(|letter| letter.is_ascii_uppercase())
+            && !matches!(word, "GMT" | "UT" | "DT" | "AT" | "LAST")
+    };
+    let has = |list| words.iter().any(|word| is_listed(list, word));
+    words.len() > 1
+        && (name.split(|letter: char| !letter.is_ascii_alphabetic()).any(is_abbreviation)
+            || has("america europe asia australia eastern central pacific")
+            || (has("utc gmt") && name.contains(|letter: char| ('1'..='9').contains(&letter))))
+}

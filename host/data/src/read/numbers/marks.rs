@@ -1,0 +1,148 @@
+//! Whether `1.234` is one and a bit or over a thousand.
+//!
+//! In order of strength: the column's own cells, the other prices, prices that would otherwise
+//! leap a thousandfold, the other columns, and last the habits of the kind of file.
+
+use super::{Example, NumberColumn};
+use crate::error::input;
+use crate::read::Decimal;
+use crate::read::report::Remarks;
+use crate::text::quote;
+use crate::{Error, Result};
+
+/// What the kind of file suggests, where no cell proves a mark.
+pub struct Habits {
+    /// "line" or "row".
+    pub unit: &'static str,
+    pub separator: Option<u8>,
+    pub machine_made: bool,
+    /// The header is in a language other than English.
+    pub foreign: bool,
+}
+
+/// Resolves every open cell, and returns the decimal mark of the prices if they show one.
+///
+/// `prices` and `vital` are indices: the price columns, and all that the bars cannot do without.
+/// Any other column that stays unclear is emptied.
+pub fn settle(
+    columns: &mut [NumberColumn],
+    prices: &[usize],
+    vital: &[usize],
+    habits: &Habits,
+    remarks: &mut Remarks,
+) -> Result<Option<Decimal>> {
+    let price_columns: Vec<&NumberColumn> = prices.iter().map(|&at| &columns[at]).collect();
+    let of_prices = agreed(price_columns.iter().copied()).or_else(|| smoother(&price_columns));
+    let of_file = of_prices.or_else(|| agreed(columns.iter()));
+    let ungrouped = columns.iter().any(|column| column.ungrouped);
+    let mut used = of_prices;
+
+    for (at, column) in columns.iter_mut().enumerate() {
+        let mark = match (&column.point, &column.comma, &column.first_open) {
+            (Some(point), Some(comma), _) => Err(mixed(column, point, comma, habits)),
+            (_, _, None) => continue,
+            (_, _, Some(open)) => column
+                .proven()
+                .or(of_file)
+                .or_else(|| habits.suggest(column, ungrouped))
+                .ok_or_else(|| unclear(column, open, habits)),
+        };
+        match mark {
+            Ok(mark) => {
+                column.resolve(mark);
+                used = used.or(prices.contains(&at).then_some(mark));
+            }
+            Err(error) if vital.contains(&at) => return Err(error),
+            Err(error) => {
+                remarks.note(format!("left out the column {}: {error}", quote(&column.name)));
+                column.values.fill(f32::NAN);
+            }
+        }
+    }
+    Ok(used)
+}
+
+/// The one mark that these columns show, if they do not differ.
+fn agreed<'a>(columns: impl Iterator<Item = &'a NumberColumn>) -> Option<Decimal> {
+    let mut marks = columns.filter_map(NumberColumn::proven);
+    let first = marks.next()?;
+    marks.all(|mark| mark == first).then_some(first)
+}
+
+/// Among `987`, `1.012` is over a thousand; among `109`, `108.712` is not.
+fn smoother(prices: &[&NumberColumn]) -> Option<Decimal> {
+    if prices.iter().all(|column| column.open.is_empty()) {
+        return None;
+    }
+    let leaps = |mark| {
+        let mut open: Vec<_> = prices.iter().map(|column| column.open.iter().peekable()).collect();
+        let (mut leaps, mut previous) = (0, f32::NAN);
+        for row in 0..prices[0].values.len() {
+            for (column, open) in prices.iter().zip(&mut open) {
+                let price = match open.next_if(|&&(at, _)| at as usize == row) {
+                    Some(&(_, with_comma)) if mark == Decimal::Comma => with_comma,
+                    _ => column.values[row],
+                };
+                if price > 0.0 && price.is_finite() {
+                    leaps += usize::from(price > 100.0 * previous || previous > 100.0 * price);
+                    previous = price;
+                }
+            }
+        }
+        leaps
+    };
+    match (leaps(Decimal::Point), leaps(Decimal::Comma)) {
+        (0, 1..) => Some(Decimal::Point),
+        (1.., 0) => Some(Decimal::Comma),
+        _ => None,
+    }
+}
+
+impl Habits {
+    fn suggest(&self, column: &NumberColumn, ungrouped: bool) -> Option<Decimal> {
+        let &(row, with_comma) = column.open.first()?;
+        let shows_a_point = column.values[row as usize].abs() < with_comma.abs();
+        if shows_a_point {
+            let is_usual = self.separator == Some(b',') || ungrouped;
+            (self.machine_made || is_usual && !self.foreign).then_some(Decimal::Point)
+        } else {
+            (self.separator == Some(b';') && ungrouped && column.is_price_sized())
+                .then_some(Decimal::Comma)
+        }
+    }
+}
+
+impl NumberColumn {
+    /// Whether every cell is open. Among plain whole numbers, `1,234` is more likely one of them.
+    fn is_price_sized(&self) -> bool {
+        self.open.len() == self.values.iter().filter(|value| value.is_finite()).count()
+    }
+}
+
+fn unclear(column: &NumberColumn, open: &Example, habits: &Habits) -> Error {
+    let (point, comma) = column
+        .open
+        .first()
+        .map_or((0.0, 0.0), |&(row, with_comma)| (column.values[row as usize], with_comma));
+    input!(
+        "{} {}: {} in {} could be {point} or {comma}, and nothing in the file decides; pass \
+         --decimal point for the first or --decimal comma for the second",
+        habits.unit,
+        open.line,
+        open.quoted,
+        quote(&column.name),
+    )
+}
+
+fn mixed(column: &NumberColumn, point: &Example, comma: &Example, habits: &Habits) -> Error {
+    let unit = habits.unit;
+    input!(
+        "{} needs a decimal point on {unit} {} ({}) and a decimal comma on {unit} {} ({}); correct \
+         one of them, or name the right mark with --decimal",
+        quote(&column.name),
+        point.line,
+        point.quoted,
+        comma.line,
+        comma.quoted,
+    )
+}

@@ -1,0 +1,118 @@
+//! The way in for every format: a table's first rows are kept until they show its layout.
+
+use super::ReadOptions;
+use super::cell::{Cell, Dialect, Row, SampleRow};
+use super::layout::Layout;
+use super::table::{Table, is_comment};
+use super::times::DateFormat;
+use crate::error::input;
+use crate::text::quote_some;
+use crate::{Error, Result};
+
+const SAMPLE_ROWS: usize = 1_000;
+pub const MAX_COLUMNS: usize = 4_096;
+
+/// Takes the rows of one table, from any format.
+pub struct TableReader<'a> {
+    label: String,
+    dialect: Dialect,
+    options: &'a ReadOptions,
+    format: DateFormat,
+    /// The rows that the limit leaves for this table.
+    room: usize,
+    sample: Vec<SampleRow>,
+    table: Option<Table>,
+}
+
+impl<'a> TableReader<'a> {
+    pub fn new(label: &str, dialect: Dialect, options: &'a ReadOptions, room: usize) -> Self {
+        let format = options.date_format.clone().unwrap_or_default();
+        Self {
+            label: label.into(),
+            dialect,
+            options,
+            format,
+            room,
+            sample: Vec::new(),
+            table: None,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, line: u32, row: &impl Row) -> Result<()> {
+        match &mut self.table {
+            Some(table) => table.push(line, row, &self.format, self.options),
+            None => self.keep(line, row),
+        }
+    }
+
+    fn keep(&mut self, line: u32, row: &impl Row) -> Result<()> {
+        if row.filled_width() > MAX_COLUMNS {
+            return Err(input!(
+                "{} {line} has more than {MAX_COLUMNS} columns",
+                self.dialect.unit()
+            ));
+        }
+        if row.filled_width() > 0 && !is_comment(row) {
+            let cells = row.cells().take(MAX_COLUMNS).map(Cell::owned).collect();
+            self.sample.push(SampleRow { line, cells });
+        }
+        if self.sample.len() == SAMPLE_ROWS && !self.start()? {
+            return Err(self.nothing_found());
+        }
+        Ok(())
+    }
+
+    /// Finds the layout and reads the sample by it. False if no row holds data.
+    fn start(&mut self) -> Result<bool> {
+        let Some(layout) = Layout::of(&self.sample, &self.dialect, self.options)? else {
+            return Ok(false);
+        };
+        let (header, body) = (layout.header, layout.body);
+        let table =
+            Table::new(self.label.clone(), self.dialect.clone(), layout, self.options, self.room);
+        let table = self.table.insert(table);
+        for (at, SampleRow { line, cells }) in self.sample.iter().enumerate() {
+            // Above the body are titles and units, unless a row there is a bar, sound or not.
+            let is_dated =
+                table.layout.time.is_some_and(|time| time.read(cells, &self.format).is_some());
+            let is_bar = match header {
+                Some(header) if at > header => is_dated,
+                _ => {
+                    is_dated
+                        && table.has_prices(cells)
+                        && cells.width() == table.layout.padded_width
+                }
+            };
+            if at >= body || (is_bar && header != Some(at) && (header.is_some() || at > 0)) {
+                table.push(*line, cells, &self.format, self.options)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the columns were understood, so that an error is about the rows.
+    #[cfg(feature = "xlsx")]
+    pub fn has_layout(&self) -> bool {
+        self.table.is_some()
+    }
+
+    /// `None` if no row holds data.
+    pub fn finish(&mut self) -> Result<Option<Table>> {
+        if self.table.is_none() {
+            self.start()?;
+        }
+        Ok(self.table.take().map(Table::finish))
+    }
+
+    pub fn nothing_found(&self) -> Error {
+        match self.sample.first() {
+            None => input!("expected rows of bars, but it is empty"),
+            Some(SampleRow { line, cells }) => input!(
+                "expected rows of bars, but no row has a time or a number ({} {line} has {})",
+                self.dialect.unit(),
+                quote_some(cells.cells().map(Cell::text)),
+            ),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! gzip and zip. Unpacking is many times quicker than parsing, so a large archive is measured
+//! first, and one past the limit is refused before any of it is kept.
+
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+
+use bytes::Bytes;
+use flate2::bufread::MultiGzDecoder;
+use zip::ZipArchive;
+
+use super::Collector;
+use crate::error::input;
+use crate::read::ReadOptions;
+use crate::{Error, Result};
+
+/// The most that archives may unpack to, in bytes for each bar of the limit.
+const BYTES_A_BAR: usize = 256;
+const CHUNK: usize = 256 << 10;
+/// Chunks in a row with no end of a row, which no table has.
+const MOST_BLANK_CHUNKS: usize = 64;
+
+type Zip = ZipArchive<Cursor<Bytes>>;
+
+/// What all archives so far have unpacked to.
+#[derive(Default)]
+pub struct Meter {
+    bytes: usize,
+    rows: usize,
+}
+
+impl Meter {
+    /// Unpacks to the end, and returns the content if it is no longer than `most_held`.
+    fn measure(
+        &mut self,
+        mut source: impl Read,
+        most_held: usize,
+        options: &ReadOptions,
+    ) -> Result<Option<Vec<u8>>> {
+        let (mut held, mut chunk) = (Some(Vec::new()), Vec::with_capacity(CHUNK));
+        let (mut blank_chunks, mut is_json) = (0, None);
+        loop {
+            chunk.clear();
+            if source.by_ref().take(CHUNK as u64).read_to_end(&mut chunk).map_err(damaged)? == 0 {
+                return Ok(held);
+            }
+            let count = |mark| memchr::memchr_iter(mark, &chunk).count();
+            let is_json = *is_json.get_or_insert_with(|| super::json::is_json(&chunk));
+            let marks = if is_json { [b'[', b'{'] } else { [b'\n', b'\r'] };
+            let rows = count(marks[0]).max(count(marks[1]));
+            // Columns in JSON, and the cells of a workbook, run on without such marks.
+            let is_blank =
+                rows == 0 && !chunk.contains(&b'<') && !(is_json && chunk.contains(&b','));
+            blank_chunks = if is_blank { blank_chunks + 1 } else { 0 };
+            (self.bytes, self.rows) = (self.bytes + chunk.len(), self.rows + rows);
+            // Titles and headers are not bars, so the exact count is left to the reader.
+            if self.rows > options.row_limit() + options.row_limit() / 1_000 + 100 {
+                return Err(options.too_many_rows());
+            }
+            if blank_chunks > MOST_BLANK_CHUNKS || self.bytes / BYTES_A_BAR > options.row_limit() {
+                let megabytes = self.bytes >> 20;
+                return Err(input!(
+                    "it unpacks to over {megabytes} MB, far more than its rows need, so it is past the limit"
+                ));
+            }
+            held = held.filter(|held| held.len() + chunk.len() <= most_held);
+            held.iter_mut().for_each(|held| held.extend_from_slice(&chunk));
+        }
+    }
+}
+
+fn damaged(cause: impl Display) -> Error {
+    input!("cannot unpack it ({cause}); it may be damaged or cut short, so get or pack it again")
+}
+
+impl Collector<'_> {
+    /// Content of up to a byte for each bar of the limit is unpacked only once.
+    fn most_held(&self) -> usize {
+        self.options.row_limit()
+    }
+
+    pub(super) fn gzip(&mut self, content: &[u8]) -> Result<()> {
+        let held =
+            self.unpacked.measure(MultiGzDecoder::new(content), self.most_held(), self.options)?;
+        self.inside(", in gzip", "", |this| match held {
+            Some(held) => this.bytes(held.into()),
+            None => this.stream(&mut MultiGzDecoder::new(content)),
+        })
+    }
+
+    pub(super) fn zip(&mut self, content: Bytes) -> Result<()> {
+        let mut zip = Zip::new(Cursor::new(content.clone())).map_err(damaged)?;
+        let names = zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned());
+        let mut entries: Vec<(String, usize)> = names.zip(0..).collect();
+        if entries.iter().any(|(name, _)| name.starts_with("xl/workbook.") || name == "content.xml")
+        {
+            self.measure_entries(&mut zip, &entries, 0)?;
+            #[cfg(feature = "xlsx")]
+            return self.workbook(content);
+            #[cfg(not(feature = "xlsx"))]
+            return Err(super::not_built_in());
+        }
+        entries.retain(|(name, _)| !name.ends_with('/'));
+        let entries = self.choose(entries);
+        let all_held = self.measure_entries(&mut zip, &entries, self.most_held())?;
+        for ((name, index), held) in entries.iter().zip(all_held) {
+            self.inside(", in zip", name, |this| match held {
+                Some(held) => this.bytes(held.into()),
+                None => this.stream(&mut zip.by_index(*index).map_err(damaged)?),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn measure_entries(
+        &mut self,
+        zip: &mut Zip,
+        entries: &[(String, usize)],
+        mut room: usize,
+    ) -> Result<Vec<Option<Vec<u8>>>> {
+        let measure = |(name, index): &(String, usize)| {
+            let entry = zip.by_index(*index).map_err(damaged);
+            let held = entry.and_then(|entry| self.unpacked.measure(entry, room, self.options));
+            let held = held.map_err(|error| error.within(&crate::text::printable(name)))?;
+            room -= held.as_ref().map_or(0, Vec::len);
+            Ok(held)
+        };
+        entries.iter().map(measure).collect()
+    }
+}

@@ -1,0 +1,176 @@
+//! Parquet, and Arrow's own files (Feather).
+
+use std::io::Cursor;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::*;
+use arrow_array::{Array, ArrowPrimitiveType, RecordBatchReader};
+use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_schema::{DataType, TimeUnit};
+use bytes::Bytes;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+
+use super::{Collector, guarded};
+use crate::Result;
+use crate::read::cell::{Cell, Dialect, Row};
+use crate::time::{DAY, SECOND};
+
+const BATCH_ROWS: usize = 16_384;
+
+type Getter<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
+
+struct BatchRow<'a, 'b> {
+    columns: &'b [Getter<'a>],
+    row: usize,
+}
+
+impl Row for BatchRow<'_, '_> {
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn cell(&self, column: usize) -> Cell<'_> {
+        self.columns.get(column).map_or(Cell::Empty, |get| get(self.row))
+    }
+}
+
+impl Collector<'_> {
+    pub(super) fn columnar(&mut self, content: Bytes) -> Result<()> {
+        let format = if content.starts_with(b"PAR1") { "Parquet" } else { "Feather" };
+        let mut batches: Box<dyn RecordBatchReader> = if format == "Parquet" {
+            let builder = guarded(format, || ParquetRecordBatchReaderBuilder::try_new(content))?;
+            if builder.metadata().file_metadata().num_rows() > self.options.row_limit() as i64 {
+                return Err(self.options.too_many_rows());
+            }
+            Box::new(guarded(format, || builder.with_batch_size(BATCH_ROWS).build())?)
+        } else if content.starts_with(b"ARROW1") {
+            Box::new(guarded(format, || FileReader::try_new(Cursor::new(content), None))?)
+        } else {
+            Box::new(guarded(format, || StreamReader::try_new(Cursor::new(content), None))?)
+        };
+        let dialect = Dialect {
+            description: format.into(),
+            machine_made: true,
+            has_names: true,
+            ..Dialect::default()
+        };
+        let mut reader = self.reader(dialect);
+        let schema = batches.schema();
+        let names: Vec<_> =
+            schema.fields().iter().map(|field| Cell::from_text(field.name().as_bytes())).collect();
+        reader.push(0, &names)?;
+        let mut count = 0;
+        while let Some(batch) = guarded(format, || batches.next().transpose())? {
+            if batch.num_rows() > self.options.row_limit() - count {
+                return Err(self.options.too_many_rows());
+            }
+            let columns: Vec<_> = batch.columns().iter().map(|column| getter(column)).collect();
+            for row in 0..batch.num_rows() {
+                count += 1;
+                reader.push(count as u32, &BatchRow { columns: &columns, row })?;
+            }
+        }
+        self.collect(reader)
+    }
+}
+
+fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
+    fn each<'a, T: ArrowPrimitiveType>(
+        array: &'a dyn Array,
+        cell: impl Fn(T::Native) -> Cell<'a> + 'a,
+    ) -> Getter<'a> {
+        let values = array.as_primitive::<T>().values();
+        Box::new(move |row| cell(values[row]))
+    }
+    fn whole<'a, T: ArrowPrimitiveType<Native: Into<i64>>>(array: &'a dyn Array) -> Getter<'a> {
+        each::<T>(array, |value| Cell::Integer(value.into()))
+    }
+    fn scaled<'a, T: ArrowPrimitiveType<Native: Into<i128>>>(
+        array: &'a dyn Array,
+        scale: i8,
+    ) -> Getter<'a> {
+        let divisor = 10_f64.powi(scale.into());
+        each::<T>(array, move |value| Cell::Float(value.into() as f64 / divisor))
+    }
+    let date = |micros| Cell::Time { micros, utc: false };
+    let get: Getter<'a> = match *array.data_type() {
+        DataType::Float64 => each::<Float64Type>(array, Cell::Float),
+        DataType::Float32 => each::<Float32Type>(array, |value| Cell::Float(value.into())),
+        DataType::Float16 => each::<Float16Type>(array, |value| Cell::Float(value.into())),
+        DataType::Int64 => whole::<Int64Type>(array),
+        DataType::Int32 => whole::<Int32Type>(array),
+        DataType::Int16 => whole::<Int16Type>(array),
+        DataType::Int8 => whole::<Int8Type>(array),
+        DataType::UInt64 => each::<UInt64Type>(array, |value| {
+            i64::try_from(value).map_or(Cell::Float(value as f64), Cell::Integer)
+        }),
+        DataType::UInt32 => whole::<UInt32Type>(array),
+        DataType::UInt16 => whole::<UInt16Type>(array),
+        DataType::UInt8 => whole::<UInt8Type>(array),
+        DataType::Decimal128(_, scale) => scaled::<Decimal128Type>(array, scale),
+        DataType::Decimal64(_, scale) => scaled::<Decimal64Type>(array, scale),
+        DataType::Decimal32(_, scale) => scaled::<Decimal32Type>(array, scale),
+        DataType::Timestamp(unit, ref zone) => {
+            let utc = zone.is_some();
+            let time = move |count| Cell::Time { micros: micros(count, unit), utc };
+            match unit {
+                TimeUnit::Second => each::<TimestampSecondType>(array, time),
+                TimeUnit::Millisecond => each::<TimestampMillisecondType>(array, time),
+                TimeUnit::Microsecond => each::<TimestampMicrosecondType>(array, time),
+                TimeUnit::Nanosecond => each::<TimestampNanosecondType>(array, time),
+            }
+        }
+        DataType::Date32 => {
+            each::<Date32Type>(array, move |days| date(DAY.saturating_mul(days.into())))
+        }
+        DataType::Date64 => {
+            each::<Date64Type>(array, move |millis| date(millis.saturating_mul(1_000)))
+        }
+        DataType::Time32(unit @ TimeUnit::Second) => {
+            each::<Time32SecondType>(array, move |it| clock(it, unit))
+        }
+        DataType::Time32(unit @ TimeUnit::Millisecond) => {
+            each::<Time32MillisecondType>(array, move |it| clock(it, unit))
+        }
+        DataType::Time64(unit @ TimeUnit::Microsecond) => {
+            each::<Time64MicrosecondType>(array, move |it| clock(it, unit))
+        }
+        DataType::Time64(unit @ TimeUnit::Nanosecond) => {
+            each::<Time64NanosecondType>(array, move |it| clock(it, unit))
+        }
+        DataType::Utf8 => {
+            Box::new(|row| Cell::from_text(array.as_string::<i32>().value(row).as_bytes()))
+        }
+        DataType::LargeUtf8 => {
+            Box::new(|row| Cell::from_text(array.as_string::<i64>().value(row).as_bytes()))
+        }
+        DataType::Utf8View => {
+            Box::new(|row| Cell::from_text(array.as_string_view().value(row).as_bytes()))
+        }
+        DataType::Binary => Box::new(|row| Cell::from_text(array.as_binary::<i32>().value(row))),
+        DataType::Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
+            let dictionary = array.as_any_dictionary();
+            let (keys, values) = (dictionary.normalized_keys(), getter(dictionary.values()));
+            Box::new(move |row| values(keys[row]))
+        }
+        DataType::Null | DataType::Dictionary(..) => Box::new(|_| Cell::Empty),
+        _ => Box::new(|_| Cell::Text(b"a value of another type")),
+    };
+    match array.nulls() {
+        Some(nulls) => Box::new(move |row| if nulls.is_null(row) { Cell::Empty } else { get(row) }),
+        None => get,
+    }
+}
+
+fn clock<'a>(count: impl Into<i64>, unit: TimeUnit) -> Cell<'a> {
+    Cell::Clock(micros(count.into(), unit))
+}
+
+fn micros(count: i64, unit: TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::Second => count.saturating_mul(SECOND),
+        TimeUnit::Millisecond => count.saturating_mul(1_000),
+        TimeUnit::Microsecond => count,
+        TimeUnit::Nanosecond => count.div_euclid(1_000),
+    }
+}
