@@ -32,6 +32,16 @@ pub enum Values {
 }
 
 impl Values {
+    pub fn push_absent(&mut self) {
+        match self {
+            Self::F32(values) => values.push(None),
+            Self::F64(values) => values.push(None),
+            Self::Whole(values) | Self::Time(values) => values.push(None),
+            Self::Bool(values) => values.push(None),
+            Self::Text(values) => values.push(None),
+        }
+    }
+
     fn data_type(&self) -> DataType {
         match self {
             Self::F32(_) => DataType::Float32,

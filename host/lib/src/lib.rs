@@ -42,8 +42,10 @@ pub mod verify;
 #[doc(hidden)]
 pub mod workloads;
 
-pub use bars::{read_bars, synthetic_bars};
-pub use data::{Bars, Bound};
+pub use bars::{read_bars, read_bars_with, synthetic_bars};
+#[cfg(feature = "formats")]
+pub use data::fetch;
+pub use data::{Bars, Bound, Interval, Loaded, ReadOptions, Timezone};
 pub use engine::{Device, Engine, EngineKind, EngineOptions, devices};
 pub use error::{Error, Result};
 pub use indicator::{Indicator, Series};

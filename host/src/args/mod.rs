@@ -7,7 +7,7 @@ mod settings;
 mod strategy;
 pub mod units;
 
-pub use data::DataArgs;
+pub use data::{DataArgs, ReadArgs};
 pub use engine::{EngineArgs, ResourceArgs};
 pub use rows::RowArgs;
 pub use settings::{SettingsArgs, WindowArgs};

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod data;
 mod devices;
 mod explain;
 mod export;
@@ -35,6 +36,9 @@ pub enum Command {
     Fmt(fmt::Args),
     /// Write a strategy as OBP1, for the itch-orderbook project
     Export(export::Args),
+    /// Inspect, convert and download bars
+    #[command(subcommand)]
+    Data(data::Command),
     /// List the built-in strategies, or print one
     Samples(samples::Args),
     /// List the CPU and the GPUs, and say why one cannot be used
@@ -55,6 +59,7 @@ impl Command {
             Self::Verify(args) => args.run(),
             Self::Fmt(args) => args.run(),
             Self::Export(args) => args.run(),
+            Self::Data(command) => command.run(timings),
             Self::Samples(args) => args.run(),
             Self::Devices(args) => args.run(),
             Self::Bench(args) => args.run(timings),

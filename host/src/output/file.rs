@@ -1,13 +1,13 @@
 //! Result files: the choice of format, and writing them whole or not at all.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use data::AtomicFile;
 use rayon::prelude::*;
 
 use super::table::{Cell, Column};
-use super::{csv, json};
+use super::{csv, json, parquet};
 use crate::failure::{Failure, Result, input};
 
 /// One thread formats about this many cells at a time.
@@ -19,6 +19,7 @@ const PIECES_A_THREAD: usize = 4;
 enum Format {
     Csv,
     Json,
+    Parquet,
 }
 
 impl Format {
@@ -28,8 +29,9 @@ impl Format {
             // With no extension it may well be a pipe, such as /dev/stdout.
             Some("csv") | None => Ok(Self::Csv),
             Some("json") => Ok(Self::Json),
+            Some("parquet" | "pq") => Ok(Self::Parquet),
             Some(other) => Err(input!(
-                "{flag} {}: expected a name that ends in .csv or .json, found .{other}",
+                "{flag} {}: expected a name that ends in .csv, .json or .parquet, found .{other}",
                 path.display()
             )),
         }
@@ -70,6 +72,7 @@ impl Destination {
 
     /// Starts a draft. JSON rows have a key for each of `groups`, even one with no columns.
     pub fn create(&self, columns: &[Column], groups: &[&str]) -> Result<TableFile> {
+        let (mut file, path) = (AtomicFile::create(&self.path)?, self.path.clone());
         let mut start = Vec::new();
         let layout = match self.format {
             Format::Csv => {
@@ -80,10 +83,15 @@ impl Destination {
                 start.push(b'[');
                 Layout::Json(json::Template::new(columns, groups))
             }
+            Format::Parquet => {
+                let writer = parquet::Writer::new(file, columns)
+                    .map_err(|cause| Failure::writing(&path, &cause))?;
+                return Ok(TableFile { path, body: Body::Parquet(Box::new(writer)) });
+            }
         };
-        let (mut file, path) = (AtomicFile::create(&self.path)?, self.path.clone());
         file.write_all(&start).map_err(|cause| Failure::writing(&path, &cause))?;
-        Ok(TableFile { file, path, layout, width: columns.len(), rows: 0, pieces: Vec::new() })
+        let text = TextFile { file, layout, width: columns.len(), rows: 0, pieces: Vec::new() };
+        Ok(TableFile { path, body: Body::Text(text) })
     }
 }
 
@@ -119,8 +127,40 @@ enum Layout {
 
 /// A result file that takes its name only on [`commit`](Self::commit).
 pub struct TableFile {
-    file: AtomicFile,
     path: PathBuf,
+    body: Body,
+}
+
+enum Body {
+    Text(TextFile),
+    Parquet(Box<parquet::Writer>),
+}
+
+impl TableFile {
+    /// Appends `count` rows. Text is formatted in parallel in the caller's thread pool.
+    pub fn append<'a, C>(&mut self, count: usize, row: impl Fn(usize) -> C + Sync) -> Result
+    where
+        C: IntoIterator<Item = Cell<'a>>,
+    {
+        let appended = match &mut self.body {
+            Body::Text(text) => text.append(count, row),
+            Body::Parquet(writer) => writer.append(count, row),
+        };
+        appended.map_err(|cause| Failure::writing(&self.path, &cause))
+    }
+
+    pub fn commit(self) -> Result {
+        let ended = match self.body {
+            Body::Text(text) => text.finish(),
+            Body::Parquet(writer) => writer.finish(),
+        };
+        let flushed = ended.and_then(|mut file| file.flush().map(|()| file));
+        Ok(flushed.map_err(|cause| Failure::writing(&self.path, &cause))?.commit()?)
+    }
+}
+
+struct TextFile {
+    file: AtomicFile,
     layout: Layout,
     width: usize,
     rows: usize,
@@ -128,13 +168,12 @@ pub struct TableFile {
     pieces: Vec<Vec<u8>>,
 }
 
-impl TableFile {
-    /// Appends `count` rows, formatted in parallel in the caller's thread pool.
-    pub fn append<'a, C>(&mut self, count: usize, row: impl Fn(usize) -> C + Sync) -> Result
+impl TextFile {
+    fn append<'a, C>(&mut self, count: usize, row: impl Fn(usize) -> C + Sync) -> io::Result<()>
     where
         C: IntoIterator<Item = Cell<'a>>,
     {
-        let Self { file, path, layout, width, rows: written, pieces } = self;
+        let Self { file, layout, width, rows: written, pieces } = self;
         let piece_rows = (CELLS_A_PIECE / *width).max(1);
         pieces.resize(rayon::current_num_threads() * PIECES_A_THREAD, Vec::new());
         for start in (0..count).step_by(piece_rows * pieces.len()) {
@@ -159,21 +198,19 @@ impl TableFile {
                 *piece = out;
             });
             for piece in &*pieces {
-                file.write_all(piece).map_err(|cause| Failure::writing(&path, &cause))?;
+                file.write_all(piece)?;
             }
         }
         *written += count;
         Ok(())
     }
 
-    pub fn commit(mut self) -> Result {
+    fn finish(mut self) -> io::Result<AtomicFile> {
         let end: &[u8] = match self.layout {
             Layout::Csv => b"",
             Layout::Json(_) => b"\n]\n",
         };
-        let ended = self.file.write_all(end).and_then(|()| self.file.flush());
-        ended.map_err(|cause| Failure::writing(&self.path, &cause))?;
-        Ok(self.file.commit()?)
+        self.file.write_all(end).map(|()| self.file)
     }
 }
 

@@ -4,5 +4,6 @@ mod csv;
 pub mod file;
 pub mod json;
 mod number;
+mod parquet;
 pub mod table;
 pub mod text;

@@ -1,0 +1,100 @@
+//! `host data convert`
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::args::{ReadArgs, WindowArgs};
+use crate::failure::{Failure, Result, input};
+use crate::output::file::Destination;
+use crate::output::table::{Cell, Column, Kind};
+use crate::output::text;
+use crate::timings::Timings;
+use crate::{console, watch};
+
+/// Bars that are written between two looks at Ctrl-C.
+const BARS_A_WRITE: usize = 1 << 18;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file or folder of bars, or fetched ones such as BTCUSDT:1m
+    #[arg(value_name = "IN")]
+    source: PathBuf,
+    /// The file to write: .csv, .json or .parquet
+    out: PathBuf,
+    #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
+    reading: ReadArgs,
+    /// Print JSON
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    bars: usize,
+    columns: Vec<&'a str>,
+}
+
+impl Args {
+    pub fn run(self, timings: &Timings) -> Result {
+        let out = Destination::check("OUT", &self.out, &[&self.source])?;
+        if self.is_within_source() {
+            let (out, source) = (self.out.display(), self.source.display());
+            return Err(input!(
+                "{out} is in the folder {source}, and would be read with its bars; choose another place"
+            ));
+        }
+        let bars = timings.time("read bars", || self.reading.read(&self.source))?.bars;
+        let window = self.window.resolve(&bars)?;
+        let prices = [
+            ("open", bars.open()),
+            ("high", bars.high()),
+            ("low", bars.low()),
+            ("close", bars.close()),
+        ];
+        let others = bars.columns().iter().map(|column| (column.name.as_str(), &column.values[..]));
+        let volume = bars.volume().map(|volume| ("volume", volume));
+        let numbers: Vec<_> = prices.into_iter().chain(volume).chain(others).collect();
+        let mut columns = vec![Column::new("time", Kind::Time)];
+        columns.extend(numbers.iter().map(|&(name, _)| Column::new(name, Kind::F32)));
+
+        let progress = watch::interruptible();
+        timings.time("write", || {
+            let mut file = out.create(&columns, &[])?;
+            for start in window.clone().step_by(BARS_A_WRITE) {
+                if progress.is_cancelled() {
+                    return Err(Failure::Interrupted(format!(
+                        "{} was not written",
+                        self.out.display()
+                    )));
+                }
+                file.append(BARS_A_WRITE.min(window.end - start), |index| {
+                    let values = numbers.iter().map(move |(_, values)| values[start + index]);
+                    let cells = values
+                        .map(|value| if value.is_nan() { Cell::Absent } else { Cell::F32(value) });
+                    [Cell::Time(bars.time()[start + index])].into_iter().chain(cells)
+                })?;
+            }
+            file.commit()
+        })?;
+
+        if self.json {
+            let columns = columns.iter().map(|column| column.name.as_str()).collect();
+            return console::print_json(&Report { bars: window.len(), columns });
+        }
+        // Standard output may be the very file.
+        let count = text::counted(window.len() as u64, "bar");
+        console::aside(format_args!("Wrote {count} to {}", self.out.display()));
+        Ok(())
+    }
+
+    fn is_within_source(&self) -> bool {
+        let folder =
+            std::path::absolute(&self.out).ok().and_then(|out| out.parent()?.canonicalize().ok());
+        folder
+            .zip(self.source.canonicalize().ok())
+            .is_some_and(|(folder, source)| folder.starts_with(source))
+    }
+}
