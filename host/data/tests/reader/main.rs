@@ -1,0 +1,14 @@
+//! The reader from outside: bytes in, and bars or a message out.
+
+mod archives;
+#[cfg(feature = "full")]
+mod binary;
+mod common;
+mod fuzz;
+mod properties;
+mod reshape;
+mod rows;
+#[cfg(feature = "full")]
+mod shared;
+mod spellings;
+mod unclear;

@@ -1,0 +1,187 @@
+//! `host data fetch` and `host data list`, against an archive of each test's own.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use serde_json::json;
+
+use crate::archive::Fault::*;
+use crate::archive::{Archive, hours};
+use crate::sandbox::{Printed, Sandbox, assert_has};
+
+const FOLDER: &str = "home/binance/v1/spot/BTCUSDT/1h";
+const MONTHS: [&str; 4] = ["2024-11", "2024-12", "2025-01", "2025-02"];
+const ALL_HOURS: u64 = (30 + 31 + 31) * 24;
+
+/// An archive of three whole months, and the command that fetches them.
+fn three_months() -> (Sandbox, Archive, String) {
+    let archive = Archive::start();
+    for pair in MONTHS.windows(2) {
+        archive.publish("spot", pair[0], hours(pair[0], pair[1]), 110);
+    }
+    let line = fetch(&archive, "--from 2024-11 --to 2025-02");
+    (Sandbox::new(), archive, line)
+}
+
+fn fetch(archive: &Archive, flags: &str) -> String {
+    format!("data fetch --symbol BTCUSDT --interval 1h --base-url {} {flags}", archive.url)
+}
+
+fn spawn(sandbox: &Sandbox, line: &str) -> Child {
+    sandbox.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+#[test]
+fn milliseconds_and_microseconds_join_and_a_second_fetch_adds_only_what_is_new() {
+    let (sandbox, archive, line) = three_months();
+    sandbox.refuses("data info BTCUSDT:1h", "host data fetch --symbol BTCUSDT --interval 1h");
+    sandbox.ok(&fetch(&archive, "--from 2024-11 --to 2025-01"));
+    assert_eq!(archive.served(), MONTHS[..2]);
+    let fetched = sandbox.json(&line);
+    assert_eq!(archive.served(), ["2025-01"]);
+    assert_eq!([&fetched["downloaded"], &fetched["cached"], &fetched["gaps"]], [1, 2, 0]);
+    let requests = archive.requests();
+    sandbox.ok(&line);
+    assert_eq!(archive.requests(), requests);
+
+    let info = sandbox.json("data info BTCUSDT:1h");
+    assert_eq!([&info["bars"], &info["gaps"]], [ALL_HOURS, 0]);
+    let last = json!({"time": "2025-01-31T23:00:00Z", "open": 100, "high": 200, "low": 50, "close": 110, "volume": 2.5});
+    assert_eq!((&info["last"], &info["other_columns"][1]), (&last, &json!("trades")));
+    assert_eq!(sandbox.json("run dip.dsl --data btcusdt:1h --resample 1d")["bars"], 92);
+    assert_eq!(sandbox.json("data list")["series"][0]["bars"], ALL_HOURS);
+    assert_eq!(sandbox.json(&format!("data info {FOLDER}"))["bars"], ALL_HOURS);
+}
+
+#[test]
+fn days_fill_in_for_months_and_what_remains_is_reported() {
+    let (sandbox, archive) = (Sandbox::new(), Archive::start());
+    let lacking = hours("2024-01-10", "2024-01-12");
+    archive.publish("spot", "2024-01", hours("2024-01", "2024-02").filter(|hour| !lacking.contains(hour)), 110);
+    archive.publish("spot", "2024-01-10", hours("2024-01-10", "2024-01-11"), 120);
+    archive.publish("spot", "2024-02-01", hours("2024-02-01", "2024-02-02"), 130);
+    archive.publish("spot", "2024-02-02", hours("2024-02-02", "2024-02-03"), 130);
+    let printed = sandbox.ok(&fetch(&archive, "--from 2022-01 --to 2024-03"));
+    assert_has(&printed.out, "24 bars between 2024-01-10T23:00:00Z and 2024-01-12T00:00:00Z");
+    assert_has(&printed.err, "no bars from 2022-01-01T00:00:00Z until 2024-01-01T00:00:00Z");
+    assert_has(&printed.err, "no bars after 2024-02-02T23:00:00Z");
+    assert!(archive.requests() < 200, "the months before the listing were not asked for by day");
+    assert_eq!(sandbox.json("data info BTCUSDT:1h")["bars"], 32 * 24);
+
+    archive.publish("spot", "2024-02", hours("2024-02", "2024-03"), 130);
+    sandbox.ok(&fetch(&archive, "--to 2024-03"));
+    assert_eq!(sandbox.json("data info BTCUSDT:1h")["bars"], 59 * 24);
+}
+
+#[test]
+fn futures_have_a_header_and_a_name_of_their_own() {
+    let (sandbox, archive) = (Sandbox::new(), Archive::start());
+    archive.publish("futures/um", "2025-01", hours("2025-01", "2025-02"), 110);
+    sandbox.refuses(&fetch(&archive, "--from 2025-01 --to 2025-02"), "check the symbol, the dates and --market");
+    sandbox.ok(&fetch(&archive, "--from 2025-01 --to 2025-02 --market um"));
+    assert_eq!(sandbox.json("data info BTCUSDT:1h:um")["first"]["time"], "2025-01-01T00:00:00Z");
+    sandbox.refuses("data info BTCUSDT:1h", "or use BTCUSDT:1h:um");
+}
+
+#[test]
+fn passing_faults_are_tried_again() {
+    let (sandbox, archive, line) = three_months();
+    archive.fail("2024-11.zip", &[Status(503), Status(429)]);
+    archive.fail("2024-11.zip.CHECKSUM", &[Status(500)]);
+    archive.fail("2024-12.zip", &[Cut]);
+    archive.fail("2025-01.zip", &[Garble]);
+    assert_eq!(sandbox.json(&line)["bars"], ALL_HOURS);
+    assert_eq!(archive.served(), ["2024-11", "2024-12", "2024-12+", "2025-01", "2025-01"]);
+}
+
+#[test]
+fn lasting_faults_keep_the_rest_and_never_reach_the_cache() {
+    for (file, fault, cause) in [
+        ("2024-12.zip", Garble, "does not match its checksum"),
+        ("2024-12.zip", Status(502), "502"),
+        ("2024-12.zip", Status(403), "403"),
+        ("2024-12.zip.CHECKSUM", Status(404), "no checksum"),
+    ] {
+        let (sandbox, archive, line) = three_months();
+        archive.fail(file, &[fault; 2]);
+        let printed = sandbox.ends(1, &format!("{line} --retries 1"));
+        assert_has(printed.err.split("error:").last().unwrap(), cause);
+        assert_eq!(sandbox.json("data info BTCUSDT:1h")["bars"], ALL_HOURS - 31 * 24);
+        archive.fail(file, &[]);
+        assert_eq!(sandbox.json(&line)["downloaded"], 1);
+    }
+}
+
+#[test]
+fn a_killed_fetch_goes_on_where_it_stopped() {
+    let (sandbox, archive, line) = three_months();
+    archive.fail("2024-12.zip", &[Stall]);
+    let mut child = spawn(&sandbox, &format!("{line} --jobs 1"));
+    archive.wait_for_stall();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(archive.served(), MONTHS[..2]);
+    // What a kill in the middle of a write leaves.
+    let draft = format!("{FOLDER}/.warpsweep-x.part");
+    sandbox.write(&draft, "PAR1");
+    assert_eq!(sandbox.json("data info BTCUSDT:1h")["bars"], 30 * 24);
+
+    assert_eq!(sandbox.json(&line)["bars"], ALL_HOURS);
+    assert_eq!(archive.served(), MONTHS[1..3]);
+    assert!(!sandbox.path(&draft).exists());
+}
+
+#[test]
+fn of_two_fetches_at_once_the_second_waits_and_downloads_nothing() {
+    let (sandbox, archive, line) = three_months();
+    archive.fail("2024-12.zip", &[Stall]);
+    let first = spawn(&sandbox, &line);
+    archive.wait_for_stall();
+    let mut second = spawn(&sandbox, &format!("{line} --json"));
+    let said = BufReader::new(second.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert_has(&said, "waiting for another fetch");
+    archive.release();
+    assert!(first.wait_with_output().unwrap().status.success());
+    let second = Printed::from(second.wait_with_output().unwrap()).json();
+    assert_eq!([&second["downloaded"], &second["bars"]], [0, ALL_HOURS]);
+    assert_eq!(archive.served(), MONTHS[..3]);
+}
+
+#[test]
+fn a_damaged_or_misplaced_file_is_refused_and_then_replaced() {
+    let (sandbox, _archive, line) = three_months();
+    sandbox.ok(&line);
+    let path = |month| sandbox.path(&format!("{FOLDER}/{month}.parquet"));
+    let sound = fs::read(path("2024-12")).unwrap();
+    let mut other_price = sound.clone();
+    let close = sound.windows(4).position(|bytes| bytes == 110_f32.to_le_bytes()).unwrap();
+    other_price[close] ^= 1;
+    for damaged in [other_price, sound[..sound.len() / 2].into(), fs::read(path("2024-11")).unwrap()] {
+        fs::write(path("2024-12"), damaged).unwrap();
+        sandbox.refuses("data info BTCUSDT:1h", "2024-12.parquet is damaged");
+        assert_has(&sandbox.ok("data list").err, "is damaged");
+        assert_eq!(sandbox.json(&line)["downloaded"], 1);
+        assert_eq!(fs::read(path("2024-12")).unwrap(), sound);
+    }
+}
+
+#[test]
+fn refresh_takes_the_files_that_were_replaced() {
+    let (sandbox, archive, line) = three_months();
+    sandbox.ok(&line);
+    archive.publish("spot", "2025-01", hours("2025-01", "2025-02"), 111);
+    assert_eq!(sandbox.json(&format!("{line} --refresh"))["downloaded"], 1);
+    assert_eq!(sandbox.json("data info BTCUSDT:1h")["last"]["close"], 111);
+}
+
+#[test]
+fn a_wrong_request_is_refused_before_any_download() {
+    let (sandbox, archive, line) = three_months();
+    sandbox.refuses(&line.replace("BTCUSDT", "../x?y"), "expected a symbol");
+    sandbox.refuses(&line.replace("1h", "7m"), "no bars of 7m");
+    sandbox.refuses(&line.replace("2025-02", "2024-11"), "--to is exclusive");
+    sandbox.refuses(&line.replace("http:", "ftp:"), "expected a base URL");
+    sandbox.refuses(&fetch(&archive, ""), "--from 2024-01");
+    assert_eq!(archive.requests(), 0);
+}
