@@ -50,7 +50,10 @@ pub fn hours(from: &str, to: &str) -> Range<i64> {
 impl Archive {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let archive = Self { url: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
+        let archive = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            state: Arc::default(),
+        };
         let state = archive.state.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -62,7 +65,13 @@ impl Archive {
     }
 
     /// Publishes hourly BTCUSDT bars for a month or a day, each of which closes at `close`.
-    pub fn publish(&self, market: &str, period: &str, hours: impl Iterator<Item = i64>, close: u32) {
+    pub fn publish(
+        &self,
+        market: &str,
+        period: &str,
+        hours: impl Iterator<Item = i64>,
+        close: u32,
+    ) {
         let is_spot = market == "spot";
         let mut csv = String::from(if is_spot {
             ""
@@ -71,7 +80,10 @@ impl Archive {
         });
         let length = if is_spot && period >= "2025" { HOUR } else { HOUR / 1_000 };
         for start in hours.map(|hour| hour * length) {
-            csv += &format!("{start},100.0,200.0,50.0,{close}.0,2.5,{},250.0,7,1.5,150.0,0\n", start + length - 1);
+            csv += &format!(
+                "{start},100.0,200.0,50.0,{close}.0,2.5,{},250.0,7,1.5,150.0,0\n",
+                start + length - 1
+            );
         }
         let name = format!("BTCUSDT-1h-{period}");
         let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -109,7 +121,10 @@ impl Archive {
 
     pub fn wait_for_stall(&self) {
         let (state, changed) = &*self.state;
-        let waited = changed.wait_timeout_while(state.lock().unwrap(), Duration::from_secs(300), |state| !state.is_stalled);
+        let waited =
+            changed.wait_timeout_while(state.lock().unwrap(), Duration::from_secs(300), |state| {
+                !state.is_stalled
+            });
         assert!(waited.unwrap().0.is_stalled, "the file was never asked for");
     }
 
@@ -124,7 +139,9 @@ fn answer(mut stream: TcpStream, (state, changed): &(Mutex<State>, Condvar)) -> 
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
     let path = head.first()?.split(' ').nth(1)?;
     let name = path.rsplit('/').next()?;
-    let range = |line: &String| line.to_lowercase().strip_prefix("range: bytes=")?.trim_end_matches('-').parse().ok();
+    let range = |line: &String| {
+        line.to_lowercase().strip_prefix("range: bytes=")?.trim_end_matches('-').parse().ok()
+    };
     let start = head.iter().find_map(range).unwrap_or(0);
 
     let mut state = state.lock().unwrap();
@@ -135,7 +152,8 @@ fn answer(mut stream: TcpStream, (state, changed): &(Mutex<State>, Condvar)) -> 
         (_, None) => (404, String::new(), Vec::new()),
         (_, Some(file)) if start == 0 => (200, String::new(), file.clone()),
         (_, Some(file)) => {
-            let range = format!("Content-Range: bytes {start}-{}/{}\r\n", file.len() - 1, file.len());
+            let range =
+                format!("Content-Range: bytes {start}-{}/{}\r\n", file.len() - 1, file.len());
             (206, range, file[start..].to_vec())
         }
     };
@@ -146,7 +164,12 @@ fn answer(mut stream: TcpStream, (state, changed): &(Mutex<State>, Condvar)) -> 
     if let Some(Fault::Garble) = fault {
         body[half] ^= 1;
     }
-    write!(stream, "HTTP/1.1 {status} X\r\n{extra}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len()).ok()?;
+    write!(
+        stream,
+        "HTTP/1.1 {status} X\r\n{extra}Content-Length: {}\r\nConnection: close\r\n\r\n",
+        body.len()
+    )
+    .ok()?;
     stream.write_all(&body[..half]).ok()?;
     match fault {
         Some(Fault::Cut) => return None,

@@ -21,7 +21,8 @@ fn info_shows_how_the_file_was_understood() {
     let first = json!({"time": "2024-02-01T00:00:00Z", "open": 1000, "high": 1012.5, "low": 995, "close": 1010.5, "volume": 1200});
     assert_eq!(info["first"], first);
     let printed = sandbox.ok("data info a.csv --date-format dmy");
-    for part in ["semicolons, newest first", "close=Schluss", "day first", "comma", "bars per year"] {
+    for part in ["semicolons, newest first", "close=Schluss", "day first", "comma", "bars per year"]
+    {
         assert_has(&printed.out, part);
     }
     assert_has(&printed.err, "note: skipped 1 row");
@@ -61,11 +62,16 @@ fn results_can_be_parquet() {
     assert_eq!(column(&means, "time")[0], "2024-01-02T00:00:00Z");
     sandbox.ok("sweep dip.dsl --data days.csv --out s.parquet");
     let rows = read_back("s.parquet", "--columns close=floor,time=none --interval 1d");
-    assert_eq!([column(&rows, "close"), column(&rows, "trades")], [["90", "94", "98"], ["0", "0", "1"]]);
+    assert_eq!(
+        [column(&rows, "close"), column(&rows, "trades")],
+        [["90", "94", "98"], ["0", "0", "1"]]
+    );
     sandbox.ok("run sma_cross --bars 3000 --trades t.parquet --equity e.parquet");
     sandbox.ok("run sma_cross --bars 3000 --trades t.csv");
     let trades = read_back("t.parquet", "--columns close=entry_price,time=entry_time");
-    assert_eq!(column(&trades, "close"), column(&sandbox.read("t.csv"), "entry_price"));
+    let written = sandbox.read("t.csv");
+    assert_eq!(column(&trades, "time"), column(&written, "entry_time"));
+    assert_eq!(column(&trades, "exit_bar"), column(&written, "exit_bar"));
 }
 
 #[test]
@@ -84,6 +90,8 @@ fn the_manual_has_every_flag() {
     for command in ["info", "convert", "fetch", "list"] {
         let help = Sandbox::new().ok(&format!("data {command} -h")).out;
         let flags = help.lines().filter_map(|line| line.split_whitespace().next());
-        flags.filter(|word| word.starts_with("--") && *word != "--timings").for_each(|flag| assert_has(manual, flag));
+        flags
+            .filter(|word| word.starts_with("--") && *word != "--timings")
+            .for_each(|flag| assert_has(manual, flag));
     }
 }

@@ -58,7 +58,12 @@ fn milliseconds_and_microseconds_join_and_a_second_fetch_adds_only_what_is_new()
 fn days_fill_in_for_months_and_what_remains_is_reported() {
     let (sandbox, archive) = (Sandbox::new(), Archive::start());
     let lacking = hours("2024-01-10", "2024-01-12");
-    archive.publish("spot", "2024-01", hours("2024-01", "2024-02").filter(|hour| !lacking.contains(hour)), 110);
+    archive.publish(
+        "spot",
+        "2024-01",
+        hours("2024-01", "2024-02").filter(|hour| !lacking.contains(hour)),
+        110,
+    );
     archive.publish("spot", "2024-01-10", hours("2024-01-10", "2024-01-11"), 120);
     archive.publish("spot", "2024-02-01", hours("2024-02-01", "2024-02-02"), 130);
     archive.publish("spot", "2024-02-02", hours("2024-02-02", "2024-02-03"), 130);
@@ -78,7 +83,10 @@ fn days_fill_in_for_months_and_what_remains_is_reported() {
 fn futures_have_a_header_and_a_name_of_their_own() {
     let (sandbox, archive) = (Sandbox::new(), Archive::start());
     archive.publish("futures/um", "2025-01", hours("2025-01", "2025-02"), 110);
-    sandbox.refuses(&fetch(&archive, "--from 2025-01 --to 2025-02"), "check the symbol, the dates and --market");
+    sandbox.refuses(
+        &fetch(&archive, "--from 2025-01 --to 2025-02"),
+        "check the symbol, the dates and --market",
+    );
     sandbox.ok(&fetch(&archive, "--from 2025-01 --to 2025-02 --market um"));
     assert_eq!(sandbox.json("data info BTCUSDT:1h:um")["first"]["time"], "2025-01-01T00:00:00Z");
     sandbox.refuses("data info BTCUSDT:1h", "or use BTCUSDT:1h:um");
@@ -157,7 +165,9 @@ fn a_damaged_or_misplaced_file_is_refused_and_then_replaced() {
     let mut other_price = sound.clone();
     let close = sound.windows(4).position(|bytes| bytes == 110_f32.to_le_bytes()).unwrap();
     other_price[close] ^= 1;
-    for damaged in [other_price, sound[..sound.len() / 2].into(), fs::read(path("2024-11")).unwrap()] {
+    for damaged in
+        [other_price, sound[..sound.len() / 2].into(), fs::read(path("2024-11")).unwrap()]
+    {
         fs::write(path("2024-12"), damaged).unwrap();
         sandbox.refuses("data info BTCUSDT:1h", "2024-12.parquet is damaged");
         assert_has(&sandbox.ok("data list").err, "is damaged");

@@ -1,7 +1,10 @@
 //! The command line from outside: the built program, on files in a folder of each test's own.
 
+mod archive;
+mod bars;
 mod bench;
 mod check;
+mod fetch;
 mod files;
 mod indicator;
 #[cfg(unix)]

@@ -65,7 +65,7 @@ impl Sandbox {
                 command.args(part.split_whitespace())
             };
         }
-        command.current_dir(self.0.path());
+        command.current_dir(self.0.path()).env("WARPSWEEP_HOME", self.path("home"));
         command
     }
 

@@ -8,7 +8,14 @@ use crate::common::*;
 
 /// The first two days, and the last two.
 fn halves() -> [String; 2] {
-    [3, 1].map(|gone| CLEAN.lines().enumerate().filter(|&(at, _)| at != gone).map(|(_, line)| format!("{line}\n")).collect())
+    [3, 1].map(|gone| {
+        CLEAN
+            .lines()
+            .enumerate()
+            .filter(|&(at, _)| at != gone)
+            .map(|(_, line)| format!("{line}\n"))
+            .collect()
+    })
 }
 
 #[test]
@@ -18,7 +25,12 @@ fn archives_hold_any_format_and_their_files_join() {
         gzip(CLEAN),
         [gzip(&CLEAN[..40]), gzip(&CLEAN[40..])].concat(),
         gzip(&crate::spellings::json()[0]),
-        zip(&[("b/a.csv", late.as_bytes()), ("b/b.csv.gz", &gzip(early)), ("README.md", b"1,2"), ("__MACOSX/._a.csv", b"\0")]),
+        zip(&[
+            ("b/a.csv", late.as_bytes()),
+            ("b/b.csv.gz", &gzip(early)),
+            ("README.md", b"1,2"),
+            ("__MACOSX/._a.csv", b"\0"),
+        ]),
     ];
     all_clean(&files, "");
     // With so low a limit they are too long to hold, and are unpacked a second time.
@@ -37,7 +49,11 @@ fn an_archive_past_the_limit_is_refused_before_it_is_parsed() {
     // Parsing would stop at the first line, for its quote.
     let rows = format!("\"\n{}", "2024-01-01,1,1,1,1\n".repeat(2_000));
     refuses(gzip(&rows), "--max-bars 1000", &["limit of 1000 bars"]);
-    refuses(zip(&[("a.csv", rows.as_bytes()), ("b.csv", rows.as_bytes())]), "--max-bars 3000", &["limit of 3000 bars"]);
+    refuses(
+        zip(&[("a.csv", rows.as_bytes()), ("b.csv", rows.as_bytes())]),
+        "--max-bars 3000",
+        &["limit of 3000 bars"],
+    );
     refuses(gzip([b'0'; 1 << 20]).repeat(20), "", &["past the limit"]);
     refuses(CLEAN, "--max-bars 2", &["limit of 2 bars"]);
     refuses((0..9).fold(CLEAN.into(), |inner: Vec<u8>, _| gzip(inner)), "", &["deep"]);

@@ -79,7 +79,8 @@ pub fn all_clean<T: AsRef<[u8]>>(files: impl IntoIterator<Item = T>, flags: &str
     let misread = |file: T| {
         let read = read_bytes(file.as_ref(), &options(flags));
         let read = read.map_or_else(|error| error.to_string(), |loaded| lines(&loaded.bars));
-        (read != CLEAN).then(|| format!("{}\ngave {read}\n\n", String::from_utf8_lossy(file.as_ref())))
+        (read != CLEAN)
+            .then(|| format!("{}\ngave {read}\n\n", String::from_utf8_lossy(file.as_ref())))
     };
     let misreads: String = files.into_iter().filter_map(misread).collect();
     assert!(misreads.is_empty(), "{misreads}");
@@ -87,7 +88,10 @@ pub fn all_clean<T: AsRef<[u8]>>(files: impl IntoIterator<Item = T>, flags: &str
 
 /// A file of closes at these times.
 pub fn at_times(times: &[&str]) -> String {
-    times.iter().zip(10..).fold("date;close\n".into(), |all, (time, close)| format!("{all}{time};{close}\n"))
+    times
+        .iter()
+        .zip(10..)
+        .fold("date;close\n".into(), |all, (time, close)| format!("{all}{time};{close}\n"))
 }
 
 pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {

@@ -28,22 +28,31 @@ const FLAGS: [&str; 12] = [
 ];
 
 fn seeds() -> Vec<Vec<u8>> {
-    let texts = [spellings::layouts(), spellings::dates(), spellings::json(), spellings::NUMBERS.map(String::from).into()];
+    let texts = [
+        spellings::layouts(),
+        spellings::dates(),
+        spellings::json(),
+        spellings::NUMBERS.map(String::from).into(),
+    ];
     let mut seeds: Vec<Vec<u8>> = texts.concat().into_iter().map(String::into_bytes).collect();
     seeds.extend([gzip(CLEAN), zip(&[("a.csv", CLEAN.as_bytes())])]);
     #[cfg(feature = "full")]
     for _ in 0..4 {
-        seeds.extend([crate::binary::PARQUET, crate::binary::FEATHER, crate::binary::TITLED].map(Vec::from));
+        seeds.extend(
+            [crate::binary::PARQUET, crate::binary::FEATHER, crate::binary::TITLED].map(Vec::from),
+        );
     }
     seeds
 }
 
 #[test]
 fn damaged_files_never_panic() {
-    let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse::<u64>().unwrap());
+    let setting =
+        |name, usual| std::env::var(name).map_or(usual, |value| value.parse::<u64>().unwrap());
     let mut dice = ChaCha8Rng::seed_from_u64(setting("WARPSWEEP_FUZZ_SEED", 1));
     let mut below = |end: usize| dice.next_u32() as usize % end;
-    let (seeds, tokens, flags) = (seeds(), TOKENS.split('~').collect::<Vec<_>>(), FLAGS.map(options));
+    let (seeds, tokens, flags) =
+        (seeds(), TOKENS.split('~').collect::<Vec<_>>(), FLAGS.map(options));
     let (cases, mut read) = (setting("WARPSWEEP_FUZZ_CASES", 5_000), 0);
     for _ in 0..cases {
         let mut file = seeds[below(seeds.len())].clone();
@@ -59,14 +68,17 @@ fn damaged_files_never_panic() {
                 _ => {
                     let is_end = |byte: &u8| b",;\t\n".contains(byte);
                     let first = file[..start].iter().rposition(is_end).map_or(0, |at| at + 1);
-                    let last = file[start..].iter().position(is_end).map_or(file.len(), |at| start + at);
+                    let last =
+                        file[start..].iter().position(is_end).map_or(file.len(), |at| start + at);
                     drop(file.splice(first..last, token));
                 }
             }
         }
         let flag = below(2) * below(FLAGS.len());
         let outcome = std::panic::catch_unwind(|| read_bytes(file.clone(), &flags[flag]));
-        let is_fair = outcome.as_ref().is_ok_and(|outcome| outcome.as_ref().err().is_none_or(|error| error.is_input()));
+        let is_fair = outcome
+            .as_ref()
+            .is_ok_and(|outcome| outcome.as_ref().err().is_none_or(|error| error.is_input()));
         assert!(is_fair, "with `{}`: {}", FLAGS[flag], file.escape_ascii());
         read += u64::from(matches!(outcome, Ok(Ok(_))));
     }

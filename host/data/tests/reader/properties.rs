@@ -36,24 +36,36 @@ struct Dialect {
 fn dialects() -> impl Strategy<Value = Dialect> {
     let marks = vec![(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", "\u{a0}")];
     let order = Just((0..6).collect::<Vec<_>>()).prop_shuffle();
-    let parts = (select(vec![",", ";", "\t", "|"]), select(vec!["\n", "\r\n", "\r"]), select(marks));
+    let parts =
+        (select(vec![",", ";", "\t", "|"]), select(vec!["\n", "\r\n", "\r"]), select(marks));
     (parts, select(PATTERNS.to_vec()), order, any::<[bool; 2]>()).prop_map(
         |((separator, line_end, marks), pattern, order, [has_title, is_newest_first])| Dialect {
-            separator, line_end, marks, pattern, order, has_title, is_newest_first,
+            separator,
+            line_end,
+            marks,
+            pattern,
+            order,
+            has_title,
+            is_newest_first,
         },
     )
 }
 
 /// Times in seconds, with the open, high, low, close and volume as plain decimals.
 fn series() -> impl Strategy<Value = Vec<(i64, [String; 5])>> {
-    let steps = prop::collection::vec((select(vec![1, 1, 1, 1, 1, 3]), 0..20_u64, 0..20_u64, 0..3_000_000_u64), 2..40);
+    let steps = prop::collection::vec(
+        (select(vec![1, 1, 1, 1, 1, 3]), 0..20_u64, 0..20_u64, 0..3_000_000_u64),
+        2..40,
+    );
     (11_000..22_000_i64, select(vec![60, 3_600, 86_400]), 2..8_u32, 0..5_usize, steps).prop_map(
         |(day, interval, digits, places, steps)| {
             let (mut time, base) = (day * 86_400, 3 * 10_u64.pow(digits));
-            let decimal = |units: u64| format!("{:.places$}", units as f64 / 10_f64.powi(places as i32));
+            let decimal =
+                |units: u64| format!("{:.places$}", units as f64 / 10_f64.powi(places as i32));
             let bar = |(step, open, close, volume): (i64, u64, u64, u64)| {
                 time += step * interval;
-                let [open, high, low, close] = [open, open.max(close) + 1, 0, close].map(|it| decimal(base + it));
+                let [open, high, low, close] =
+                    [open, open.max(close) + 1, 0, close].map(|it| decimal(base + it));
                 (time, [open, high, low, close, volume.to_string()])
             };
             steps.into_iter().map(bar).collect()
@@ -64,7 +76,8 @@ fn series() -> impl Strategy<Value = Vec<(i64, [String; 5])>> {
 impl Dialect {
     fn number(&self, plain: &str) -> String {
         let (whole, fraction) = plain.split_at(plain.find('.').unwrap_or(plain.len()));
-        let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        let groups: Vec<_> =
+            whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
         groups.join(self.marks.1) + &fraction.replace('.', self.marks.0)
     }
 
@@ -79,13 +92,21 @@ impl Dialect {
     fn write(&self, series: &[(i64, [String; 5])]) -> String {
         let row = |(time, numbers): &(i64, [String; 5])| {
             let time = Timestamp::from_second(*time).unwrap().strftime(self.pattern.0).to_string();
-            self.line(&[time].into_iter().chain(numbers.iter().map(|it| self.number(it))).collect::<Vec<_>>())
+            self.line(
+                &[time]
+                    .into_iter()
+                    .chain(numbers.iter().map(|it| self.number(it)))
+                    .collect::<Vec<_>>(),
+            )
         };
         let mut lines: Vec<String> = series.iter().map(row).collect();
         if self.is_newest_first {
             lines.reverse();
         }
-        lines.insert(0, self.line(&["Date", "Open", "High", "Low", "Close", "Volume"].map(String::from)));
+        lines.insert(
+            0,
+            self.line(&["Date", "Open", "High", "Low", "Close", "Volume"].map(String::from)),
+        );
         lines.splice(..0, self.has_title.then(|| "Prices; daily, for 2 years".into()));
         lines.join(self.line_end)
     }

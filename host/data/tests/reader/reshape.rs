@@ -32,16 +32,25 @@ time,open,high,low,close,volume,trades,rsi
 #[test]
 fn longer_bars_merge_every_column() {
     let weeks = load(HOURS, "--resample 1w").bars;
-    assert_has(&lines(&weeks), "2024-01-01,10,15,9,12,3\n2024-01-08,12,13,8,10,12\n2024-01-29,10,11,10,11,16");
+    assert_has(
+        &lines(&weeks),
+        "2024-01-01,10,15,9,12,3\n2024-01-08,12,13,8,10,12\n2024-01-29,10,11,10,11,16",
+    );
     assert_eq!(weeks.column("trades").unwrap(), [300.0, 700.0, 500.0]);
     assert_eq!(format!("{:?}", weeks.column("rsi").unwrap()), "[40.0, 45.0, NaN]");
-    assert_has(&lines(&load(HOURS, "--resample 1mo").bars), "2024-01-01,10,15,8,10,15\n2024-02-01,");
+    assert_has(
+        &lines(&load(HOURS, "--resample 1mo").bars),
+        "2024-01-01,10,15,8,10,15\n2024-02-01,",
+    );
 }
 
 #[test]
 fn days_are_those_of_the_zone() {
     let days = load(HOURS, "--resample 1d --timezone Europe/Berlin").bars;
-    assert_eq!(times(&days), ["2024-01-06T23:00:00Z", "2024-01-07T23:00:00Z", "2024-01-31T23:00:00Z"]);
+    assert_eq!(
+        times(&days),
+        ["2024-01-06T23:00:00Z", "2024-01-07T23:00:00Z", "2024-01-31T23:00:00Z"]
+    );
     assert_eq!(days.volume().unwrap(), [3.0, 12.0, 16.0]);
 }
 

@@ -8,7 +8,11 @@ fn with(row: &str) -> String {
 
 #[test]
 fn missing_and_zero_prices_are_skipped_and_counted() {
-    for row in ["2024-01-18,null,null,null,null,null", "2024-01-18,0,0,0,1192,0", "2024-01-18,0.2 Dividend"] {
+    for row in [
+        "2024-01-18,null,null,null,null,null",
+        "2024-01-18,0,0,0,1192,0",
+        "2024-01-18,0.2 Dividend",
+    ] {
         let loaded = load(with(row), "");
         assert_eq!((loaded.bars.len(), loaded.report.skipped), (4, 1));
         assert_has(&said(&loaded), "skipped 1 row with a missing or zero price (line 5)");
@@ -52,7 +56,10 @@ fn copies_are_dropped_and_rivals_refused() {
 #[test]
 fn an_open_or_close_outside_widens_the_bar() {
     let loaded = load(with("2024-01-18,1180,1199,1190,1201,10"), "");
-    assert_eq!((loaded.bars.low()[3], loaded.bars.high()[3], loaded.report.widened), (1180.0, 1201.0, 1));
+    assert_eq!(
+        (loaded.bars.low()[3], loaded.bars.high()[3], loaded.report.widened),
+        (1180.0, 1201.0, 1)
+    );
     assert_has(&loaded.warnings[0], "line 5");
 }
 
@@ -72,6 +79,8 @@ fn closes_alone_give_flat_bars() {
     assert_eq!([bars.open(), bars.high(), bars.low(), bars.close()], [[4742.83, 4688.68]; 4]);
     assert_eq!(bars.volume(), None);
     assert_has(&said(&loaded), "flat");
+    let beside = load("date,close,max_size\n2024-01-02,5,900\n2024-01-03,6,900", "").bars;
+    assert_eq!(beside.high(), [5.0, 6.0]);
 }
 
 #[test]

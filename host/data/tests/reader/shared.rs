@@ -10,7 +10,8 @@ use crate::common::*;
 #[ignore = "needs the reference material"]
 fn shared_files_give_their_expected_values() {
     let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
-    let folder = PathBuf::from(std::env::var_os("WARPSWEEP_SHARED").unwrap_or(beside.into())).join("data/formats");
+    let folder = PathBuf::from(std::env::var_os("WARPSWEEP_SHARED").unwrap_or(beside.into()))
+        .join("data/formats");
     let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
     let (mut files, mut refused) = (0, Vec::new());
     for row in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {

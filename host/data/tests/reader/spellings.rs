@@ -7,12 +7,16 @@ const HEADER: &str = "time,open,high,low,close,volume";
 pub fn layouts() -> Vec<String> {
     let body = &CLEAN[HEADER.len() + 1..];
     let headed = |header: &str| format!("{header}\n{body}");
-    let each_line = |change: &dyn Fn(&str) -> String| CLEAN.lines().map(change).collect::<Vec<_>>().join("\n");
+    let each_line =
+        |change: &dyn Fn(&str) -> String| CLEAN.lines().map(change).collect::<Vec<_>>().join("\n");
     let order = |places: &[usize]| {
-        each_line(&|line| places.iter().map(|&at| line.split(',').nth(at).unwrap()).collect::<Vec<_>>().join(","))
+        each_line(&|line| {
+            places.iter().map(|&at| line.split(',').nth(at).unwrap()).collect::<Vec<_>>().join(",")
+        })
     };
     let headless = |text: String| text.split_once('\n').unwrap().1.to_owned();
-    let mut files = [";", "\t", "|", " ", "   ", ", ", " ; "].map(|mark| CLEAN.replace(',', mark)).to_vec();
+    let mut files =
+        [";", "\t", "|", " ", "   ", ", ", " ; "].map(|mark| CLEAN.replace(',', mark)).to_vec();
     files.extend(["\r\n", "\r", "\n\n", "\r\r\n", ",\n"].map(|end| CLEAN.replace('\n', end)));
     files.extend([
         format!("\u{feff}{CLEAN}\x1a"),
@@ -59,7 +63,9 @@ fn encodings() {
     let named = |header| CLEAN.replace(HEADER, header);
     let french = named("Date,Ouverture,Plus haut,Plus bas,Clôture,Quantité");
     let russian = named("Дата,Открытие,Максимум,Минимум,Закрытие,Объём");
-    let wide = |mark: &str, order: fn(u16) -> [u8; 2]| format!("{mark}{french}").encode_utf16().flat_map(order).collect();
+    let wide = |mark: &str, order: fn(u16) -> [u8; 2]| {
+        format!("{mark}{french}").encode_utf16().flat_map(order).collect()
+    };
     let files: [Vec<u8>; 5] = [
         wide("\u{feff}", u16::to_le_bytes),
         wide("\u{feff}", u16::to_be_bytes),
@@ -72,16 +78,34 @@ fn encodings() {
 
 pub fn dates() -> Vec<String> {
     let spelt = |spell: &dyn Fn(i64) -> String| {
-        (15..18).fold(CLEAN.replace(',', ";"), |text, day| text.replace(&format!("2024-01-{day}"), &spell(day)))
+        (15..18).fold(CLEAN.replace(',', ";"), |text, day| {
+            text.replace(&format!("2024-01-{day}"), &spell(day))
+        })
     };
     let patterns = [
-        "_/01/2024", "1/_/2024", "_.01.24", "01/_/24", "2024.01._ 00:00", "202401_", "202401_000000",
-        "_-Jan-24", "Jan _, 2024", "_ janvier 2024", "1/_/2024 12:00:00 AM", "2024-01-_T05:30:00+05:30",
+        "_/01/2024",
+        "1/_/2024",
+        "_.01.24",
+        "01/_/24",
+        "2024.01._ 00:00",
+        "202401_",
+        "202401_000000",
+        "_-Jan-24",
+        "Jan _, 2024",
+        "_ janvier 2024",
+        "1/_/2024 12:00:00 AM",
+        "2024-01-_T05:30:00+05:30",
     ];
-    let mut files = patterns.map(|pattern| spelt(&|day| pattern.replace('_', &day.to_string()))).to_vec();
+    let mut files =
+        patterns.map(|pattern| spelt(&|day| pattern.replace('_', &day.to_string()))).to_vec();
     let seconds = |day: i64| 1_705_276_800 + (day - 15) * 86_400;
-    files.extend(["", ".0", "000", "000000", "000000000"].map(|zeros| spelt(&|day| format!("{}{zeros}", seconds(day)))));
-    files.push(spelt(&|day| format!("{}{}", seconds(day), if day == 15 { "000" } else { "000000" })));
+    files.extend(
+        ["", ".0", "000", "000000", "000000000"]
+            .map(|zeros| spelt(&|day| format!("{}{zeros}", seconds(day)))),
+    );
+    files.push(spelt(&|day| {
+        format!("{}{}", seconds(day), if day == 15 { "000" } else { "000000" })
+    }));
     files.push(spelt(&|day| (45_291 + day).to_string()));
     for clock in ["00:00", "000000", "12:00 AM"] {
         files.push(spelt(&|day| format!("{day}.01.2024;{clock}")).replace("time", "date;time"));
@@ -111,27 +135,52 @@ fn numbers() {
 }
 
 pub fn json() -> Vec<String> {
-    let rows: Vec<Vec<&str>> = CLEAN.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    let rows: Vec<Vec<&str>> =
+        CLEAN.lines().skip(1).map(|line| line.split(',').collect()).collect();
     let each = |form: &str, joint: &str| {
-        let fill = |row: &Vec<&str>| (0..6).fold(form.to_owned(), |text, at| text.replace(&format!("${at}"), row[at]));
+        let fill = |row: &Vec<&str>| {
+            (0..6).fold(form.to_owned(), |text, at| text.replace(&format!("${at}"), row[at]))
+        };
         rows.iter().map(fill).collect::<Vec<_>>().join(joint)
     };
     let columns = |wrap: &dyn Fn(usize) -> String| {
-        HEADER.split(',').enumerate().skip(1).map(|(at, name)| format!("\"{name}\":{}", wrap(at))).collect::<Vec<_>>().join(",")
+        HEADER
+            .split(',')
+            .enumerate()
+            .skip(1)
+            .map(|(at, name)| format!("\"{name}\":{}", wrap(at)))
+            .collect::<Vec<_>>()
+            .join(",")
     };
-    let (array, object) = (r#"["$0",$1,$2,$3,$4,$5]"#, r#"{"v":$5,"c":"$4","l":$3,"h":$2,"o":$1,"t":"$0"}"#);
-    let (arrays, times) = (columns(&|at| format!("[{}]", each(&format!("${at}"), ","))), each("\"$0\"", ","));
+    let (array, object) =
+        (r#"["$0",$1,$2,$3,$4,$5]"#, r#"{"v":$5,"c":"$4","l":$3,"h":$2,"o":$1,"t":"$0"}"#);
+    let (arrays, times) =
+        (columns(&|at| format!("[{}]", each(&format!("${at}"), ","))), each("\"$0\"", ","));
     vec![
         format!("[{}]", each(array, ",")),
         format!("[\n {}\n]", each(object, ",\n ")),
         each(object, "\n"),
         format!(r#"{{"status":"ok","result":{{"candles":[{}]}}}}"#, each(array, ",")),
-        format!("[{}]", each(r#"{"time":"$0","volume":$5,"mid":{"o":"$1","h":"$2","l":"$3","c":"$4"}}"#, ",")),
-        format!(r#"{{"Series":{{{}}}}}"#, each(r#""$0":{"1. open":$1,"2. high":$2,"3. low":$3,"4. close":$4,"5. volume":$5}"#, ",")),
+        format!(
+            "[{}]",
+            each(r#"{"time":"$0","volume":$5,"mid":{"o":"$1","h":"$2","l":"$3","c":"$4"}}"#, ",")
+        ),
+        format!(
+            r#"{{"Series":{{{}}}}}"#,
+            each(
+                r#""$0":{"1. open":$1,"2. high":$2,"3. low":$3,"4. close":$4,"5. volume":$5}"#,
+                ","
+            )
+        ),
         format!(r#"{{"s":"ok","t":[{times}],{arrays}}}"#),
-        format!(r#"{{"result":[{{"timestamp":[{times}],"indicators":{{"quote":[{{{arrays}}}]}}}}]}}"#),
+        format!(
+            r#"{{"result":[{{"timestamp":[{times}],"indicators":{{"quote":[{{{arrays}}}]}}}}]}}"#
+        ),
         format!("{{{}}}", columns(&|at| format!("{{{}}}", each(&format!("\"$0\":${at}"), ",")))),
-        format!(r#"{{"columns":["open","high","low","close","volume"],"index":[{times}],"data":[{}]}}"#, each("[$1,$2,$3,$4,$5]", ",")),
+        format!(
+            r#"{{"columns":["open","high","low","close","volume"],"index":[{times}],"data":[{}]}}"#,
+            each("[$1,$2,$3,$4,$5]", ",")
+        ),
     ]
 }
 

@@ -4,7 +4,8 @@ use crate::common::*;
 
 #[test]
 fn day_or_month_first_is_settled_by_the_whole_column() {
-    let first = |dates: &[&str], flags| times(&load(at_times(dates), flags).bars)[0][..10].to_owned();
+    let first =
+        |dates: &[&str], flags| times(&load(at_times(dates), flags).bars)[0][..10].to_owned();
     assert_eq!(first(&["01/02/2024", "02/02/2024", "13/02/2024"], ""), "2024-02-01");
     assert_eq!(first(&["11/01/2024", "12/01/2024", "01/02/2024"], ""), "2024-01-11");
     assert_eq!(first(&["11/01/2023", "12/01/2023", "01/01/2024"], ""), "2023-11-01");
@@ -33,7 +34,10 @@ fn unknown_or_rival_names_need_columns() {
     refuses(&unknown, "", &["`top`", "--columns high=NAME"]);
     all_clean([&unknown], "--columns high=top");
     all_clean([&unknown], "--columns high=3");
-    all_clean([CLEAN.replace("open,high,low,close", "a,b,c,d")], "--columns time,open,high,low,close,volume");
+    all_clean(
+        [CLEAN.replace("open,high,low,close", "a,b,c,d")],
+        "--columns time,open,high,low,close,volume",
+    );
     refuses(CLEAN, "--columns close=Last", &["`Last`", "`open`"]);
 
     let quotes = "time,BidClose,AskClose\n2024-01-01,1.1,1.2\n2024-01-02,1.3,1.4";
@@ -78,13 +82,18 @@ fn several_symbols_need_symbol() {
 
 #[test]
 fn wall_clock_times_follow_timezone_through_the_repeated_hour() {
-    let night = at_times(&["2024-11-03 00:00", "2024-11-03 01:00", "2024-11-03 01:00", "2024-11-03 02:00"]);
+    let night =
+        at_times(&["2024-11-03 00:00", "2024-11-03 01:00", "2024-11-03 01:00", "2024-11-03 02:00"]);
     refuses(&night, "", &["line 3 and line 4", "--timezone"]);
     let bars = load(&night, "--timezone America/New_York").bars;
     assert_eq!(times(&bars), [4, 5, 6, 7].map(|hour| format!("2024-11-03T0{hour}:00:00Z")));
     let skipped = at_times(&["2024-03-10 01:30", "2024-03-10 02:30"]);
     refuses(skipped, "--timezone America/New_York", &["line 3", "skipped"]);
-    refuses(at_times(&["2024-01-02 09:30 CST", "2024-01-02 09:31 CST"]), "", &["`CST`", "--timezone"]);
+    refuses(
+        at_times(&["2024-01-02 09:30 CST", "2024-01-02 09:31 CST"]),
+        "",
+        &["`CST`", "--timezone"],
+    );
 }
 
 #[test]

@@ -18,6 +18,10 @@ pub struct Header {
 }
 
 fn figures(row: &SampleRow) -> usize {
+    // A header's row of symbols, which are numbers on some exchanges.
+    if ["ticker", "symbol"].iter().any(|name| row.cells.cell(0).text().eq_ignore_ascii_case(name)) {
+        return 0;
+    }
     row.cells.cells().filter(|&cell| Content::of(cell).is_figure()).count()
 }
 

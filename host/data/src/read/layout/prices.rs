@@ -14,6 +14,15 @@ impl Survey<'_> {
         }
         let [open, high, low, mut close] = found;
         layout.range = [open, high, low];
+        // Beside a plain close, a lone `max_drawdown` is no high.
+        let is_qualified = |at: usize| self.meanings[at].is_some_and(|it| it.fit == Fit::Qualified);
+        if let [only] = layout.range.into_iter().flatten().collect::<Vec<_>>()[..]
+            && is_qualified(only)
+            && self.free().any(|at| at == only)
+            && close.is_some_and(|close| !is_qualified(close))
+        {
+            layout.range = [None; 3];
+        }
         layout.adjusted = self.best(Role::AdjustedClose, None, layout)?;
         layout.volumes = self.claims(Role::Volume, layout);
 

@@ -46,24 +46,22 @@ impl NumberColumn {
 
     #[inline]
     pub fn push(&mut self, line: u32, cell: Cell<'_>) {
-        // Nearly every cell of a large file: a programmer's number that tells nothing new.
-        if let Cell::Text(text) = cell
-            && (self.point.is_some() || self.ungrouped && !text.contains(&b'.'))
-            && let Ok(value) = fast_float2::parse::<f32, _>(text)
-            && value.is_finite()
-        {
-            return self.values.push(value);
-        }
-        self.push_any(line, cell);
-    }
-
-    fn push_any(&mut self, line: u32, cell: Cell<'_>) {
         let example = || Example { line, quoted: cell.quoted() };
-        let value = match Number::of(cell) {
+        let quickly = match cell {
+            Cell::Text(text) => Number::of_simple(text).or_else(|| {
+                // A programmer's long number tells nothing new once the mark is a point.
+                let value =
+                    self.point.as_ref().and_then(|_| fast_float2::parse::<f32, _>(text).ok());
+                value.filter(|value| value.is_finite()).map(Number::Plain)
+            }),
+            _ => None,
+        };
+        let value = match quickly.unwrap_or_else(|| Number::of(cell)) {
             Number::Missing => f32::NAN,
             Number::Unreadable => UNREADABLE,
             Number::Plain(value) => {
-                self.ungrouped |= matches!(cell, Cell::Text(text)
+                self.ungrouped = self.ungrouped
+                    || matches!(cell, Cell::Text(text)
                     if text.len() > 3 && text.iter().all(u8::is_ascii_digit));
                 value
             }

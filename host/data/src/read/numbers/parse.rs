@@ -49,6 +49,45 @@ impl Number {
         }
     }
 
+    /// What [`of`](Self::of) gives for a few digits with at most one mark, in a fraction of the time.
+    #[inline]
+    pub fn of_simple(text: &[u8]) -> Option<Self> {
+        const POWERS: [f64; 15] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+        if text.len() > POWERS.len() {
+            return None;
+        }
+        let (mut digits, mut mark_at) = (0_i64, None);
+        for (at, &byte) in text.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
+                b'.' | b',' if mark_at.is_none() => mark_at = Some(at),
+                _ => return None,
+            }
+        }
+        let Some(at) = mark_at else { return Some(Self::Plain(digits as f32)) };
+        let places = text.len() - at - 1;
+        // Both are exact, so the quotient is rounded once. A second rounding can go wrong only
+        // from exactly half way between two `f32`s.
+        let quotient = digits as f64 / POWERS[places];
+        if places == 0 || quotient.to_bits() % (1 << 29) == 1 << 28 {
+            return None;
+        }
+        let could_be_thousands = places == 3 && (1..=3).contains(&at) && text[0] != b'0';
+        let mark = if text[at] == b'.' { Decimal::Point } else { Decimal::Comma };
+        Some(Self::with_mark(mark, quotient as f32, could_be_thousands.then_some(digits as f32)))
+    }
+
+    /// `as_thousands` is the value if the mark could also part thousands.
+    #[inline]
+    fn with_mark(mark: Decimal, as_decimal: f32, as_thousands: Option<f32>) -> Self {
+        match (mark, as_thousands) {
+            (_, None) => Self::Marked(as_decimal, mark),
+            (Decimal::Point, Some(comma)) => Self::Either { point: as_decimal, comma },
+            (Decimal::Comma, Some(point)) => Self::Either { point, comma: as_decimal },
+        }
+    }
+
     pub fn is_number(self) -> bool {
         !matches!(self, Self::Missing | Self::Unreadable)
     }
@@ -150,11 +189,8 @@ impl<'a> Spelling<'a> {
             && (1..=3).contains(&whole.len())
             && !whole.starts_with('0')
             && !self.has_exponent;
-        Some(match decimal {
-            _ if !could_be_thousands => Number::Marked(as_decimal, decimal),
-            Decimal::Point => Number::Either { point: as_decimal, comma: self.value(0)? },
-            Decimal::Comma => Number::Either { point: self.value(0)?, comma: as_decimal },
-        })
+        let as_thousands = if could_be_thousands { Some(self.value(0)?) } else { None };
+        Some(Number::with_mark(decimal, as_decimal, as_thousands))
     }
 
     /// The value if the last `places` digits are the fraction.
@@ -248,6 +284,23 @@ mod tests {
         {
             assert_eq!(Number::of_text(text), Unreadable, "{text}");
         }
+    }
+
+    #[test]
+    fn the_short_way_gives_what_the_long_way_does() {
+        // 16777217 and 8388608.5 are ties.
+        let digits = (0..3_000_u64).map(|step| step.pow(4) + step).chain([16_777_217, 83_886_085]);
+        let mut compared = 0;
+        for digits in digits.map(|digits| digits.to_string()) {
+            for (at, mark) in (0..=digits.len()).flat_map(|at| [(at, "."), (at, ","), (at, "")]) {
+                let text = format!("{}{mark}{}", &digits[..at], &digits[at..]);
+                if let Some(short) = Number::of_simple(text.as_bytes()) {
+                    assert_eq!(short, Number::of_text(&text), "{text}");
+                    compared += 1;
+                }
+            }
+        }
+        assert!(compared > 50_000);
     }
 
     #[test]

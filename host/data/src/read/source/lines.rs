@@ -132,8 +132,9 @@ impl Splitter {
         }
         let is_wrapped =
             |&&(start, end): &&(usize, usize)| matches!(text[start..end], [b'"', .., b'"']);
-        let quotes = memchr::memchr_iter(b'"', text).count();
-        quotes == 0 || quotes == 2 * self.cells.iter().filter(is_wrapped).count()
+        let quotes = || memchr::memchr_iter(b'"', text).count();
+        memchr::memchr(b'"', text).is_none()
+            || quotes() == 2 * self.cells.iter().filter(is_wrapped).count()
     }
 
     /// Feeds the parser, and returns whether the row has ended.

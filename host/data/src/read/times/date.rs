@@ -4,6 +4,7 @@ use crate::time::midnight;
 
 /// An order in which a date's parts are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "the usual names of the orders")]
 pub enum Order {
     DayFirst,
     MonthFirst,

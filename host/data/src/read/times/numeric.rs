@@ -33,8 +33,12 @@ impl Count {
                     return Some(exact(text.iter().fold(0, add)));
                 }
                 // A quick way out for dates, which are most of the rest.
-                let could_be = digits == 0 || !matches!(text.get(digits), Some(b'-' | b'/' | b':'));
-                let text = str::from_utf8(text).ok().filter(|_| could_be)?;
+                if let [b'-' | b'/' | b':' | b' ', ..] | [b'.', _, _, b'.', ..] = text[digits..]
+                    && digits > 0
+                {
+                    return None;
+                }
+                let text = str::from_utf8(text).ok()?;
                 text.parse().ok().map(exact).or_else(|| Self::of_decimal(text))
             }
             _ => None,

@@ -36,10 +36,9 @@ impl Collector<'_> {
             .map_err(|cause| input!("it is not valid JSON: {cause}"))?;
         let symbol = self.options.symbol.as_deref();
         let shape = match values[..] {
-            [only] => Shape::find(only, None, symbol, 0)?,
+            [only] => Shape::find(only, None, symbol, 0, &mut self.used_symbol)?,
             _ => Some(Shape::rows(values)),
         };
-        self.used_symbol |= symbol.is_some_and(|symbol| text.contains(&format!("\"{symbol}\"")));
         let Some(shape) = shape else {
             return Err(input!(
                 "expected JSON with an array of bars, found {}",

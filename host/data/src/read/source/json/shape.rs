@@ -37,6 +37,7 @@ impl<'a> Shape<'a> {
         time: Option<Raw<'a>>,
         symbol: Option<&str>,
         depth: usize,
+        used_symbol: &mut bool,
     ) -> Result<Option<Self>> {
         if depth > DEEPEST {
             return Ok(None);
@@ -44,7 +45,7 @@ impl<'a> Shape<'a> {
         if let Some(rows) = items(raw) {
             return match rows[..] {
                 [only] if is_nested(only) => {
-                    Ok(Self::find(only, time, symbol, depth + 1)?
+                    Ok(Self::find(only, time, symbol, depth + 1, used_symbol)?
                         .or_else(|| Some(Self::rows(rows))))
                 }
                 [first, ..] if is_nested(first) || depth == 0 => Ok(Some(Self::rows(rows))),
@@ -84,15 +85,20 @@ impl<'a> Shape<'a> {
             symbol.filter(|symbol| fields.iter().any(|(key, _)| mentions(key, symbol)))
         {
             fields.retain(|(key, _)| mentions(key, symbol));
+            *used_symbol = true;
         }
-        // The bars are the bulk of a reply. Two of a size are two series.
+        // The bars are the bulk of a reply. Two of a size, or that start alike, are two series.
         fields.sort_by_key(|(_, value)| std::cmp::Reverse(value.get().len()));
-        let mut found: Vec<(Cow<'a, str>, usize, Self)> = Vec::new();
+        let mut found: Vec<(Cow<'a, str>, Raw<'a>, Self)> = Vec::new();
         for (key, value) in fields {
-            if found.first().is_none_or(|(_, size, _)| 4 * value.get().len() > *size) {
+            let start = |raw: Raw<'a>| raw.get().bytes().filter(u8::is_ascii_punctuation).take(12);
+            let is_rival = |&(_, first, _): &(_, Raw<'a>, _)| {
+                4 * value.get().len() > first.get().len() || start(value).eq(start(first))
+            };
+            if found.first().is_none_or(is_rival) {
                 found.extend(
-                    Self::find(value, time, symbol, depth + 1)?
-                        .map(|shape| (key, value.get().len(), shape)),
+                    Self::find(value, time, symbol, depth + 1, used_symbol)?
+                        .map(|shape| (key, value, shape)),
                 );
             }
         }
