@@ -45,14 +45,13 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     let volume = volume(&volumes, &numbers, close);
     let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_blank());
 
-    let times = layout.time.iter().flat_map(|time| {
-        [("time", Some(time.date)), ("clock", time.clock.map(|clock| clock.column))]
-    });
+    let times = layout.time.iter().flat_map(|time| time.columns());
     let parts = PRICE_NAMES.into_iter().zip(range.into_iter().chain([Some(close)]));
     let parts = parts.chain([("volume", volume), ("adj_close", adjusted)]);
     let parts = parts.map(|(part, at)| (part, at.map(|at| layout.numeric[at])));
-    let used = times.chain(parts).chain([("symbol", layout.symbol)]);
-    let used: Vec<_> = used.filter_map(|(part, column)| Some((part, column?))).collect();
+    let used = parts.chain([("symbol", layout.symbol)]);
+    let used: Vec<_> =
+        times.chain(used.filter_map(|(part, column)| Some((part, column?)))).collect();
     report.columns =
         used.iter().map(|&(part, column)| (part, layout.names[column].clone())).collect();
     let is_unused = |column: &usize| {

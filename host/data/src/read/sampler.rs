@@ -76,15 +76,13 @@ impl<'a> TableReader<'a> {
             // Above the body are titles and units, unless a row there is a bar, sound or not.
             let is_dated =
                 table.layout.time.is_some_and(|time| time.read(cells, &self.format).is_some());
+            let is_full_width = cells.width() == table.layout.padded_width;
             let is_bar = match header {
-                Some(header) if at > header => is_dated,
-                _ => {
-                    is_dated
-                        && table.has_prices(cells)
-                        && cells.width() == table.layout.padded_width
-                }
+                Some(header) if at >= header => at > header,
+                Some(_) => is_full_width && table.has_prices(cells),
+                None => is_full_width && !table.has_prices(cells),
             };
-            if at >= body || (is_bar && header != Some(at) && (header.is_some() || at > 0)) {
+            if at >= body || (is_dated && is_bar) {
                 table.push(*line, cells, &self.format, self.options)?;
             }
         }
@@ -108,6 +106,16 @@ impl<'a> TableReader<'a> {
     pub fn nothing_found(&self) -> Error {
         match self.sample.first() {
             None => input!("expected rows of bars, but it is empty"),
+            Some(SampleRow { line, cells })
+                if cells.filled_width() == 1
+                    && cells.cell(0).text().matches([',', ';']).count() >= 4 =>
+            {
+                input!(
+                    "{} {line} is all one cell, as when a spreadsheet opens a file with the wrong \
+                     separator; use the original file",
+                    self.dialect.unit()
+                )
+            }
             Some(SampleRow { line, cells }) => input!(
                 "expected rows of bars, but no row has a time or a number ({} {line} has {})",
                 self.dialect.unit(),

@@ -11,7 +11,7 @@ use crate::error::input;
 use crate::text::quote;
 
 /// Bounds the memory of a wide table: this many numbers for each bar of the limit.
-const NUMBERS_A_BAR: usize = 20;
+pub const NUMBERS_A_BAR: usize = 20;
 const SYMBOLS_SHOWN: usize = 13;
 
 /// One table's cells, before they are settled and checked.

@@ -93,6 +93,7 @@ pub fn dates() -> Vec<String> {
         "_-Jan-24",
         "Jan _, 2024",
         "_ janvier 2024",
+        "2024年1月_日",
         "1/_/2024 12:00:00 AM",
         "2024-01-_T05:30:00+05:30",
     ];
@@ -107,6 +108,9 @@ pub fn dates() -> Vec<String> {
         format!("{}{}", seconds(day), if day == 15 { "000" } else { "000000" })
     }));
     files.push(spelt(&|day| (45_291 + day).to_string()));
+    files.push(spelt(&|day| format!("2024;1;{day};0")).replace("time", "Year;Month;Day;Hour"));
+    let local_too = spelt(&|day| format!("2024-01-{day} 09:00;{}", seconds(day)));
+    files.push(local_too.replace("time", "date;timestamp"));
     for clock in ["00:00", "000000", "12:00 AM"] {
         files.push(spelt(&|day| format!("{day}.01.2024;{clock}")).replace("time", "date;time"));
     }

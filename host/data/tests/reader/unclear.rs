@@ -15,6 +15,8 @@ fn day_or_month_first_is_settled_by_the_whole_column() {
     refuses(at_times(&either), "", &["line 2", "`01/02/2024`", "--date-format dmy"]);
     assert_eq!(first(&either, "--date-format dmy"), "2024-02-01");
     assert_eq!(first(&either, "--date-format %m/%d/%Y"), "2024-01-02");
+    refuses(at_times(&["Jan-24", "Feb-24"]), "", &["`Jan-24`", "--date-format"]);
+    assert_eq!(first(&["Mar-24", "Apr-24"], "--date-format %b-%y"), "2024-03-01");
     refuses(at_times(&["13/01/2024", "01/14/2024"]), "", &["line 2", "line 3", "one way"]);
 }
 
@@ -39,6 +41,11 @@ fn unknown_or_rival_names_need_columns() {
         "--columns time,open,high,low,close,volume",
     );
     refuses(CLEAN, "--columns close=Last", &["`Last`", "`open`"]);
+
+    let foreign = CLEAN.replace("open,high,low", "x,y,z");
+    refuses(&foreign, "", &["--columns open=NAME"]);
+    all_clean([&foreign], "--columns open=x,high=y,low=z");
+    refuses("2024-01-02,10,5,12,5,9,5,11,5\n2024-01-03,11,5,13,5,10,5,12,25", "", &["--columns"]);
 
     let quotes = "time,BidClose,AskClose\n2024-01-01,1.1,1.2\n2024-01-02,1.3,1.4";
     refuses(quotes, "", &["`BidClose`, `AskClose`", "--columns close=2"]);
@@ -100,6 +107,7 @@ fn wall_clock_times_follow_timezone_through_the_repeated_hour() {
 fn what_is_not_bars_is_named() {
     refuses("", "", &["empty"]);
     refuses("time,open,high,low,close\n", "", &["no row has a time or a number"]);
+    refuses("\"time,open,high,low,close\"\n\"2024-01-02,1,2,1,2\"", "", &["all one cell"]);
     refuses("<!DOCTYPE html><html>", "", &["web page"]);
     refuses(b"7z\xbc\xaf\x27\x1c", "", &["7-Zip"]);
     refuses(b"\x01\x02\0\0\x03", "", &["binary"]);

@@ -1,6 +1,8 @@
 //! Which columns hold the prices and the volume, where no name says: the high is the one that is
 //! never below the other three, and the low never above.
 
+use std::ops::RangeInclusive;
+
 use super::{Content, Fit, Layout, Role, Survey};
 use crate::Result;
 use crate::error::input;
@@ -65,11 +67,13 @@ impl Survey<'_> {
             let rows = (0..values[0].len()).map(move |row| order.map(|offset| values[offset][row]));
             rows.filter(|prices| prices.iter().all(|&price| price > 0.0))
         };
+        let is_usual = |order| start == 0 && order == ORDERS[0];
         let sound = |order: [usize; 4]| {
             // Out of the usual place, a volume could pass for a high.
-            let is_usual = start == 0 && order == ORDERS[0];
             let is_sound = |&[open, high, low, close]: &[f32; 4]| {
-                low <= open.min(close) && open.max(close) <= high && (is_usual || high <= 3.0 * low)
+                low <= open.min(close)
+                    && open.max(close) <= high
+                    && (is_usual(order) || high <= 2.0 * low)
             };
             bars(order).filter(is_sound).count()
         };
@@ -80,8 +84,27 @@ impl Survey<'_> {
             let falls = bars(best).filter(|[open, .., close]| open > close).count();
             best == ORDERS[0] && 5 * rises.min(falls) > rises.max(falls)
         };
-        let is_enough = 2 * sound(best) >= bars(best).count().max(1);
+        let tenths = if is_usual(best) { 5 } else { 8 };
+        let is_enough = 10 * sound(best) >= tenths * bars(best).count().max(1);
         (is_enough && (!self.has_header || crosses())).then_some(best)
+    }
+
+    /// Whether the columns beside a lone close hold its open, high and low under unknown names.
+    pub(super) fn has_unnamed_range(&self, layout: &Layout) -> bool {
+        let is_unnamed = |&at: &usize| at == layout.close || self.meanings[at].is_none();
+        let mut near = layout.numeric.windows(4).filter(|four| four.contains(&layout.close));
+        near.any(|four| {
+            let others =
+                || four.iter().filter(|&&at| at != layout.close).map(|&at| self.body.numbers(at));
+            let close = self.body.numbers(layout.close);
+            let stays = |values: &[f32], ratios: RangeInclusive<f32>| {
+                values.iter().zip(&close).all(|(value, close)| ratios.contains(&(value / close)))
+            };
+            four.iter().all(is_unnamed)
+                && others().all(|values| stays(&values, 0.5..=2.0))
+                && others().any(|values| stays(&values, 1.0..=2.0))
+                && others().any(|values| stays(&values, 0.5..=1.0))
+        })
     }
 
     fn cannot_tell(&self, layout: &Layout, columns: &[usize]) -> crate::Error {

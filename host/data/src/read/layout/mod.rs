@@ -178,9 +178,7 @@ impl Survey<'_> {
     /// an `f32` cannot hold them, and so is a column that only numbers the rows.
     fn numeric(&self, time: Option<TimeLayout>) -> Vec<usize> {
         let is_time = |at: usize| {
-            let is_used = |time: TimeLayout| {
-                time.date == at || time.clock.is_some_and(|clock| clock.column == at)
-            };
+            let is_used = |time: TimeLayout| time.columns().any(|(_, column)| column == at);
             time.is_some_and(is_used) || self.is_another_time(at, time)
         };
         let is_row_number = |at: usize| {

@@ -36,7 +36,7 @@ impl Survey<'_> {
             None if layout.range == [None; 3] => return self.guess(layout),
             None => return Err(lacks(Role::Close, layout)),
         }
-        if layout.range != [None; 3] {
+        if layout.range != [None; 3] || (!layout.is_chosen && self.has_unnamed_range(layout)) {
             let mut roles = Role::PRICES.into_iter().zip(layout.range);
             if let Some((role, _)) =
                 roles.find(|&(role, at)| at.is_none() && !self.columns.settles(role))

@@ -7,17 +7,18 @@ use crate::Result;
 use crate::error::input;
 use crate::read::cell::{Cell, Row};
 use crate::read::times::{
-    ClockLayout, Count, DateFormat, Moment, Style, TimeLayout, rises_and_falls,
+    ClockLayout, Count, DateFormat, Moment, PARTS, Style, TimeLayout, Zone, rises_and_falls,
 };
 use crate::text::quote;
 
 impl Survey<'_> {
-    /// Of several, the bar's opening comes before its other times, and a full time before a date.
+    /// Of several, the bar's opening comes before its other times, a full time before a date,
+    /// and a time that is surely UTC before one that may be local.
     pub(super) fn time(&self, notes: &mut Vec<String>) -> Option<TimeLayout> {
         let found = if self.columns.settles(Role::Time) {
             self.chosen(Role::Time).map(|date| {
                 let style = self.style(date).unwrap_or(Style::Epoch(None));
-                self.with_clock(TimeLayout { date, style, clock: None })
+                self.with_clock(TimeLayout::new(date, style))
             })
         } else {
             let candidates = self.free().filter_map(|column| self.candidate(column));
@@ -28,8 +29,8 @@ impl Survey<'_> {
                     Some(_) => 0,
                     None => 1,
                 };
-                let clock = time.clock.map_or(time.date, |clock| clock.column);
-                (tier, Reverse(self.body.distinct(&[time.date, clock])), fit)
+                let columns: Vec<_> = time.columns().map(|(_, column)| column).collect();
+                (tier, Reverse(self.body.distinct(&columns)), fit, self.is_wall_clock(time))
             })
         };
         let time = found?;
@@ -37,7 +38,12 @@ impl Survey<'_> {
         if self.fit(time.date, Role::Time) == Some(Fit::Loose) {
             notes.push(format!("took {} as the time at which each bar opens", quote(name)));
         }
-        if self.options.timezone.is_none() && names_a_zone(name) {
+        let is_zone = |name: &&String| is_listed("timezone tz zone", &words(name).concat());
+        let zoned =
+            Some(name).filter(|name| names_a_zone(name)).or(self.names.iter().find(is_zone));
+        if let Some(name) =
+            zoned.filter(|_| self.options.timezone.is_none() && self.is_wall_clock(&time))
+        {
             notes.push(format!(
                 "{} seems to name a zone, which was not applied; times with no zone of their own \
                  are UTC unless --timezone is given",
@@ -45,6 +51,17 @@ impl Survey<'_> {
             ));
         }
         Some(time)
+    }
+
+    /// Whether it gives times of day with no zone.
+    fn is_wall_clock(&self, time: &TimeLayout) -> bool {
+        let format = self.format();
+        self.body.rows.iter().any(|row| match time.read(&row.cells, &format) {
+            Some(Moment::Stamp(stamp)) => {
+                stamp.clock.zone == Zone::Unstated && !stamp.is_midnight()
+            }
+            _ => false,
+        })
     }
 
     fn format(&self) -> DateFormat {
@@ -77,7 +94,7 @@ impl Survey<'_> {
             }
             _ => return None,
         };
-        let time = TimeLayout { date, style, clock: None };
+        let time = TimeLayout::new(date, style);
         let format = self.format();
         // A spreadsheet keeps a bare time of day as a time in 1899.
         let is_clock = self.body.filled(date).all(|cell| {
@@ -95,8 +112,15 @@ impl Survey<'_> {
         style == Style::Calendar || 4 * rises.min(falls) <= rises.max(falls) || counts.len() < 8
     }
 
-    /// Adds the column that gives the time of day to bare dates.
-    fn with_clock(&self, time: TimeLayout) -> TimeLayout {
+    /// Adds the columns that complete a bare year or a bare date.
+    fn with_clock(&self, mut time: TimeLayout) -> TimeLayout {
+        if time.style == Style::Years {
+            time.parts =
+                PARTS.map(|part| self.free().find(|&at| self.names[at].eq_ignore_ascii_case(part)));
+        }
+        if time.parts[2].is_some() {
+            return time;
+        }
         if self.columns.settles(Role::Clock) {
             let clock = self.chosen(Role::Clock).map(|column| self.clock_layout(column));
             return TimeLayout { clock, ..time };

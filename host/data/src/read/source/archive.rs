@@ -11,6 +11,7 @@ use zip::ZipArchive;
 use super::Collector;
 use crate::error::input;
 use crate::read::ReadOptions;
+use crate::read::table::NUMBERS_A_BAR;
 use crate::{Error, Result};
 
 /// The most that archives may unpack to, in bytes for each bar of the limit.
@@ -46,11 +47,10 @@ impl Meter {
             let count = |mark| memchr::memchr_iter(mark, &chunk).count();
             let is_json = *is_json.get_or_insert_with(|| super::json::is_json(&chunk));
             let marks = if is_json { [b'[', b'{'] } else { [b'\n', b'\r'] };
-            let rows = count(marks[0]).max(count(marks[1]));
             // Columns in JSON, and the cells of a workbook, run on without such marks.
-            let is_blank =
-                rows == 0 && !chunk.contains(&b'<') && !(is_json && chunk.contains(&b','));
-            blank_chunks = if is_blank { blank_chunks + 1 } else { 0 };
+            let cells = count(if is_json { b',' } else { b'<' });
+            let rows = count(marks[0]).max(count(marks[1])).max(cells / NUMBERS_A_BAR);
+            blank_chunks = if rows == 0 { blank_chunks + 1 } else { 0 };
             (self.bytes, self.rows) = (self.bytes + chunk.len(), self.rows + rows);
             // Titles and headers are not bars, so the exact count is left to the reader.
             if self.rows > options.row_limit() + options.row_limit() / 1_000 + 100 {

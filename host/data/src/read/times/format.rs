@@ -80,7 +80,10 @@ impl DateFormat {
     pub(in crate::read) fn parse<'a>(&self, text: &'a [u8]) -> Option<Stamp<'a>> {
         let Some(pattern) = &self.pattern else { return Stamp::parse(text) };
         let by_pattern = || {
-            let found = jiff::fmt::strtime::parse(pattern, text).ok()?;
+            let mut found = jiff::fmt::strtime::parse(pattern, text).ok()?;
+            if found.month().is_some() {
+                found.set_day(found.day().or(Some(1))).ok()?;
+            }
             let date = Date::Known(midnight(found.to_date().ok()?));
             let clock = found.to_time().unwrap_or_default().duration_since(jiff::civil::Time::MIN);
             let offset = found.offset().map(|offset| i64::from(offset.seconds()) * SECOND);

@@ -21,7 +21,10 @@ use self::date::{Civil, Date};
 use self::numeric::Unit;
 use super::cell::{Cell, Row};
 use super::numbers::Example;
-use crate::time::{DAY, TIME_RANGE};
+use crate::time::{DAY, SECOND, TIME_RANGE};
+
+/// What may follow a year in columns of its own.
+pub const PARTS: [&str; 5] = ["month", "day", "hour", "minute", "second"];
 
 /// Where a table keeps its times.
 #[derive(Debug, Clone, Copy)]
@@ -30,6 +33,8 @@ pub struct TimeLayout {
     /// For bare numbers in the date column.
     pub style: Style,
     pub clock: Option<ClockLayout>,
+    /// The columns of [`PARTS`], where the date column holds only the year.
+    pub parts: [Option<usize>; 5],
 }
 
 /// A column that holds the time of day.
@@ -69,6 +74,32 @@ pub enum Moment<'a> {
 }
 
 impl TimeLayout {
+    pub fn new(date: usize, style: Style) -> Self {
+        Self { date, style, clock: None, parts: [None; 5] }
+    }
+
+    /// Each column that it reads, with its part.
+    pub fn columns(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+        let clock = self.clock.map(|clock| clock.column);
+        let all = [("time", Some(self.date)), ("clock", clock)]
+            .into_iter()
+            .chain(PARTS.into_iter().zip(self.parts));
+        all.filter_map(|(part, column)| Some((part, column?)))
+    }
+
+    fn of_parts(&self, year: Count, row: &impl Row) -> Option<i64> {
+        let part = |at: usize, absent: u32| match self.parts[at] {
+            Some(column) => {
+                u32::try_from(Count::of(row.cell(column))?.whole).ok().filter(|&part| part < 60)
+            }
+            None => Some(absent),
+        };
+        let year = u32::try_from(year.whole).ok().filter(|&year| year >= 1000)?;
+        let midnight = Civil::new(year, part(0, 1)?, part(1, 1)?)?.midnight()?;
+        let seconds = i64::from((part(2, 0)? * 60 + part(3, 0)?) * 60 + part(4, 0)?);
+        (seconds * SECOND <= DAY).then_some(midnight + seconds * SECOND)
+    }
+
     #[inline]
     pub fn read<'a>(&self, row: &'a impl Row, format: &DateFormat) -> Option<Moment<'a>> {
         let cell = row.cell(self.date);
@@ -88,6 +119,7 @@ impl TimeLayout {
                     known(micros, Zone::Offset(0))?
                 }
                 Style::Calendar => count.calendar()?,
+                Style::Years => known(self.of_parts(count, row)?, Zone::Unstated)?,
                 style => known(style.wall_time(count)?, Zone::Unstated)?,
             },
             (Cell::Text(text), None) => format.parse(text)?,

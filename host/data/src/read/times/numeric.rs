@@ -195,7 +195,7 @@ impl Style {
         }
     }
 
-    /// The wall-clock time for the styles that count days or longer.
+    /// The wall-clock time for the styles that count days or months.
     pub fn wall_time(self, count: Count) -> Option<i64> {
         let month = |year: i64, month: i64| {
             Civil::new(u32::try_from(year).ok().filter(|&year| year >= 1000)?, month as u32, 1)?
@@ -203,12 +203,11 @@ impl Style {
         };
         match self {
             Self::Months => month(count.whole / 100, count.whole % 100),
-            Self::Years => month(count.whole, 1),
             Self::Serial => {
                 micros_of_days(count.whole.checked_sub(SERIAL_OF_1970)?, count.fraction)
             }
             Self::Days => micros_of_days(count.whole, count.fraction),
-            Self::Epoch(_) | Self::Calendar => None,
+            Self::Epoch(_) | Self::Calendar | Self::Years => None,
         }
     }
 }

@@ -28,7 +28,7 @@ const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday
     donderdag vrijdag zaterdag zondag";
 
 /// Ordinal endings, and the small words of `2 de enero de 2024 at 9:30`.
-const FILLERS: &str = "st nd rd th er º de del of at um à г r uhr";
+const FILLERS: &str = "st nd rd th er º de del of at um à г r uhr 年 月 日 년 월 일";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Word {

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 pub fn is_json(head: &[u8]) -> bool {
     let mut lines = head
         .split_inclusive(|&byte| byte == b'\n')
-        .skip_while(|line| line.starts_with(b"//"))
+        .skip_while(|line| line.starts_with(b"//") || line.starts_with(b"```"))
         .flatten();
     let mut next = || lines.find(|byte| !byte.is_ascii_whitespace()).copied();
     matches!(
