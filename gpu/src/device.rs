@@ -43,7 +43,11 @@ impl Device {
             return Err(GpuError::Unavailable(format!("{} cannot be used: {why}", info.name)));
         }
         let context = CudaContext::new(index).during("opening the device")?;
-        let module = context.load_module(Ptx::from_src(PTX)).during("compiling the kernels")?;
+        let module = context
+            .load_module(Ptx::from_src(
+                std::env::var("WS_PTX").map_or(PTX.into(), |p| std::fs::read_to_string(p).unwrap()),
+            ))
+            .during("compiling the kernels")?;
         let kernels = Kernel::ALL.iter().map(|kernel| module.load_function(kernel.name()));
         let kernels = kernels.collect::<Result<_, _>>().during("loading the kernels")?;
         Ok(Self { context, kernels, name: info.name })
@@ -103,7 +107,7 @@ fn shape(kernel: Kernel, jobs: u32, parts: u32) -> (u32, u32) {
         return (1, 1);
     }
     let knob = |name, default| std::env::var(name).map_or(default, |v: String| v.parse().unwrap());
-    let warps = jobs.min(knob("WS_WARPS", 8));
+    let warps = jobs.min(knob("WS_WARPS", if kernel == Kernel::Filter { 4 } else { 8 }));
     let tasks = u64::from(jobs) * u64::from(parts);
     (warps, (tasks >> 16).clamp(1, knob("WS_TURNS", 4).into()) as u32)
 }

@@ -130,6 +130,10 @@ records! {
     Program {
         /// The bits of [`crate::broker::uses`].
         uses: u32,
+        /// The first of two masks that hold each word's lowest low and highest high.
+        extremes: u32,
+        /// Works out the settings that move with the market alone.
+        page: u32,
         /// Keeps indicators of trade state current, and nothing else.
         watch: u32,
         /// Works out the entry signals and the settings of an order.
@@ -148,13 +152,12 @@ records! {
         enter: [u32; 2],
         /// Masks inside which there is an exit signal.
         exit: [u32; 2],
-        /// The first of two masks that hold each word's lowest low and highest high.
-        extremes: u32,
+        /// The bars held at which there is an exit signal too.
+        patience: [u32; 2],
         /// The first of [`crate::broker::LOG_SERIES`] series that take its trades.
         log: u32,
-        /// Stop, target and trail, where no code works them out.
-        fractions: [f32; 3],
-        size: f32,
+        /// Trail, stop, target and size, where no code works them out.
+        settings: [f32; 4],
     }
 }
 

@@ -12,16 +12,16 @@ macro_rules! with_kernels {
     ($apply:ident) => {
         $apply! {
             Formula formula, Compare compare, Logic logic, Extremes extremes, Summarise summarise,
-            Slide slide, Smooth smooth, Filter filter, History history, Trade trade,
-            TradeLive trade_live,
+            Slide slide, SlideWide slide_wide, Smooth smooth, Filter filter, History history, Trade trade,
+            TradeLevels trade_levels, TradeMoving trade_moving, TradeLive trade_live,
         }
     };
 }
 
 macro_rules! declare {
     ($($kernel:ident $name:ident,)*) => {
-        /// Each runs the record of its name in [`crate::job`]. `TradeLive` is the broker for rows
-        /// that have code of their own, and `Trade` is the same source without the interpreter.
+        /// Each runs the record of its name in [`crate::job`]. The last four run rows: they are one
+        /// broker, with more of it left in. `SlideWide` has the windows that need many registers.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kernel { $($kernel,)* }
 
@@ -47,7 +47,7 @@ impl Kernel {
     /// Whether a job goes through a tile from start to end, as one task.
     #[inline(always)]
     pub const fn is_sequential(self) -> bool {
-        matches!(self, Self::Smooth | Self::History | Self::Trade | Self::TradeLive)
+        matches!(self, Self::Smooth | Self::History) || self as u32 >= Self::Trade as u32
     }
 
     /// The parts of one job on a tile of so many bars.
@@ -71,12 +71,15 @@ impl Kernel {
             Self::Logic => logic::run::<L>(memory, job, part),
             Self::Extremes => extremes::run::<L>(memory, job, page),
             Self::Summarise => window::summarise::<L>(memory, job, page),
-            Self::Slide => window::slide::<L>(memory, job, page),
+            Self::Slide => window::slide::<L, false>(memory, job, page),
+            Self::SlideWide => window::slide::<L, true>(memory, job, page),
             Self::Smooth => recurrence::run::<L>(memory, job),
             Self::Filter => filter::run::<L>(memory, job, page),
             Self::History => history::run::<L>(memory, job),
-            Self::Trade => broker::run::<L, false>(memory, job),
-            Self::TradeLive => broker::run::<L, true>(memory, job),
+            Self::Trade => broker::run::<L, { broker::SIGNALS }>(memory, job),
+            Self::TradeLevels => broker::run::<L, { broker::LEVELS }>(memory, job),
+            Self::TradeMoving => broker::run::<L, { broker::MOVING }>(memory, job),
+            Self::TradeLive => broker::run::<L, { broker::LIVE }>(memory, job),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! 32 lanes that move together: a warp on the GPU, a few vector registers on the CPU.
 //!
 //! A plain value in a kernel is the same in every lane, and only such values steer control flow
-//! around the methods here. What differs by lane lives in `Self` or in `Self::Each`.
+//! around the methods here. What differs by lane lives in `Self` or in `Self::Each`. On the GPU every
+//! lane writes a plain value to the same place, which is cheaper than choosing one of them.
 
 use core::ops::{Add, Div, Mul, Sub};
 
@@ -31,10 +32,10 @@ pub trait Lanes:
     fn down<T: Pod>(values: &Self::Each<T>, by: u32) -> Self::Each<T>;
     fn vote(f: impl FnMut(u32) -> bool) -> u32;
     fn for_each(f: impl FnMut(u32));
-    /// Runs `f` in one lane.
-    fn once(f: impl FnOnce());
     /// Makes each lane's earlier writes visible to the others.
     fn sync();
+    /// Runs `f`, on the CPU as a function of its own that all of its callers share.
+    fn apart<T>(f: impl FnOnce() -> T) -> T;
 
     fn pack(values: Self::Each<f32>) -> Self;
     fn unpack(self) -> Self::Each<f32>;
@@ -63,14 +64,37 @@ pub trait Lanes:
     /// The lanes that are not 0.
     fn nonzero(values: &Self::Each<u32>) -> u32;
 
-    /// As [`Lanes::pick`], from the first of a pair or the second.
+    /// The place of the first set bit from the place `from` on, with 32 places in each lane. If
+    /// there is none it is at least 1024. `any` has the lanes that are not 0, and `from` is below 1024.
     #[inline(always)]
-    fn pick_either(pair: &[Self::Each<u32>; 2], second: bool, lane: u32) -> u32 {
+    fn next_bit(words: &Self::Each<u32>, any: u32, from: u32) -> u32 {
+        // No branch: whether the bit is in the same word cannot be predicted.
+        let own = from / WORD;
+        let near = Self::pick(words, own) & u32::MAX << (from % WORD);
+        let later = (any & !1 << (own % WORD)).trailing_zeros();
+        let far = (later, Self::pick(words, later % WORD));
+        let (word, bits) = core::hint::select_unpredictable(near != 0, (own, near), far);
+        word * WORD + bits.trailing_zeros()
+    }
+
+    /// What `f` gives in one lane, for all lanes.
+    #[inline(always)]
+    fn ask(lane: u32, f: impl Fn(u32) -> u32) -> u32 {
+        if Self::THREADS { Self::pick(&Self::each(f), lane) } else { f(lane) }
+    }
+
+    /// The first of a pair or the second, for [`Lanes::pick`] and its like.
+    #[inline(always)]
+    fn either<T>(
+        pair: &[Self::Each<u32>; 2],
+        second: bool,
+        f: impl FnOnce(&Self::Each<u32>) -> T,
+    ) -> T {
         if Self::THREADS {
             // Indexing would move the pair out of registers.
-            Self::pick(&if second { pair[1] } else { pair[0] }, lane)
+            f(&if second { pair[1] } else { pair[0] })
         } else {
-            Self::pick(&pair[usize::from(second)], lane)
+            f(&pair[usize::from(second)])
         }
     }
 
@@ -134,18 +158,17 @@ pub(crate) fn reciprocal<L: Lanes>(x: L) -> L {
     close.mul_add(minus.mul_add(close, one), close)
 }
 
-/// Runs a block once for each doubling distance across the lanes, unrolled.
-macro_rules! doubling {
-    (|$by:ident| $step:block) => {
-        doubling!(@ $by $step 1 2 4 8 16)
-    };
-    (@ $by:ident $step:block $($distance:literal)*) => {{
+/// Repeats a block for each number. A loop that the compiler left rolled would index its arrays,
+/// and so move them out of registers.
+macro_rules! unrolled {
+    (|$each:ident| in [$($number:literal)*] $step:block) => {{
         $({
-            let $by: u32 = $distance;
+            let $each = $number;
             $step
         })*
     }};
 }
+pub(crate) use unrolled;
 
 /// Each lane merges the values of all lanes up to its own, in one fixed tree.
 #[inline(always)]
@@ -153,7 +176,7 @@ pub(crate) fn prefix<L: Lanes, T: Pod>(
     mut values: L::Each<T>,
     merge: impl Fn(T, T) -> T,
 ) -> L::Each<T> {
-    doubling!(|by| {
+    unrolled!(|by| in [1 2 4 8 16] {
         let earlier = L::up(&values, by);
         values = L::each(
             #[inline(always)]
@@ -172,7 +195,7 @@ pub(crate) fn suffix<L: Lanes, T: Pod>(
     mut values: L::Each<T>,
     merge: impl Fn(T, T) -> T,
 ) -> L::Each<T> {
-    doubling!(|by| {
+    unrolled!(|by| in [1 2 4 8 16] {
         let later = L::down(&values, by);
         values = L::each(
             #[inline(always)]

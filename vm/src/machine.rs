@@ -1,6 +1,6 @@
 //! The interpreter. Each instruction works on `N` words of bars, which spreads its cost.
 
-use core::mem::{MaybeUninit, swap};
+use core::mem::MaybeUninit;
 
 use crate::WORD;
 use crate::code::{Instruction, action, from};
@@ -30,85 +30,124 @@ impl<T: Copy, const SLOTS: usize> Slots<T, SLOTS> {
 }
 
 pub(crate) struct Machine<L, const N: usize> {
-    /// The next instruction.
-    pub code: Span,
-    pub arguments: Span,
+    code: Span,
+    /// Read a step ahead, so that the wait for it passes while the one before runs.
+    next: Instruction,
+    arguments: Span,
     /// Where slots spill.
-    pub spills: Span,
+    spills: Span,
     /// The first bar of the first word.
-    pub bar: i32,
+    bar: i32,
     pub accumulator: [L; N],
-    pub operand: [L; N],
 }
 
 impl<L: Lanes, const N: usize> Machine<L, N> {
+    /// A word must follow the last instruction of `code`.
     #[inline(always)]
     pub fn new(code: Span, arguments: Span, spills: Span, bar: i32) -> Self {
-        let zero = [L::splat(0.0); N];
-        Self { code, arguments, spills, bar, accumulator: zero, operand: zero }
+        let (next, accumulator) = (Instruction(code.read(0)), [L::splat(0.0); N]);
+        Self { code, next, arguments, spills, bar, accumulator }
     }
 
-    /// Runs up to an instruction that the kernel must handle, and returns it.
+    /// Runs up to an instruction that the kernel must handle. Returns its action, its argument and
+    /// its operand.
     #[inline(always)]
     pub fn run<const SLOTS: usize>(
         &mut self,
         memory: &Memory,
         slots: &mut Slots<[L; N], SLOTS>,
-    ) -> Instruction {
+    ) -> (u32, u32, [L; N]) {
         loop {
-            let instruction = Instruction(self.code.read(0));
+            let instruction = self.next;
             self.code = self.code.at(1);
-            self.fetch(memory, slots, instruction);
-            if instruction.is_swapped() {
-                swap(&mut self.accumulator, &mut self.operand);
+            self.next = Instruction(self.code.read(0));
+            let (argument, operand) =
+                (instruction.argument(), self.fetch(memory, slots, instruction));
+            // An arm for each number makes this and the kernel's own choice one jump.
+            macro_rules! choose {
+                ($($code:literal)*) => {{
+                    const { assert!(action::COUNT as usize <= [$($code),*].len()) };
+                    match instruction.action() {
+                        $($code if const { $code < action::LOAD } => self.operate::<$code>(&operand),)*
+                        $($code if const { $code == action::LOAD } => self.accumulator = operand,)*
+                        $($code if const { $code == action::STORE } => slots.set(argument, self.accumulator),)*
+                        $($code if const { $code < action::COUNT } => return ($code, argument, operand),)*
+                        _ => return (action::END, argument, operand),
+                    }
+                }};
             }
-            match instruction.action() {
-                action::LOAD => self.accumulator = self.operand,
-                action::FETCH => {}
-                action::STORE => slots.set(instruction.argument(), self.accumulator),
-                code @ ..action::UNARY => Binary::apply(code, &mut self.accumulator, &self.operand),
-                code @ ..action::LOAD => {
-                    Unary::apply(code - action::UNARY, &mut self.accumulator, &self.operand);
-                }
-                _ => return instruction,
+            choose!(
+                0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+                32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59
+                60 61 62 63
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn operate<const CODE: u32>(&mut self, operand: &[L; N]) {
+        if const { CODE < action::LOAD } {
+            for word in 0..N {
+                self.accumulator[word] = self.accumulator[word].zip(
+                    operand[word],
+                    #[inline(always)]
+                    |a, b| operation::<L, CODE>(a, b),
+                );
             }
         }
     }
 
     #[inline(always)]
     fn fetch<const SLOTS: usize>(
-        &mut self,
+        &self,
         memory: &Memory,
         slots: &Slots<[L; N], SLOTS>,
         instruction: Instruction,
-    ) {
-        let argument = instruction.argument();
+    ) -> [L; N] {
+        let (kind, argument) = (instruction.from(), instruction.argument());
         let (arguments, place) = (self.arguments, argument as i32);
-        let series = match instruction.from() {
-            from::NOTHING => return,
-            from::SCALAR => return self.operand = [L::splat(arguments.read(place)); N],
-            from::SLOT => return self.operand = slots.get(argument),
-            from::MASK => {
-                let mask = memory.mask(arguments.read(place)).at(self.bar >> 5);
-                for word in 0..N {
-                    self.operand[word] =
-                        L::splat(1.0).select(mask.read(word as i32), L::splat(0.0));
-                }
-                return;
+        let mut operand = [L::splat(0.0); N];
+        if kind < from::SERIES {
+            if kind & from::SCALAR != 0 {
+                operand = [L::splat(arguments.read(place)); N];
             }
-            from::BAR_INDEX => {
-                for word in 0..N {
-                    let first = self.bar + word as i32 * WORD as i32;
-                    self.operand[word] = L::from_fn(|lane| (first + lane as i32) as f32);
-                }
-                return;
+            return if kind & from::SLOT != 0 { slots.get(argument) } else { operand };
+        }
+        let series = if kind == from::SERIES {
+            memory.lagged(arguments.read(place)).at(self.bar)
+        } else if kind == from::COLUMN {
+            memory.column(argument).at(self.bar)
+        } else if kind == from::SPILL {
+            self.spills.at(place * WORD as i32)
+        } else if kind == from::MASK {
+            let mask = memory.mask(arguments.read(place)).at(self.bar >> 5);
+            for word in 0..N {
+                operand[word] = L::splat(1.0).select(mask.read(word as i32), L::splat(0.0));
             }
-            from::SERIES => memory.lagged(arguments.read(place)).at(self.bar),
-            from::SPILL => self.spills.at(place * WORD as i32),
-            _ => memory.column(argument).at(self.bar),
+            return operand;
+        } else {
+            for word in 0..N {
+                // The argument is 0. Adding it keeps this from being done ahead for all code.
+                let first = self.bar + place + word as i32 * WORD as i32;
+                operand[word] = L::from_fn(|lane| (first + lane as i32) as f32);
+            }
+            return operand;
         };
         for word in 0..N {
-            self.operand[word] = series.load(word as i32 * WORD as i32);
+            operand[word] = series.load(word as i32 * WORD as i32);
         }
+        operand
     }
+}
+
+/// The operation with this action, of the accumulator and the operand.
+#[inline(always)]
+fn operation<L: Lanes, const CODE: u32>(accumulator: f32, operand: f32) -> f32 {
+    if const { CODE >= action::UNARY } {
+        let op = const { Unary::ALL[(CODE.saturating_sub(action::UNARY) % Unary::COUNT) as usize] };
+        return op.value::<L>(accumulator, operand);
+    }
+    let (a, b) =
+        if CODE < action::FLIPPED { (accumulator, operand) } else { (operand, accumulator) };
+    const { Binary::ALL[(CODE % Binary::COUNT) as usize] }.value::<L>(a, b)
 }

@@ -32,7 +32,7 @@ impl Math for Soft {
 /// The language's rule that a result which is not finite gives 0.
 #[inline(always)]
 pub fn finite(x: f32) -> f32 {
-    if x.abs() < f32::INFINITY { x } else { 0.0 }
+    if x.abs() <= f32::MAX { x } else { 0.0 }
 }
 
 /// Divides many numbers by one, in three operations each.

@@ -234,6 +234,15 @@ impl Memory {
         self.arena(masks + id * mask_stride, first, mask_stride)
     }
 
+    /// The words of a mask on the page at `first`. Unlike [`Memory::mask`] it takes no wide sums.
+    #[inline(always)]
+    pub(crate) fn mask_page(&self, id: u32, first: u32) -> Span {
+        let Layout { masks, mask_history, mask_stride, .. } = self.launch.layout;
+        let word = mask_history + (first - self.launch.start) / WORD;
+        debug_assert!(word + WORD <= mask_stride);
+        self.arena(masks + word + id * mask_stride, 0, WORD)
+    }
+
     #[inline(always)]
     pub(crate) fn account(&self, at: u32) -> Span {
         let Layout { accounts, totals, .. } = self.launch.layout;

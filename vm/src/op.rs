@@ -1,9 +1,8 @@
 //! The language's operations on single values. Every input and result is a finite `f32`.
 
-use crate::lanes::Lanes;
 use crate::math::{Math, Soft, finite};
 
-/// Declares operations once, for single values and for lanes.
+/// Declares operations, with the list that numbers them in bytecode.
 macro_rules! operations {
     ($(#[$doc:meta])* $name:ident<$math:ident>($a:pat, $b:pat) { $($op:ident => $value:expr,)* }) => {
         $(#[$doc])*
@@ -12,26 +11,13 @@ macro_rules! operations {
         pub enum $name { $($op,)* }
 
         impl $name {
+            pub const ALL: &[Self] = &[$(Self::$op),*];
+            pub const COUNT: u32 = Self::ALL.len() as u32;
+
             #[allow(clippy::extra_unused_type_parameters)]
             #[inline(always)]
-            fn value<$math: Math>(self, $a: f32, $b: f32) -> f32 {
+            pub(crate) fn value<$math: Math>(self, $a: f32, $b: f32) -> f32 {
                 match self { $(Self::$op => $value,)* }
-            }
-
-            /// Applies the operation numbered `code` to `left`, in place. The choice is made once,
-            /// outside the loop.
-            #[inline(always)]
-            pub(crate) fn apply<L: Lanes, const N: usize>(code: u32, left: &mut [L; N], right: &[L; N]) {
-                $(if code == Self::$op as u32 {
-                    for word in 0..N {
-                        left[word] = left[word].zip(
-                            right[word],
-                            #[inline(always)]
-                            |a, b| Self::$op.value::<L>(a, b),
-                        );
-                    }
-                    return;
-                })*
             }
         }
     };
@@ -44,7 +30,7 @@ operations! {
         Not => truth(x == 0.0),
         Abs => x.abs(),
         Sqrt => finite(M::sqrt32(x)),
-        Log => finite(libm::logf(x)),
+        Log => log(x),
     }
 }
 
@@ -66,6 +52,12 @@ operations! {
         And => truth((a != 0.0) & (b != 0.0)),
         Or => truth((a != 0.0) | (b != 0.0)),
     }
+}
+
+/// Out of line, like every long function of one lane: copies would crowd the interpreter.
+#[inline(never)]
+fn log(x: f32) -> f32 {
+    finite(libm::logf(x))
 }
 
 #[inline(always)]

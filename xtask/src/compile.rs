@@ -10,6 +10,10 @@ use anyhow::{Context, Result, ensure};
 use crate::tools;
 
 const TARGET: &str = "nvptx64-nvidia-cuda";
+/// The most with which 32 warps fit a multiprocessor. The kernels wait on latency with fewer.
+const REGISTERS: u32 = 64;
+/// A filter holds four groups of 16 values, and waits on nothing.
+const FILTER_REGISTERS: u32 = 96;
 /// Set while cargo runs this program in place of rustc.
 const WRAPPING: &str = "WARPSWEEP_WRAP_RUSTC";
 
@@ -38,7 +42,23 @@ pub fn ptx(root: &Path, lock: Lock) -> Result<String> {
     let listing = kernel_outputs(root)
         .find(|path| path.extension().is_some_and(|extension| extension == "s"))
         .context("rustc wrote no PTX")?;
-    Ok(fs::read_to_string(listing)?.replace("\r\n", "\n"))
+    Ok(add_directives(&fs::read_to_string(listing)?))
+}
+
+/// Adds the directives that Rust cannot state: each kernel's register limit, and that the assembler
+/// is to unroll no loop, since its copies push the interpreter out of the instruction cache.
+fn add_directives(ptx: &str) -> String {
+    let (mut text, mut kernel) = (String::new(), None);
+    for line in ptx.lines() {
+        kernel = line.strip_prefix(".visible .entry ").or(kernel);
+        if let Some(name) = kernel.take_if(|_| line == "{") {
+            let registers = if name.starts_with("filter") { FILTER_REGISTERS } else { REGISTERS };
+            text += &format!(".maxnreg {registers}\n");
+        }
+        text += line;
+        text += if line.starts_with(".address_size") { "\n.pragma \"nounroll\";\n" } else { "\n" };
+    }
+    text
 }
 
 pub fn clippy(root: &Path) -> Result<()> {
@@ -66,6 +86,8 @@ fn cargo(root: &Path, subcommand: &str) -> Result<Command> {
         "-Ctarget-cpu=sm_70".to_owned(),
         // This pass copies a vote or a barrier into both arms of a branch, which is undefined.
         "-Zmir-enable-passes=-JumpThreading".to_owned(),
+        // Hoisting every loop's constants out to the kernel's start leaves none of its registers free.
+        "-Cllvm-args=-opt-disable=licm -disable-machine-licm".to_owned(),
         remap(root, "warpsweep"),
         remap(&library, "library"),
     ];

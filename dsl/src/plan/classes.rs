@@ -7,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rows;
 
+const SHIFT: f32 = (1 << 23) as f32;
+
 /// A sorting of the rows. Rows in one class agree on `params`; rows in two may agree as well.
 #[derive(Debug)]
 pub struct Classes {
@@ -96,12 +98,16 @@ impl<'a> Classifier<'a> {
         let last = params.ilog2();
         if params.is_power_of_two() {
             let value = self.param(last as usize);
-            let whole = |row| value(row) as u16;
-            if (0..rows).all(|row| f32::from(whole(row)).to_bits() == value(row).to_bits()) {
-                let keys = (0..rows).map(whole).max().map_or(0, usize::from) + 1;
-                return by_key(rows, keys as u64, |row| whole(row).into());
-            }
-            return by_key(rows, u64::MAX, |row| value(row).to_bits().into());
+            // Adding 2^23 leaves a whole number in the low bits, and lengths are small whole numbers.
+            let whole = |row| (value(row) + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits());
+            let most = (0..rows).try_fold(0, |most, row| {
+                ((value(row) + SHIFT - SHIFT).to_bits() == value(row).to_bits())
+                    .then(|| whole(row).max(most))
+            });
+            return match most.filter(|&most| most < 1 << 23) {
+                Some(most) => by_key(rows, u64::from(most) + 1, |row| whole(row).into()),
+                None => by_key(rows, u64::MAX, |row| value(row).to_bits().into()),
+            };
         }
         let (a, b) = (self.of(params ^ 1 << last), self.of(1 << last));
         if matches!(a.kind, Kind::Each(_)) || matches!(b.kind, Kind::Each(_)) {
@@ -117,26 +123,31 @@ impl<'a> Classifier<'a> {
 fn by_key(rows: usize, keys: u64, key: impl Fn(usize) -> u64) -> Kind {
     const UNSEEN: u32 = u32::MAX;
     let direct = keys <= 4 * rows as u64 + 1024;
-    if !direct && seem_distinct(rows, &key) {
+    if keys > rows as u64 && seem_distinct(rows, &key) {
         return Kind::Each(rows);
     }
-    let mut listed = vec![UNSEEN; if direct { keys as usize } else { 0 }];
-    let mut hashed = FxHashMap::default();
-    let (mut of_row, mut firsts) = (Vec::with_capacity(rows), Vec::new());
-    for row in 0..rows {
-        let key = key(row);
-        let class =
-            if direct { &mut listed[key as usize] } else { hashed.entry(key).or_insert(UNSEEN) };
+    let mut firsts = Vec::new();
+    let mut of_row = vec![0; rows];
+    let mut note = |row: usize, class: &mut u32| {
         if *class == UNSEEN {
             *class = firsts.len() as u32;
             firsts.push(row as u32);
-            if firsts.len() > 1 + rows * 3 / 4 {
-                return Kind::Each(rows);
-            }
         }
-        of_row.push(*class);
+        of_row[row] = *class;
+        firsts.len() <= 1 + rows * 3 / 4
+    };
+    let shared = if direct {
+        let mut listed = vec![UNSEEN; keys as usize];
+        (0..rows).all(|row| note(row, &mut listed[key(row) as usize]))
+    } else {
+        let mut hashed = FxHashMap::default();
+        (0..rows).all(|row| note(row, hashed.entry(key(row)).or_insert(UNSEEN)))
+    };
+    match firsts.len() {
+        1 => Kind::One,
+        _ if shared => Kind::Some { of_row, firsts },
+        _ => Kind::Each(rows),
     }
-    if firsts.len() == 1 { Kind::One } else { Kind::Some { of_row, firsts } }
 }
 
 /// Whether a sample has so few repeats that most rows must differ.

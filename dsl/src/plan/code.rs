@@ -19,6 +19,8 @@ pub struct Arguments {
     pub fields: Vec<Field>,
     /// The stage after which everything that they name is ready.
     pub stage: u32,
+    /// The places of the series among them.
+    pub series: Vec<usize>,
 }
 
 impl Arguments {
@@ -33,7 +35,7 @@ impl Arguments {
 struct Operation {
     action: u32,
     /// For an action that names something other than its operand.
-    argument: Option<u32>,
+    argument: u32,
     accumulator: Option<Operand>,
     operand: Option<Operand>,
 }
@@ -63,28 +65,28 @@ impl Code {
         self.0.is_empty()
     }
 
-    fn push(&mut self, action: u32, argument: Option<u32>, inputs: &[Operand]) -> Operand {
+    fn push(&mut self, action: u32, argument: u32, inputs: &[Operand]) -> Operand {
         let (accumulator, operand) = (inputs.first().copied(), inputs.get(1).copied());
         self.0.push(Operation { action, argument, accumulator, operand });
         Operand::Result(self.0.len() - 1)
     }
 
     pub fn unary(&mut self, op: Unary, x: Operand) -> Operand {
-        self.push(action::UNARY + op as u32, None, &[x])
+        self.push(action::UNARY + op as u32, 0, &[x])
     }
 
     pub fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
-        self.push(action::BINARY + op as u32, None, &[a, b])
+        self.push(action::BINARY + op as u32, 0, &[a, b])
     }
 
-    /// An action with an argument of its own. `inputs` are its accumulator, then its operand.
-    pub fn act(&mut self, action: u32, argument: u32, inputs: &[Operand]) -> Operand {
-        self.push(action, Some(argument), inputs)
+    /// An action that has an argument of its own, and no operand.
+    pub fn act(&mut self, action: u32, argument: u32, accumulator: Option<Operand>) -> Operand {
+        self.push(action, argument, accumulator.as_slice())
     }
 
     /// The action that ends the code.
     pub fn end(&mut self, action: u32, inputs: &[Operand]) {
-        self.push(action, None, inputs);
+        self.push(action, 0, inputs);
     }
 
     /// The instructions, and one past the last word of lanes that they spill to.
@@ -116,16 +118,13 @@ impl Code {
             if let Some(wanted) = accumulator.filter(|_| accumulator != held) {
                 code.push(reading(action::LOAD, wanted));
             }
-            if let Some(operand) = operand {
-                let action =
-                    if operation.argument.is_some() { action::FETCH } else { operation.action };
-                let instruction = reading(action, operand);
-                code.push(if swapped { instruction.swapped() } else { instruction });
-            }
-            if operand.is_none() || operation.argument.is_some() {
-                let argument = operation.argument.unwrap_or(0);
-                code.push(Instruction::new(operation.action, from::NOTHING, argument));
-            }
+            let action = match operation.action {
+                action if !swapped => action,
+                action::COMPARE => action::COMPARE + 1,
+                binary => binary - action::BINARY + action::FLIPPED,
+            };
+            let alone = Instruction::new(action, from::NOTHING, operation.argument);
+            code.push(operand.map_or(alone, |operand| reading(action, operand)));
 
             for operand in operation.reads() {
                 if let Operand::Result(result) = operand
@@ -149,7 +148,8 @@ impl Code {
                 homes[index] = Some((place, number));
             }
         }
-        (code.into_iter().map(|instruction| instruction.0).collect(), spills)
+        // The machine reads one instruction ahead.
+        (code.into_iter().map(|instruction| instruction.0).chain([0]).collect(), spills)
     }
 
     /// Whether every reader of a result finds it in the accumulator.

@@ -69,33 +69,43 @@ impl Field {
             _ => {
                 let classes = classifier.of(self.params() | other.params());
                 let mut words = vec![0; classes.count()];
-                self.spread(&classes, words.iter_mut(), |place, a| *place = a);
-                other.spread(&classes, words.iter_mut(), |place, b| *place = f(*place, b));
+                self.spread(&classes, 0, words.iter_mut(), |place, a| *place = a);
+                other.spread(&classes, 0, words.iter_mut(), |place, b| *place = f(*place, b));
                 Self::new(classes, words)
             }
         }
     }
 
-    /// Hands `put` the word of each of `finer`, whose params include this field's, with a place.
+    /// Hands `put` a place and the word of each of `finer` from the class `first` on. The params of
+    /// `finer` must include this field's.
     #[inline]
     pub fn spread<P>(
         &self,
         finer: &Classes,
+        first: usize,
         places: impl Iterator<Item = P>,
         mut put: impl FnMut(P, u32),
     ) {
         let Self::ByClass(own, words) = self else {
             return places.for_each(|place| put(place, self.at(0)));
         };
+        let words = &words[..];
         // The usual cases get loops with no choice inside.
         match (&own.kind, &finer.kind) {
-            _ if own.params == finer.params => {
-                places.zip(words.iter()).for_each(|(p, &w)| put(p, w))
-            }
             (Kind::Some { of_row, .. }, Kind::Each(_)) => {
-                places.zip(of_row).for_each(|(place, &class)| put(place, words[class as usize]));
+                places
+                    .zip(&of_row[first..])
+                    .for_each(|(place, &class)| put(place, words[class as usize]));
             }
-            _ => places.enumerate().for_each(|(class, p)| put(p, self.at(finer.first_row(class)))),
+            (own_kind, kind)
+                if own.params == finer.params
+                    || matches!((own_kind, kind), (Kind::Each(_), Kind::Each(_))) =>
+            {
+                places.zip(&words[first..]).for_each(|(place, &word)| put(place, word));
+            }
+            _ => places
+                .zip(first..)
+                .for_each(|(place, class)| put(place, self.at(finer.first_row(class)))),
         }
     }
 }

@@ -22,7 +22,7 @@ impl Outputs {
     #[inline]
     pub fn add(&mut self, count: u32, stage: u32) -> u32 {
         let first = self.count();
-        (0..count).for_each(|_| self.stages.push(stage));
+        self.stages.resize((first + count) as usize, stage);
         first
     }
 

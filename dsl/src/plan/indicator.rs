@@ -39,7 +39,8 @@ impl Market<'_> {
             self.table.series.reach(&below.id, longest.min(bars));
             record.push(below.id.clone());
         }
-        self.table.add(self.classifier, Kernel::Slide, &record, Makes::Series, below.stage)
+        let kernel = if kind == Window::Stddev { Kernel::SlideWide } else { Kernel::Slide };
+        self.table.add(self.classifier, kernel, &record, Makes::Series, below.stage)
     }
 
     /// The words of a [`vm::job::Smoothing`].

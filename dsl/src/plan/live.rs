@@ -36,12 +36,17 @@ pub struct Live {
 }
 
 impl Live {
-    /// Lays out the memory of every indicator of trade state. `traced` nodes go to their series.
-    pub fn new(market: &mut Market, traced: impl Iterator<Item = (NodeId, Field)>) -> Self {
+    /// Lays out the memory of every indicator of trade state, `after` so many words. `traced` nodes
+    /// go to their series.
+    pub fn new(
+        market: &mut Market,
+        after: u32,
+        traced: impl Iterator<Item = (NodeId, Field)>,
+    ) -> Self {
         let mut live = Self {
             arguments: Arguments::default(),
             states: 0,
-            words: 0,
+            words: after,
             first_spill: 0,
             leaves: FxHashMap::default(),
             indicators: FxHashMap::default(),
@@ -113,7 +118,9 @@ impl Live {
         let computed = |id| graph.varies(id) == Varies::Trading || market.needs.of(id).fused;
         let mut wanted = vec![false; graph.ids().len()];
         let roots = outcomes.iter().flat_map(|outcome| &outcome.nodes);
-        for id in roots.chain(self.indicators.keys()).chain(self.effects.keys()) {
+        // What only reads a ring has no state, so it can wait until it is wanted.
+        let running = self.indicators.iter().filter(|(_, (action, _))| *action == action::ADVANCE);
+        for id in roots.chain(running.map(|(id, _)| id)).chain(self.effects.keys()) {
             wanted[id.index()] = true;
         }
         let mut order = Vec::new();
@@ -128,7 +135,7 @@ impl Live {
         let mut waiting: Vec<_> = outcomes.iter().collect();
         for id in order.into_iter().rev() {
             let inputs = graph.node(id).series_inputs();
-            let mut inputs: Vec<_> =
+            let inputs: Vec<_> =
                 inputs.into_iter().map(|x| self.operand(market, &values, x)).collect();
             let value = match *graph.node(id) {
                 Node::State(state) => {
@@ -139,13 +146,19 @@ impl Live {
                 Node::Binary(op, ..) => code.binary(op, inputs[0], inputs[1]),
                 _ => {
                     let (action, place) = self.indicators[&id];
-                    inputs.reverse();
-                    code.act(action, place, if action == action::ADVANCE { &inputs } else { &[] })
+                    if let [earlier, _] = inputs[..] {
+                        code.act(action::STORE, uses::EARLIER, Some(earlier));
+                    }
+                    code.act(
+                        action,
+                        place,
+                        inputs.last().copied().filter(|_| action == action::ADVANCE),
+                    )
                 }
             };
             values.insert(id, value);
             for &(action, place) in self.effects.get(&id).into_iter().flatten() {
-                code.act(action, place, &[value]);
+                code.act(action, place, Some(value));
             }
             // An outcome is stored as soon as it can be, while its last value is at hand.
             let due = |outcome: &mut &Outcome| outcome.nodes.iter().all(|&node| node <= id);
@@ -173,7 +186,7 @@ impl Live {
     ) {
         let operands = outcome.nodes.iter().map(|&id| self.operand(market, values, id));
         if let Some(value) = operands.reduce(|a, b| code.binary(outcome.join, a, b)) {
-            code.act(action::STORE, outcome.slot, &[value]);
+            code.act(action::STORE, outcome.slot, Some(value));
         }
     }
 

@@ -191,6 +191,7 @@ impl<'a> Market<'a> {
 
     pub fn series_operand(&mut self, series: &Lagged, arguments: &mut Arguments) -> Operand {
         arguments.stage = arguments.stage.max(series.made.stage);
+        arguments.series.push(arguments.fields.len());
         Operand::Leaf(from::SERIES, arguments.add(self.read(series)))
     }
 
@@ -251,6 +252,14 @@ impl<'a> Market<'a> {
         assert_eq!(spills, 0, "fusing stops at a depth that fits the slots");
         let mut record = arguments.fields;
         record.insert(0, self.table.constant(code).into());
-        self.table.add(self.classifier, Kernel::Formula, &record, makes, arguments.stage)
+        let reads: Vec<_> = arguments.series.iter().map(|place| place + 1).collect();
+        self.table.add_near(
+            self.classifier,
+            Kernel::Formula,
+            &record,
+            makes,
+            arguments.stage,
+            &reads,
+        )
     }
 }

@@ -13,7 +13,9 @@ mod layout;
 mod live;
 mod market;
 mod needs;
+mod queue;
 mod row;
+mod rules;
 mod signal;
 mod table;
 
@@ -22,7 +24,7 @@ pub use layout::{Plan, Step, Tiles};
 use crate::graph::{Graph, NodeId, Rules};
 use market::Market;
 use needs::Needs;
-use row::Parts;
+use rules::Parts;
 use table::Table;
 
 /// Rows of one strategy.
@@ -56,7 +58,8 @@ pub struct Shortcuts {
     pub share: bool,
     /// Arithmetic runs inside its user, and never reaches memory.
     pub fuse: bool,
-    /// The parts of a rule that read only the market are masks, even if the rest reads trade state.
+    /// The parts of a rule that read only the market are masks, and a limit on `bars_held` is a
+    /// deadline, even if the rest needs code.
     pub split_rules: bool,
     /// The broker skips words whose prices are clear of the stop and the target.
     pub skip_words: bool,
@@ -101,8 +104,9 @@ pub struct Request<'a> {
 }
 
 /// Plans a batch, whose rows are numbered in the order given. `None` asks for fewer rows.
-pub fn plan(batch: &[Rows], request: &Request) -> Option<Plan> {
-    let mut table = Table::new(request);
+/// The table is built in `spare`, since fresh memory costs more to touch than to fill.
+pub fn plan(batch: &[Rows], request: &Request, spare: Vec<u32>) -> Option<Plan> {
+    let mut table = Table::new(request, spare);
     let (mut kept, mut logs) = (Vec::new(), Vec::new());
     for rows in batch.iter().filter(|rows| rows.count > 0) {
         let parts = Parts::new(rows, request);

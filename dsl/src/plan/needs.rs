@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::classes::Classifier;
-use super::row::Parts;
+use super::rules::Parts;
 use super::{Request, Rows};
 use crate::graph::{Binary, Graph, Node, NodeId, Unary, Varies};
 

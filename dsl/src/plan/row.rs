@@ -1,93 +1,18 @@
 //! The broker's job for each row.
 
-use rustc_hash::FxHashSet;
-use vm::broker::{ACCOUNT_WORDS, LOG_SERIES, uses};
+use vm::broker::{ACCOUNT_WORDS, LOG_SERIES, SETTING_WORDS, uses};
+use vm::code::{FORMULA_SLOTS, action};
 use vm::job::NONE;
 use vm::kernel::Kernel;
 
+use super::code::{Code, Room};
 use super::field::{Field, fields};
-use super::live::{Live, Outcome};
+use super::live::Live;
 use super::market::Market;
+use super::rules::{Deadline, Parts, Rule};
 use super::table::Makes;
 use super::{Request, Rows};
-use crate::graph::{Binary, Graph, Node, NodeId, Varies};
-
-/// A rule, cut at its outermost `and`s or `or`s into what masks can decide and what needs code.
-#[derive(Default)]
-struct Rule {
-    masked: Vec<NodeId>,
-    coded: Vec<NodeId>,
-}
-
-impl Rule {
-    fn new(graph: &Graph, root: Option<NodeId>, join: Binary, split: bool) -> Self {
-        let (mut rule, mut seen) = (Self::default(), FxHashSet::default());
-        let mut open: Vec<_> = root.into_iter().collect();
-        while let Some(id) = open.pop() {
-            match *graph.node(id) {
-                _ if !seen.insert(id) => {}
-                _ if graph.varies(id) != Varies::Trading => rule.masked.push(id),
-                Node::Binary(op, a, b) if op == join && split => open.extend([a, b]),
-                _ => rule.coded.push(id),
-            }
-        }
-        rule
-    }
-
-    fn exists(&self) -> bool {
-        !(self.masked.is_empty() && self.coded.is_empty())
-    }
-}
-
-/// A strategy's rules and settings, as the broker takes them. Sides are long, then short.
-#[derive(Default)]
-pub struct Parts {
-    enter: [Rule; 2],
-    exit: [Rule; 2],
-    /// Stop, target, trail and size, each either fixed for a row or worked out by code.
-    fixed: [Option<NodeId>; 4],
-    moving: [Option<NodeId>; 4],
-}
-
-impl Parts {
-    pub fn new(rows: &Rows, request: &Request) -> Self {
-        if !request.trade {
-            return Self::default();
-        }
-        let Rows { graph, rules, .. } = *rows;
-        let rule = |join| move |root| Rule::new(graph, root, join, request.shortcuts.split_rules);
-        let settings = [rules.stop_loss, rules.take_profit, rules.trail_stop, rules.size];
-        let those =
-            |fixed| settings.map(|id| id.filter(|&id| (graph.varies(id) == Varies::Row) == fixed));
-        Self {
-            enter: [rules.enter_long, rules.enter_short].map(rule(Binary::And)),
-            exit: [rules.exit_long, rules.exit_short].map(rule(Binary::Or)),
-            fixed: those(true),
-            moving: those(false),
-        }
-    }
-
-    /// The nodes that are wanted as tests.
-    pub fn masked(&self) -> impl Iterator<Item = NodeId> {
-        self.enter.iter().chain(&self.exit).flat_map(|rule| rule.masked.iter().copied())
-    }
-
-    /// The nodes that the broker's code works out.
-    pub fn coded(&self) -> impl Iterator<Item = NodeId> {
-        let rules = self.enter.iter().chain(&self.exit).flat_map(|rule| rule.coded.iter().copied());
-        rules.chain(self.moving.into_iter().flatten())
-    }
-
-    /// Everything that code may work out, in the order of the slots that take it.
-    fn outcomes(&self) -> Vec<Outcome> {
-        let settings = self.moving.iter().map(|id| (Binary::And, id.iter().copied().collect()));
-        let entries = self.enter.iter().map(|rule| (Binary::And, rule.coded.clone()));
-        let exits = self.exit.iter().map(|rule| (Binary::Or, rule.coded.clone()));
-        let all = (uses::STOP..).zip(settings.chain(entries).chain(exits));
-        let all = all.map(|(slot, (join, nodes))| Outcome { slot, join, nodes });
-        all.filter(|outcome| !outcome.nodes.is_empty()).collect()
-    }
-}
+use crate::graph::Varies;
 
 /// Adds the rows' jobs. `kept` are the series of the request's nodes. Returns each row's log.
 pub fn trade(
@@ -99,23 +24,20 @@ pub fn trade(
 ) -> Vec<u32> {
     let (graph, each) = (market.graph, market.classifier.each());
     let traced = request.keep.iter().copied().zip(kept.iter().cloned());
-    let mut live = Live::new(market, traced.filter(|&(id, _)| graph.varies(id) == Varies::Trading));
-    let program = program(market, &mut live, &parts.outcomes());
-    let coded = program[1..].iter().any(|&code| code != NONE);
+    let traced = traced.filter(|&(id, _)| graph.varies(id) == Varies::Trading);
+    let buffers = parts.moving().last().map_or(0, |(number, ..)| number + 1);
+    let mut live = Live::new(market, buffers * SETTING_WORDS, traced);
+    let (program, kernel) = program(market, &mut live, parts);
 
-    let enter = parts.enter.each_ref().map(|rule| match rule.exists() {
-        true => market.mask_of_all(&rule.masked).id,
-        false => NONE.into(),
+    let enter = parts.enter.each_ref().map(|rule| match rule.is_empty() {
+        true => NONE.into(),
+        false => market.mask_of_all(&rule.masked).id,
     });
     let exit = parts.exit.each_ref().map(|rule| match rule.masked.is_empty() {
         true => NONE.into(),
         false => market.mask_of_any(&rule.masked).id,
     });
-    let guarded = coded || parts.enter[1].exists() || parts.fixed[..2].iter().any(Option::is_some);
-    let extremes = match guarded && request.shortcuts.skip_words {
-        true => market.table.add(market.classifier, Kernel::Extremes, &[], Makes::Masks(2), 0).id,
-        false => NONE.into(),
-    };
+    let patience = parts.exit.each_ref().map(|rule| patience(market, rule));
     let log = if request.log { market.row_series(LOG_SERIES) } else { NONE.into() };
     let warmup = rows.warmup.map_or_else(|| market.formed(rows.rules.nodes()), Field::from);
 
@@ -123,29 +45,76 @@ pub fn trade(
     market.table.account_words += words * rows.count as u64;
     // An arena that these overflow is refused when it is laid out.
     let accounts = (0..rows.count as u64).map(|row| (first + row * words) as u32).collect();
-    let place = market.table.constant(program);
 
-    let mut record = fields![place, &Field::new(each.clone(), accounts), &warmup].to_vec();
-    record.extend(enter.into_iter().chain(exit).chain(fields![&extremes, &log]));
-    for (id, unset) in parts.fixed.into_iter().zip([0f32, 0.0, 0.0, 1.0]) {
-        record.push(id.map_or(unset.to_bits().into(), |id| market.fixed(id).clone()));
+    let mut record = fields![program, &Field::new(each.clone(), accounts), &warmup].to_vec();
+    record.extend(enter.into_iter().chain(exit).chain(patience).chain(fields![&log]));
+    for (setting, unset) in parts.settings.into_iter().zip([0f32, 0.0, 0.0, 1.0]) {
+        record.push(match setting {
+            Some((id, Varies::Row)) => market.fixed(id).clone(),
+            _ => unset.to_bits().into(),
+        });
     }
     record.extend(live.arguments.fields);
-    let kernel = if coded { Kernel::TradeLive } else { Kernel::Trade };
     market.table.add_rows(&each, kernel, &record, &warmup);
     (0..rows.count).filter(|_| request.log).map(|row| log.at(row)).collect()
 }
 
-/// The words of a [`vm::job::Program`].
-fn program(market: &mut Market, live: &mut Live, outcomes: &[Outcome]) -> Vec<u32> {
+/// The bars held at which the first of a rule's deadlines falls.
+fn patience(market: &Market, rule: &Rule) -> Field {
+    rule.timed.iter().fold(Deadline::NEVER.into(), |least, deadline| {
+        let bars = market.fixed(deadline.limit).map(|bits| deadline.bars(f32::from_bits(bits)));
+        least.zip(&bars, market.classifier, u32::min)
+    })
+}
+
+/// Writes a [`vm::job::Program`], and returns its place and the least kernel that can run it.
+fn program(market: &mut Market, live: &mut Live, parts: &Parts) -> (u32, Kernel) {
+    let outcomes = parts.outcomes();
     let mut section = |wanted: &dyn Fn(u32) -> bool| {
-        let outcomes: Vec<_> =
-            outcomes.iter().filter(|outcome| wanted(outcome.slot)).cloned().collect();
-        live.section(market, &outcomes)
+        let wanted = outcomes.iter().filter(|outcome| wanted(outcome.slot));
+        live.section(market, &wanted.cloned().collect::<Vec<_>>())
     };
     let watch = section(&|_| false);
     let order = section(&|slot| slot < uses::EXIT);
-    let hold = [0, 1].map(|side| section(&|slot| slot < uses::SIZE || slot == uses::EXIT + side));
-    let uses = outcomes.iter().fold(live.states, |uses, outcome| uses | 1 << outcome.slot);
-    vec![uses, watch, order, hold[0], hold[1]]
+    let [long, short] =
+        [0, 1].map(|side| section(&|slot| slot < uses::SETTINGS + 3 || slot == uses::EXIT + side));
+    let page = page_code(market, live, parts);
+    let shorts = !parts.enter[1].is_empty();
+    let kernel = if [order, long, short] != [NONE; 3] {
+        Kernel::TradeLive
+    } else if page != NONE || parts.settings[0].is_some() {
+        Kernel::TradeMoving
+    } else if shorts || parts.settings[1..3] != [None, None] || !parts.exit[0].timed.is_empty() {
+        Kernel::TradeLevels
+    } else {
+        Kernel::Trade
+    };
+    let extremes = match kernel != Kernel::Trade && market.table.shortcuts.skip_words {
+        true => {
+            market.table.add(market.classifier, Kernel::Extremes, &[], Makes::Masks(2), 0).id.at(0)
+        }
+        false => NONE,
+    };
+    let slots = outcomes.iter().map(|outcome| outcome.slot);
+    let bits = slots.chain(parts.moving().map(|(number, ..)| uses::MOVING + number));
+    let sides = [(shorts, uses::SHORTS), (shorts && !parts.enter[0].is_empty(), uses::BOTH_SIDES)];
+    let bits = bits.chain(sides.into_iter().filter_map(|(holds, bit)| holds.then_some(bit)));
+    let uses = bits.fold(live.states, |all, bit| all | 1 << bit);
+    (market.table.constant(vec![uses, extremes, page, watch, order, long, short]), kernel)
+}
+
+/// Code that fills the buffers of the settings that move with the market alone.
+fn page_code(market: &mut Market, live: &mut Live, parts: &Parts) -> u32 {
+    let mut code = Code::default();
+    for (buffer, id, varies) in parts.moving() {
+        if varies == Varies::Market {
+            let value = market.operand(id, &mut code, &mut live.arguments);
+            code.act(action::EMIT, buffer * SETTING_WORDS, Some(value));
+        }
+    }
+    if code.is_empty() {
+        return NONE;
+    }
+    code.end(action::END, &[]);
+    market.table.constant(code.assemble(&Room { slots: 0..FORMULA_SLOTS, spills: 0 }).0)
 }

@@ -105,12 +105,14 @@ impl Market<'_> {
         if let (Some(a), Some(b)) = (self.stored(a).cloned(), self.stored(b).cloned()) {
             let record = [self.read(&a), self.read(&b)].concat();
             let after = a.made.stage.max(b.made.stage);
-            return self.table.add(
-                self.classifier,
+            let (classifier, makes) = (self.classifier, Makes::Masks(2));
+            return self.table.add_near(
+                classifier,
                 Kernel::Compare,
                 &record,
-                Makes::Masks(2),
+                makes,
                 after,
+                &[0, 2],
             );
         }
         let (mut code, mut arguments) = (Code::default(), Arguments::default());

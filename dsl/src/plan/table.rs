@@ -12,7 +12,10 @@ use super::classes::{Classes, Classifier, Kind};
 use super::field::Field;
 use super::history::Outputs;
 use super::layout::{Plan, Step, Tiles};
+use super::queue::Queue;
 use super::{Request, Shortcuts};
+
+const BLOCK_WORDS: usize = 4096;
 
 /// A series or a mask for each row, and the stage after which all of them are ready.
 #[derive(Clone, Debug)]
@@ -36,6 +39,7 @@ struct Known {
     words: u32,
     kernel: Kernel,
     stage: u32,
+    hash: u64,
 }
 
 pub struct Table {
@@ -48,18 +52,17 @@ pub struct Table {
     known: HashTable<Known>,
     constants: FxHashMap<Vec<u32>, u32>,
     taps: FxHashMap<[u32; 3], u32>,
-    /// The places of the jobs of each stage and kernel.
-    jobs: BTreeMap<(u32, Kernel), Vec<u32>>,
-    /// Each row's job, with a guess at its cost: the lower, the busier.
-    traders: BTreeMap<Kernel, Vec<(u32, u32)>>,
+    /// The jobs of each stage and kernel.
+    jobs: BTreeMap<(u32, Kernel), Queue>,
     pub rows: u32,
     pub account_words: u64,
 }
 
 impl Table {
-    pub fn new(request: &Request) -> Self {
+    pub fn new(request: &Request, mut words: Vec<u32>) -> Self {
+        words.clear();
         Self {
-            words: Vec::new(),
+            words,
             limit: request.table_words,
             bars: request.bars,
             shortcuts: request.shortcuts,
@@ -69,7 +72,6 @@ impl Table {
             constants: FxHashMap::default(),
             taps: FxHashMap::default(),
             jobs: BTreeMap::new(),
-            traders: BTreeMap::new(),
             rows: 0,
             account_words: 0,
         }
@@ -109,11 +111,17 @@ impl Table {
         let start = self.words.len();
         let mut first = vec![0; stride];
         first[1..].iter_mut().zip(record).for_each(|(word, field)| *word = field.at(0));
+        // A block at a time, so that each field finds it in the cache.
+        let block = first.repeat((BLOCK_WORDS / stride).clamp(1, classes.count()));
         self.words.reserve(classes.count() * stride);
-        (0..classes.count()).for_each(|_| self.words.extend_from_slice(&first));
-        for (index, field) in record.iter().enumerate().filter(|(_, field)| field.params() != 0) {
-            let places = self.words[start + 1 + index..].iter_mut().step_by(stride);
-            field.spread(classes, places, |place, word| *place = word);
+        for class in (0..classes.count()).step_by(block.len() / stride) {
+            let place = self.words.len();
+            self.words.extend(&block[..block.len().min((classes.count() - class) * stride)]);
+            for (index, field) in record.iter().enumerate().filter(|(_, field)| field.params() != 0)
+            {
+                let records = self.words[place..].chunks_exact_mut(stride);
+                field.spread(classes, class, records, |record, word| record[1 + index] = word);
+            }
         }
         start
     }
@@ -127,6 +135,21 @@ impl Table {
         makes: Makes,
         after: u32,
     ) -> Made {
+        self.add_near(classifier, kernel, record, makes, after, &[])
+    }
+
+    /// As [`Table::add`]. `reads` are the places in the record of series that jobs may share.
+    pub fn add_near(
+        &mut self,
+        classifier: &Classifier,
+        kernel: Kernel,
+        record: &[Field],
+        makes: Makes,
+        after: u32,
+        reads: &[usize],
+    ) -> Made {
+        let mut reads = reads.iter().filter(|&&place| record[place].params() != 0);
+        let reads = [reads.next(), reads.next()];
         let classes = classifier.of(record.iter().fold(0, |all, field| all | field.params()));
         let stride = 1 + record.len() + usize::from(makes == Makes::SeriesAndCarry);
         let start = self.lay(&classes, record, stride);
@@ -137,10 +160,15 @@ impl Table {
 
         let (stage, mut ready, mut end) = (after + 1, after + 1, start);
         let jobs = self.jobs.entry((stage, kernel)).or_default();
-        let mut ids = Vec::with_capacity(classes.count());
-        for place in (start..self.words.len()).step_by(stride) {
+        jobs.reserve(classes.count());
+        let (outputs, each) = match makes {
+            Makes::Series | Makes::SeriesAndCarry => (&mut self.series, 1),
+            Makes::Masks(count) => (&mut self.masks, count),
+        };
+        let (mut ids, mut next) = (Vec::with_capacity(classes.count()), outputs.count());
+        let words = &mut self.words[..];
+        for place in (start..words.len()).step_by(stride) {
             if merge {
-                let words = &self.words;
                 let of = |job: &Known| &words[job.place as usize + 1..][..job.words as usize];
                 let own = &words[place + 1..][..record.len()];
                 let hash = FxBuildHasher.hash_one(own);
@@ -151,23 +179,22 @@ impl Table {
                     ready = ready.max(job.stage);
                     continue;
                 }
-                self.words.copy_within(place..place + stride, end);
-                let words = &self.words;
-                let job = Known { place: end as u32, words: record.len() as u32, kernel, stage };
-                self.known.insert_unique(hash, job, |job| {
-                    FxBuildHasher.hash_one(&words[job.place as usize + 1..][..job.words as usize])
-                });
+                words.copy_within(place..place + stride, end);
+                let job =
+                    Known { place: end as u32, words: record.len() as u32, kernel, stage, hash };
+                self.known.insert_unique(hash, job, |job| job.hash);
             }
-            self.words[end] = match makes {
-                Makes::Series | Makes::SeriesAndCarry => self.series.add(1, stage),
-                Makes::Masks(count) => self.masks.add(count, stage),
-            };
-            if makes == Makes::SeriesAndCarry {
-                self.words[end + stride - 1] = self.masks.add(1, stage);
+            words[end] = next;
+            ids.push(next);
+            let key = |axis: usize| reads[axis].map_or(0, |place| words[end + 1 + place]);
+            jobs.push(end as u32, [key(0), key(1)]);
+            (next, end) = (next + each, end + stride);
+        }
+        outputs.add(next - outputs.count(), stage);
+        if makes == Makes::SeriesAndCarry {
+            for job in words[start..end].chunks_exact_mut(stride) {
+                job[stride - 1] = self.masks.add(1, stage);
             }
-            ids.push(self.words[end]);
-            jobs.push(end as u32);
-            end += stride;
         }
         self.words.truncate(end);
         Made { id: Field::new(classes, ids), stage: ready }
@@ -177,43 +204,44 @@ impl Table {
     pub fn add_rows(&mut self, each: &Classes, kernel: Kernel, record: &[Field], warmup: &Field) {
         let stride = 1 + record.len();
         let start = self.lay(each, record, stride);
-        let traders = self.traders.entry(kernel).or_default();
-        warmup.spread(each, (start..self.words.len()).step_by(stride), |place, warmup| {
+        let jobs = self.jobs.entry((u32::MAX, kernel)).or_default();
+        jobs.reserve(each.count());
+        warmup.spread(each, 0, (start..self.words.len()).step_by(stride), |place, warmup| {
             self.words[place] = self.rows;
             self.rows += 1;
-            // Short windows trade often.
-            traders.push((warmup, place as u32));
+            // Short windows trade often, and the busiest rows should start first.
+            jobs.push(place as u32, [(warmup as f32 + 1.0).to_bits() >> 18, 0]);
         });
     }
 
-    fn step(&mut self, kernel: Kernel, places: &[u32], tiles: Tiles) -> Option<Step> {
-        let step =
-            Step { kernel, jobs: self.words.len() as u32, job_count: places.len() as u32, tiles };
-        self.words.extend(places);
-        (!places.is_empty()).then_some(step)
+    /// A step of the jobs that `write` lists.
+    fn step(
+        &mut self,
+        kernel: Kernel,
+        tiles: Tiles,
+        write: impl FnOnce(&mut Vec<u32>),
+    ) -> Option<Step> {
+        let jobs = self.words.len() as u32;
+        write(&mut self.words);
+        let job_count = self.words.len() as u32 - jobs;
+        (job_count > 0).then_some(Step { kernel, jobs, job_count, tiles })
     }
 
     pub fn finish(mut self, kept: Vec<u32>, logs: Vec<u32>) -> Plan {
         let mut histories = BTreeMap::new();
         self.series.history_jobs(false, &mut self.words, &mut histories);
         self.masks.history_jobs(true, &mut self.words, &mut histories);
-        let all: Vec<u32> = histories.values().flatten().copied().collect();
-        let mut steps = vec![self.step(Kernel::History, &all, Tiles::Later)];
+        let all = |table: &mut Vec<u32>| table.extend(histories.values().flatten());
+        let mut steps = vec![self.step(Kernel::History, Tiles::Later, all)];
 
-        let mut jobs = std::mem::take(&mut self.jobs).into_iter().peekable();
-        while let Some(((stage, kernel), places)) = jobs.next() {
-            steps.push(self.step(kernel, &places, Tiles::All));
+        let (mut jobs, sort) =
+            (std::mem::take(&mut self.jobs).into_iter().peekable(), self.shortcuts.reorder);
+        while let Some(((stage, kernel), queue)) = jobs.next() {
+            steps.push(self.step(kernel, Tiles::All, |table| queue.write(table, sort)));
             if jobs.peek().is_none_or(|((next, _), _)| *next > stage) {
                 let places = histories.remove(&stage).unwrap_or_default();
-                steps.push(self.step(Kernel::History, &places, Tiles::First));
+                steps.push(self.step(Kernel::History, Tiles::First, |table| table.extend(places)));
             }
-        }
-        for (kernel, traders) in std::mem::take(&mut self.traders) {
-            let places = match self.shortcuts.reorder {
-                true => roughly_sorted(&traders),
-                false => traders.iter().map(|&(_, place)| place).collect(),
-            };
-            steps.push(self.step(kernel, &places, Tiles::All));
         }
         Plan {
             steps: steps.into_iter().flatten().collect(),
@@ -229,18 +257,4 @@ impl Table {
             table: self.words,
         }
     }
-}
-
-/// The places in the order of their keys, to within an eighth of a key, in two passes.
-fn roughly_sorted(keyed: &[(u32, u32)]) -> Vec<u32> {
-    let bucket = |key: u32| ((key as f32 + 1.0).to_bits() - 1f32.to_bits()) as usize >> 20;
-    let mut starts = [0; 33 * 8 + 1];
-    keyed.iter().for_each(|&(key, _)| starts[bucket(key) + 1] += 1);
-    (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-    let mut places = vec![0; keyed.len()];
-    for &(key, place) in keyed {
-        places[starts[bucket(key)]] = place;
-        starts[bucket(key)] += 1;
-    }
-    places
 }

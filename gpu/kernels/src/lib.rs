@@ -1,6 +1,13 @@
 //! The GPU's entry points. Each gives its warps their tasks, and the `vm` does the rest.
 #![no_std]
-#![feature(abi_ptx, abi_unadjusted, core_float_math, link_llvm_intrinsics, stdarch_nvptx)]
+#![feature(
+    abi_ptx,
+    abi_unadjusted,
+    asm_experimental_arch,
+    core_float_math,
+    link_llvm_intrinsics,
+    stdarch_nvptx
+)]
 #![allow(internal_features)]
 
 mod warp;

@@ -3,6 +3,7 @@
 //! Votes and shuffles are LLVM's intrinsics and never inline assembly, which the compiler would
 //! feel free to copy into both arms of a branch.
 
+use core::arch::asm;
 use core::arch::nvptx::_thread_idx_x;
 use core::ops::{Add, Div, Mul, Sub};
 
@@ -37,6 +38,28 @@ fn lane() -> u32 {
 #[inline(always)]
 pub fn uniform(value: u32) -> u32 {
     shuffle(ALL, value, 0, WORD - 1)
+}
+
+/// A shift that gives 0 from 32 places on, as the hardware's does.
+#[inline(always)]
+fn shift_left(bits: u32, by: u32) -> u32 {
+    let shifted;
+    // SAFETY: it only reads and writes registers.
+    unsafe {
+        asm!("shl.b32 {}, {}, {};", out(reg32) shifted, in(reg32) bits, in(reg32) by, options(pure, nomem, nostack))
+    };
+    shifted
+}
+
+/// The place of the lowest set bit, or all ones. `trailing_zeros` takes twice the instructions.
+#[inline(always)]
+fn lowest_bit(bits: u32) -> u32 {
+    let place;
+    // SAFETY: it only reads and writes registers.
+    unsafe {
+        asm!("bfind.shiftamt.u32 {}, {};", out(reg32) place, in(reg32) bits.reverse_bits(), options(pure, nomem, nostack))
+    };
+    place
 }
 
 /// Moves a value between lanes, a word at a time.
@@ -133,15 +156,13 @@ impl Lanes for Warp {
     }
 
     #[inline(always)]
-    fn once(f: impl FnOnce()) {
-        if lane() == 0 {
-            f();
-        }
+    fn sync() {
+        barrier(ALL);
     }
 
     #[inline(always)]
-    fn sync() {
-        barrier(ALL);
+    fn apart<T>(f: impl FnOnce() -> T) -> T {
+        f()
     }
 
     #[inline(always)]
@@ -212,6 +233,15 @@ impl Lanes for Warp {
     #[inline(always)]
     fn nonzero(value: &u32) -> u32 {
         ballot(ALL, *value != 0)
+    }
+
+    /// Each lane looks in its own word, which takes half the instructions of the general form.
+    #[inline(always)]
+    fn next_bit(words: &u32, _: u32, from: u32) -> u32 {
+        let first = lane() * WORD;
+        let bits = words & shift_left(ALL, (from as i32 - first as i32).max(0) as u32);
+        let place = (first | lowest_bit(bits)).min(WORD * WORD);
+        shuffle(ALL, place, lowest_bit(ballot(ALL, bits != 0)), WORD - 1)
     }
 
     #[inline(always)]

@@ -14,17 +14,18 @@ const FLAG: u32 = 1 << 31;
 #[repr(C)]
 pub(super) struct Fill {
     entry: u32,
+    /// As the strategy set it, which may be above 1.
+    size: f32,
     exit: u32,
-    /// Before slippage. An exit on a signal leaves this out: it is the bar's open.
-    pub price: f32,
-    pub size: f32,
+    /// The level that was reached, or the close that ends the trade. A signal has none.
+    level: f32,
 }
 
 impl Fill {
     #[inline(always)]
-    pub fn new(short: bool, bars: [u32; 2], reason: Reason, price: f32, size: f32) -> Self {
+    pub fn new(short: bool, bars: [u32; 2], reason: Reason, level: f32, size: f32) -> Self {
         let entry = bars[0] | if short { FLAG } else { 0 };
-        Self { entry, exit: bars[1] | (reason as u32) << 27, price, size }
+        Self { entry, exit: bars[1] | (reason as u32) << 27, level, size }
     }
 
     /// Notes that the next trade opens on the bar where this one closes.
@@ -33,9 +34,33 @@ impl Fill {
         Self { exit: self.exit | if reversed { FLAG } else { 0 }, ..self }
     }
 
+    /// The same exit, with ruin as its reason.
     #[inline(always)]
-    pub fn ruined(self) -> Self {
-        Self { exit: self.exit_bar() | (Reason::Ruin as u32) << 27, ..self }
+    pub fn ruined(self, open: f32) -> Self {
+        Self {
+            exit: self.exit_bar() | (Reason::Ruin as u32) << 27,
+            level: self.price(open),
+            ..self
+        }
+    }
+
+    /// The exit's price before slippage, on a bar with this open. A level that it gaps past is missed.
+    #[inline(always)]
+    pub fn price(self, open: f32) -> f32 {
+        let falling = self.is_short() == self.ended_by(Reason::Target);
+        let gapped = if falling { open < self.level } else { open > self.level };
+        let at_close = self.ended_by(Reason::End) | self.ended_by(Reason::Ruin);
+        if self.ended_by(Reason::Signal) | gapped & !at_close { open } else { self.level }
+    }
+
+    #[inline(always)]
+    pub fn size(self) -> f32 {
+        self.size.min(1.0)
+    }
+
+    #[inline(always)]
+    pub fn is_clipped(self) -> bool {
+        self.size > 1.0
     }
 
     #[inline(always)]
@@ -86,8 +111,9 @@ impl Replay {
     pub fn new(logged: Logged, terms: &Terms, opens: &[f32]) -> Self {
         use Reason::*;
         let Logged { fill, before, after } = logged;
-        let stake = Stake::new(terms, fill.is_short(), opens[fill.entry_bar() as usize], fill.size);
-        let closed = stake.close::<Soft>(terms, fill.price);
+        let stake =
+            Stake::new(terms, fill.is_short(), opens[fill.entry_bar() as usize], fill.size());
+        let closed = stake.close::<Soft>(terms, fill.price(opens[fill.exit_bar() as usize]));
         let reasons = [Stop, Trail, Target, Ruin, End];
         let reason = reasons.into_iter().find(|&reason| fill.ended_by(reason)).unwrap_or(Signal);
         let trade = Trade {

@@ -4,13 +4,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::WORD;
+use super::Mode;
+use super::settings::{STOP, Settings, TARGET};
 use crate::lanes::Lanes;
 use crate::memory::{Memory, column};
 use crate::record::Reason;
 
 /// A short cannot be ruined until the price has doubled.
-pub const RUINOUS_RISE: f32 = 1.99;
+const RUINOUS_RISE: f32 = 1.99;
 
 const NEVER: f32 = f32::NEG_INFINITY;
 
@@ -18,9 +19,6 @@ const NEVER: f32 = f32::NEG_INFINITY;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Guard {
-    /// 1 or -1.
-    sign: f32,
-    /// The entry price, not negated.
     pub entry: f32,
     /// The best price of the finished bars.
     anchor: f32,
@@ -28,19 +26,30 @@ pub struct Guard {
     trail: f32,
 }
 
-/// The stop, target and trail fractions in force on each bar.
-pub struct Fractions<L> {
-    pub each: [L; 3],
-    /// Whether each may be on at all.
-    pub used: [bool; 3],
+/// What a visit reads of 32 bars.
+#[derive(Clone, Copy)]
+pub struct Bars<L> {
+    pub first: u32,
+    pub high: L,
+    pub low: L,
+    /// The trail's fraction.
+    pub trail: L,
 }
 
-/// The levels of one word, and the bars that reach any of them.
+/// The levels of one word, and the bars that reach them.
 pub struct Levels<L> {
     stop: L,
-    trail: L,
+    /// The nearer of the stop and the trail.
+    guard: L,
     target: L,
+    anchors: L,
+    highest: L,
+    guarded: u32,
+    targeted: u32,
+    /// The bars that reach the guard or the target.
     pub reached: u32,
+    /// Whether a short may be ruined in this word.
+    pub doubled: bool,
 }
 
 /// The level that lies `fraction` of `price` below it. An overflow is never reached.
@@ -57,77 +66,81 @@ fn above(price: f32, fraction: f32) -> f32 {
 impl Guard {
     #[inline(always)]
     pub fn new(short: bool, entry: f64) -> Self {
-        let (sign, entry) = (if short { -1.0 } else { 1.0 }, (entry as f32).min(f32::MAX));
-        Self { sign, entry, anchor: sign * entry, trail: NEVER }
+        let entry = (entry as f32).min(f32::MAX);
+        let entry = if short { -entry } else { entry };
+        Self { entry, anchor: entry, trail: NEVER }
     }
 
     /// The prices between which fixed fractions, and ruin, leave the trade alone.
     #[inline(always)]
-    pub fn band(&self, stop: f32, target: f32) -> (f32, f32) {
-        if self.sign > 0.0 {
-            (below(self.entry, stop), above(self.entry, target))
-        } else {
-            (below(self.entry, target), above(self.entry, stop).min(RUINOUS_RISE * self.entry))
-        }
+    pub fn band(&self, short: bool, stop: f32, target: f32) -> (f32, f32) {
+        let (stop, target) = (below(self.entry, stop), above(self.entry, target));
+        if short { (-target, -stop.max(RUINOUS_RISE * self.entry)) } else { (stop, target) }
     }
 
-    /// The levels of the word at `bar`, in the lanes from `first` on. The trail moves on to the
-    /// word's end, as it must if the trade outlasts the word.
+    /// The levels of some bars, which hold from the lane `first` on.
     #[inline(always)]
-    pub fn advance<L: Lanes>(
-        &mut self,
-        memory: &Memory,
-        bar: i32,
-        first: u32,
-        fractions: Fractions<L>,
+    pub fn levels<L: Lanes, const MODE: Mode>(
+        &self,
+        Bars { first: bar, high, low, trail }: Bars<L>,
+        settings: Settings<MODE>,
+        short: bool,
+        first: i32,
     ) -> Levels<L> {
-        let (sign, entry, never) = (L::splat(self.sign), self.sign * self.entry, L::splat(NEVER));
-        let (worst, best) =
-            if self.sign > 0.0 { (column::LOW, column::HIGH) } else { (column::HIGH, column::LOW) };
-        let worst = memory.column(worst).load::<L>(bar) * sign;
-        let best = memory.column(best).load::<L>(bar) * sign;
-        let [stop, target, trail] = fractions.each;
-        let mut levels = Levels { stop: never, trail: never, target: L::splat(-NEVER), reached: 0 };
-        if fractions.used[0] {
-            levels.stop = stop.map(|fraction| below(entry, fraction));
+        let (entry, never) = (self.entry, L::splat(NEVER));
+        let (worst, best) = if short { (high.map(|x| -x), low.map(|x| -x)) } else { (low, high) };
+        let (mut stop, mut target, mut targeted) = (never, never, 0);
+        if settings.has_levels() {
+            stop = settings.in_force::<L>(STOP, bar).map(|fraction| below(entry, fraction));
+            target = settings.in_force::<L>(TARGET, bar).map(|fraction| above(entry, fraction));
+            targeted = !target.above(best);
         }
-        if fractions.used[1] {
-            levels.target = target.map(|fraction| above(entry, fraction));
-            levels.reached = !levels.target.above(best);
-        }
-        if fractions.used[2] {
+        let (mut guard, mut anchors, mut highest) = (stop, never, never);
+        if settings.trails() {
             let anchor = L::splat(self.anchor);
-            let anchors = never.first(first as i32, best).prefix_max().max(anchor);
+            anchors = never.first(first, best).prefix_max().max(anchor);
             let own = anchor.first(1, anchors.previous()).zip(trail, below);
-            let highest = never.first(first as i32, own).prefix_max().max(L::splat(self.trail));
-            levels.trail = highest.zip(trail, |level, on| if on > 0.0 { level } else { NEVER });
-            self.anchor = anchors.get(WORD - 1);
-            self.trail = highest.get(WORD - 1);
+            highest = never.first(first, own).prefix_max().max(L::splat(self.trail));
+            guard = highest.zip(trail, |level, on| if on > 0.0 { level } else { NEVER }).max(stop);
         }
-        levels.reached |= !worst.above(levels.stop.max(levels.trail));
-        levels
+        let guarded = !worst.above(guard);
+        let doubled = short && worst.above(L::splat(RUINOUS_RISE * entry)) != u32::MAX;
+        Levels {
+            stop,
+            guard,
+            target,
+            anchors,
+            highest,
+            guarded,
+            targeted,
+            reached: guarded | targeted,
+            doubled,
+        }
     }
 
-    /// The price, before slippage, and the reason of the exit on a bar that reaches a level.
+    /// Moves the trail past the bars that the trade outlasts, up to this lane.
     #[inline(always)]
-    pub fn exit<L: Lanes>(&self, memory: &Memory, bar: u32, levels: &Levels<L>) -> (f32, Reason) {
-        let lane = bar % WORD;
-        let (stop, trail, target) =
-            (levels.stop.get(lane), levels.trail.get(lane), levels.target.get(lane));
-        let price = |column| self.sign * memory.column(column).read::<f32>(bar as i32);
-        let open = price(column::OPEN);
-        let worst = price(if self.sign > 0.0 { column::LOW } else { column::HIGH });
-        let (guard, reason) =
-            if trail > stop { (trail, Reason::Trail) } else { (stop, Reason::Stop) };
-        let (price, reason) = if open <= guard {
-            (open, reason)
-        } else if open >= target {
-            (open, Reason::Target)
-        } else if worst <= guard {
-            (guard, reason)
-        } else {
-            (target, Reason::Target)
-        };
-        (self.sign * price, reason)
+    pub fn outlast<L: Lanes>(&mut self, levels: &Levels<L>, lane: u32) {
+        self.anchor = levels.anchors.get(lane);
+        self.trail = levels.highest.get(lane);
+    }
+}
+
+impl<L: Lanes> Levels<L> {
+    /// The level at which the trade ends on a bar that reaches one, and the reason.
+    #[inline(always)]
+    pub fn exit(&self, memory: &Memory, short: bool, bar: u32, lane: u32) -> (f32, Reason) {
+        let sign = if short { -1.0 } else { 1.0 };
+        let mut guarded = self.guarded >> lane & 1 != 0;
+        // Where both are reached the loss is assumed, unless the open settles it.
+        if (self.guarded & self.targeted) >> lane & 1 != 0 {
+            let open = sign * memory.column(column::OPEN).read::<f32>(bar as i32);
+            guarded = open <= self.guard.get(lane) || open < self.target.get(lane);
+        }
+        let trailed = self.guard.above(self.stop) >> lane & 1 != 0;
+        let reason = if trailed { Reason::Trail } else { Reason::Stop };
+        let (levels, reason) =
+            if guarded { (self.guard, reason) } else { (self.target, Reason::Target) };
+        (sign * levels.get(lane), reason)
     }
 }

@@ -1,57 +1,121 @@
-//! Runs a row's own code on one word: rules on trade state, and settings that move with the bars.
+//! Runs a row's code of trade state on one word.
 
-use super::{ACCOUNT_WORDS, Account, uses};
+use super::stake::Stake;
+use super::{Account, uses};
 use crate::WORD;
 use crate::code::{LIVE_SLOTS, action};
 use crate::indicator::recurrence;
 use crate::indicator::ring::Past;
-use crate::job::{Look, Row, words_of};
+use crate::job::Look;
 use crate::lanes::Lanes;
-use crate::machine::{self, Machine};
+use crate::machine::{Machine, Slots};
+use crate::math::finite;
+use crate::memory::column;
+use crate::op::TradeState;
 
-pub type Slots<L> = machine::Slots<[L; 1], { LIVE_SLOTS as usize }>;
-
-#[inline(always)]
-pub fn slots<L: Lanes>() -> Slots<L> {
-    let mut slots = Slots::new();
-    for slot in 0..uses::STOP {
-        slots.set(slot, [L::splat(0.0)]);
-    }
-    slots
+/// An open trade, as its code sees it.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub short: bool,
+    pub entry_bar: u32,
+    pub price: f32,
+    pub open: f32,
+    pub size: f32,
 }
 
-/// Runs the code at `code` on the word at `bar`. Its results are left in their slots.
-#[inline(always)]
-pub fn run<L: Lanes>(account: Account, slots: &mut Slots<L>, code: u32, bar: i32) {
-    let memory = account.memory;
-    let arguments = account.record.at(words_of::<Row>() as i32);
-    let row = account.state.at(ACCOUNT_WORDS as i32);
-    let mut machine = Machine::<L, 1>::new(memory.table(code), arguments, row, bar);
-    loop {
-        let instruction = machine.run(memory, slots);
-        let (place, [value]) = (instruction.argument() as i32, machine.accumulator);
-        let past = || Past::new(arguments.read(place), row);
-        let look = || arguments.read::<Look>(place);
-        machine.accumulator[0] = match instruction.action() {
-            action::END => return,
-            action::RECORD => {
-                past().record(bar, value);
-                value
-            }
-            action::RECALL => past().word(bar - look().length as i32),
-            action::WINDOW => past().window(look(), bar),
-            action::FILTER => past().filter(memory, look(), bar),
-            action::ADVANCE => {
-                recurrence::live(arguments.read(place), row, bar, machine.operand[0], value)
-            }
-            action::SPILL => {
-                row.store(place * WORD as i32, value);
-                value
-            }
-            _ => {
-                memory.series(arguments.read(place)).store(bar, value);
-                value
-            }
+pub struct Live<L>(Slots<[L; 1], { LIVE_SLOTS as usize }>);
+
+impl<L: Lanes> Live<L> {
+    /// `used` is whether any code will run.
+    #[inline(always)]
+    pub fn new(used: bool) -> Self {
+        let mut slots = Slots::new();
+        for slot in 0..if used { uses::FREE } else { 0 } {
+            slots.set(slot, [L::splat(0.0)]);
+        }
+        Self(slots)
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, slot: u32) -> L {
+        self.0.get(slot)[0]
+    }
+
+    /// Sets the trade state from `bar` on. The lanes before it keep what truly happened.
+    #[inline(always)]
+    pub fn describe(
+        &mut self,
+        account: Account,
+        uses: u32,
+        bar: u32,
+        cash: f64,
+        open: Option<Position>,
+    ) {
+        let word = bar / WORD * WORD;
+        let reads = |state| uses >> uses::state_slot(state) & 1 != 0;
+        let mut set = |state, values: L| {
+            let slot = uses::state_slot(state);
+            self.0.set(slot, [self.slot(slot).first((bar % WORD) as i32, values)]);
         };
+        if reads(TradeState::Position) {
+            let side = open.map_or(0.0, |trade| if trade.short { -1.0 } else { 1.0 });
+            set(TradeState::Position, L::splat(side));
+        }
+        if reads(TradeState::EntryPrice) {
+            set(TradeState::EntryPrice, L::splat(open.map_or(0.0, |trade| trade.price)));
+        }
+        if reads(TradeState::BarsHeld) {
+            let held = |lane| open.map_or(0, |trade| (word + lane) as i32 - trade.entry_bar as i32);
+            set(TradeState::BarsHeld, L::from_fn(|lane| held(lane) as f32));
+        }
+        if reads(TradeState::Equity) {
+            let mut equity = L::splat(finite(cash as f32));
+            if let Some(Position { short, open, size, .. }) = open {
+                let memory = account.memory;
+                let stake = Stake::new(&memory.launch.terms, short, open, size.min(1.0));
+                let closes: L = memory.column(column::CLOSE).load(word as i32);
+                equity = closes.map(|close| finite((cash * stake.worth::<L>(close)) as f32));
+            }
+            set(TradeState::Equity, equity);
+        }
+    }
+
+    /// Runs the code at `code` on the word of `bar`. Its results are left in their slots.
+    #[inline(always)]
+    pub fn run(&mut self, account: Account, code: u32, bar: u32) {
+        let (memory, arguments, row) = (account.memory, account.arguments(), account.own());
+        let bar = (bar / WORD * WORD) as i32;
+        let mut machine = Machine::<L, 1>::new(memory.table(code), arguments, row, bar);
+        loop {
+            let (wanted, place, _) = machine.run(memory, &mut self.0);
+            let (place, [value]) = (place as i32, machine.accumulator);
+            let past = || Past::new(arguments.read(place), row);
+            let look = || arguments.read::<Look>(place);
+            machine.accumulator[0] = match wanted {
+                action::END => return,
+                action::RECORD => {
+                    past().record(bar, value);
+                    value
+                }
+                action::RECALL => past().word(bar - look().length as i32),
+                action::WINDOW => past().window(look(), bar),
+                action::FILTER => past().filter(memory, look(), bar),
+                action::ADVANCE => recurrence::live(
+                    arguments.read(place),
+                    row,
+                    bar,
+                    self.slot(uses::EARLIER),
+                    value,
+                ),
+                action::SPILL => {
+                    row.store(place * WORD as i32, value);
+                    value
+                }
+                _ => {
+                    memory.series(arguments.read(place)).store(bar, value);
+                    value
+                }
+            };
+        }
     }
 }

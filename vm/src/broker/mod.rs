@@ -5,16 +5,21 @@
 //! [`walk`] takes the returns and the drawdown of the bars inside them in `f32`. The totals so
 //! depend only on the list of trades, and never on where a tile ended.
 
+mod coded;
 mod fill;
 mod guard;
+mod latch;
 mod live;
 mod page;
+mod protect;
 mod search;
+mod settings;
 mod settle;
 mod stake;
 mod walk;
 
 pub use fill::{Logged, Replay};
+pub use settings::SETTING_WORDS;
 
 use crate::WORD;
 use crate::job::{NONE, Program, Row, words_of};
@@ -22,6 +27,7 @@ use crate::kernel::Job;
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
 use fill::Fill;
+use live::Live;
 use search::{Search, Seeker};
 use settle::{Ledger, Sums};
 
@@ -34,18 +40,35 @@ pub mod uses {
         state as u32
     }
 
-    /// The slots in which code leaves its results. Their bits have the same numbers.
-    pub const STOP: u32 = 4;
-    pub const TARGET: u32 = 5;
-    pub const TRAIL: u32 = 6;
-    pub const SIZE: u32 = 7;
+    /// The slots in which code leaves its results. Their bits have the same numbers. This is the
+    /// first of the trail, the stop, the target and the size.
+    pub const SETTINGS: u32 = 4;
     /// And the next for a short.
     pub const ENTER: u32 = 8;
     /// And the next for a short.
     pub const EXIT: u32 = 10;
+    /// The slot for the first input of a recurrence that has two.
+    pub const EARLIER: u32 = 12;
     /// The first slot that code may use as it likes.
-    pub const FREE: u32 = 12;
+    pub const FREE: u32 = 13;
+
+    /// The first of four bits, for the settings that are not fixed.
+    pub const MOVING: u32 = 12;
+    /// The bits for a strategy that may go short, and for one that may go either way.
+    pub const SHORTS: u32 = 16;
+    pub const BOTH_SIDES: u32 = 17;
 }
+
+/// How much of the broker a kernel has. What a strategy does not need would only take registers.
+pub(crate) type Mode = u8;
+/// Long trades that only masks open and close.
+pub(crate) const SIGNALS: Mode = 0;
+/// Also shorts, deadlines, and a stop and a target that stand still.
+pub(crate) const LEVELS: Mode = 1;
+/// Also a trail, and settings that move with the market.
+pub(crate) const MOVING: Mode = 2;
+/// Also code of trade state.
+pub(crate) const LIVE: Mode = 3;
 
 /// The series that a row's log takes: a count, and from [`LOG_START`] on the trades settled in the
 /// tile. There is at most one entry a bar, and 32 more from the tile before.
@@ -54,11 +77,11 @@ pub const LOG_START: u32 = 4;
 
 const PENDING: i32 = 0;
 const SUMS: i32 = PENDING + (WORD * words_of::<Fill>()) as i32;
-const LEDGER: i32 = SUMS + (WORD * words_of::<Sums>()) as i32;
-const SEARCH: i32 = LEDGER + words_of::<Ledger>() as i32;
+const SEARCH: i32 = SUMS + (WORD * words_of::<Sums>()) as i32;
+const LEDGER: i32 = SEARCH + words_of::<Search>() as i32;
 
 /// The words of an account. The memory of the row's code follows them.
-pub const ACCOUNT_WORDS: u32 = (SEARCH as u32 + words_of::<Search>()).next_multiple_of(WORD);
+pub const ACCOUNT_WORDS: u32 = (LEDGER as u32 + words_of::<Ledger>()).next_multiple_of(WORD);
 
 /// One row's records and memory.
 #[derive(Clone, Copy)]
@@ -81,44 +104,47 @@ macro_rules! field {
 use field;
 
 #[inline(always)]
-pub(crate) fn run<L: Lanes, const LIVE: bool>(memory: &Memory, job: Job) {
+pub(crate) fn run<L: Lanes, const MODE: Mode>(memory: &Memory, job: Job) {
     let account = Account {
         memory,
         record: job.record,
         program: memory.table(field!(job.record, Row.program)),
         state: memory.account(field!(job.record, Row.account)),
     };
-    let launch = &memory.launch;
+    let (launch, state) = (&memory.launch, account.state);
+    let save = |search: Search| {
+        L::sync();
+        state.write_wide(SEARCH, search);
+        L::sync();
+    };
     if launch.start == 0 {
         settle::open::<L>(account);
+        save(Search::new(&launch.terms));
     }
     if let Some(log) = account.log() {
-        L::once(|| log.write(0, 0u32));
+        log.write(0, 0u32);
     }
-    let search =
-        if launch.start == 0 { Search::new(&launch.terms) } else { account.state.read(SEARCH) };
-    let mut seeker = Seeker::<L, LIVE>::new(account, search);
-    let mut slots = live::slots();
+    let mut live = Live::<L>::new(MODE == LIVE);
     let last_tile = launch.end >= launch.terms.to;
     loop {
-        seeker.seek(&mut slots);
-        let pending = seeker.search.pending;
-        if pending == WORD || last_tile && pending > 0 {
-            seeker.search.pending = 0;
-            if let Some(bar) = settle::batch::<L>(account, pending) {
-                seeker.search.ruined_on(bar);
-            }
+        // The search rests in memory while trades are settled, so the two never share registers.
+        let mut seeker = Seeker::<L, MODE>::new(account, state.read_wide(SEARCH), &mut live);
+        seeker.seek();
+        let (mut search, pending) = (seeker.search, seeker.search.pending);
+        let due = pending == WORD || last_tile && pending > 0;
+        search.pending = if due { 0 } else { pending };
+        save(search);
+        if due && settle::batch::<L>(account, pending) {
+            search = state.read_wide(SEARCH);
+            search.stop();
+            save(search);
         }
         if pending < WORD {
             break;
         }
     }
-    L::sync();
     if last_tile {
-        let totals = settle::totals::<L>(account, seeker.search.clipped != 0);
-        L::once(|| memory.totals(job.output).write(0, totals));
-    } else {
-        L::once(|| account.state.write(SEARCH, seeker.search));
+        settle::report::<L>(account, job.output);
     }
 }
 
@@ -126,6 +152,17 @@ impl Account<'_> {
     #[inline(always)]
     fn uses(self) -> u32 {
         field!(self.program, Program.uses)
+    }
+
+    #[inline(always)]
+    fn arguments(self) -> Span {
+        self.record.at(words_of::<Row>() as i32)
+    }
+
+    /// The memory of the row's code.
+    #[inline(always)]
+    fn own(self) -> Span {
+        self.state.at(ACCOUNT_WORDS as i32)
     }
 
     #[inline(always)]

@@ -6,9 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::fill::{Fill, Logged};
+use super::search::Search;
 use super::stake::{Stake, is_ruin};
 use super::walk::{LEVELS, Leg, Walk};
-use super::{Account, LEDGER, LOG_START, PENDING, SUMS};
+use super::{Account, LEDGER, LOG_START, PENDING, SEARCH, SUMS};
 use crate::job::words_of;
 use crate::lanes::{Lanes, prefix, reduce};
 use crate::memory::{Span, column};
@@ -23,6 +24,10 @@ pub struct Ledger {
     carried: f64,
     trades: u32,
     wins: u32,
+    /// The trades whose size was above 1.
+    clipped: u32,
+    /// The bar of the ruin, or else one past any bar.
+    ruin_bar: u32,
 }
 
 /// One lane's share of a row's totals.
@@ -88,14 +93,10 @@ struct Outcome {
 fn outcome<L: Lanes>(account: Account, index: u32) -> Outcome {
     let (memory, terms) = (account.memory, &account.memory.launch.terms);
     let price = |column, bar: u32| memory.column(column).read::<f32>(bar as i32);
-    let mut fill: Fill = account.state.read_wide(PENDING + (index * words_of::<Fill>()) as i32);
+    let fill: Fill = account.state.read_wide(PENDING + (index * words_of::<Fill>()) as i32);
     let (entry_bar, exit_bar) = (fill.entry_bar(), fill.exit_bar());
-    let exit_open = price(column::OPEN, exit_bar);
-    if fill.ended_by(Reason::Signal) {
-        fill.price = exit_open;
-    }
-    let stake = Stake::new(terms, fill.is_short(), price(column::OPEN, entry_bar), fill.size);
-    let closed = stake.close::<L>(terms, fill.price);
+    let stake = Stake::new(terms, fill.is_short(), price(column::OPEN, entry_bar), fill.size());
+    let closed = stake.close::<L>(terms, fill.price(price(column::OPEN, exit_bar)));
     let closes = exit_bar - entry_bar;
     let first = stake.worth::<L>(price(column::CLOSE, entry_bar));
     let last = stake.worth::<L>(price(column::CLOSE, exit_bar - 1));
@@ -112,19 +113,34 @@ fn level(ratio: f64) -> f32 {
 #[inline(always)]
 pub fn open<L: Lanes>(account: Account) {
     let cash = account.memory.launch.terms.cash;
-    let ledger = Ledger { cash, peak: cash, carried: 1.0, trades: 0, wins: 0 };
-    L::once(|| account.state.write(LEDGER, ledger));
+    let ledger = Ledger {
+        cash,
+        peak: cash,
+        carried: 1.0,
+        trades: 0,
+        wins: 0,
+        clipped: 0,
+        ruin_bar: u32::MAX,
+    };
+    account.state.write(LEDGER, ledger);
     L::for_each(|lane| {
         let place = SUMS + (lane * words_of::<Sums>()) as i32;
         account.state.write_wide(place, Sums { worst: 1.0, ..Sums::zeroed() });
     });
 }
 
-/// Settles the `count` pending trades, and gives the bar on which one ruined the row, if any did.
+/// Settles the `count` pending trades, and says whether one of them ruined the row.
 #[inline(always)]
-pub fn batch<L: Lanes>(account: Account, count: u32) -> Option<u32> {
+pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
+    L::apart(
+        #[inline(always)]
+        move || settle::<L>(account, count),
+    )
+}
+
+#[inline(always)]
+fn settle<L: Lanes>(account: Account, count: u32) -> bool {
     let (state, terms) = (account.state, &account.memory.launch.terms);
-    L::sync();
     let ledger: Ledger = state.read(LEDGER);
     let outcomes = L::each(
         #[inline(always)]
@@ -174,7 +190,8 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> Option<u32> {
                     },
                 );
                 if let Some((log, logged)) = log {
-                    let fill = if lane == ruin { fill.ruined() } else { fill };
+                    let open = account.memory.column(column::OPEN).read(fill.exit_bar() as i32);
+                    let fill = if lane == ruin { fill.ruined(open) } else { fill };
                     let entry =
                         Logged { fill, before: ledger.cash * before, after: ledger.cash * after };
                     log.write((LOG_START + (logged + lane) * words_of::<Logged>()) as i32, entry);
@@ -187,36 +204,49 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> Option<u32> {
     );
     let wins =
         L::vote(|lane| (lane < count) & (lane != ruin) & (L::own(&outcomes, lane).gain > 0.0));
+    let clipped = L::vote(|lane| (lane < count) & L::own(&outcomes, lane).fill.is_clipped());
     let next = Ledger {
         cash: if ruins == 0 { ledger.cash * L::pick(&after, count - 1) } else { 0.0 },
         carried: L::pick(&carries, count - 1),
         trades: ledger.trades + count,
         wins: ledger.wins + wins.count_ones(),
+        clipped: ledger.clipped + clipped.count_ones(),
+        ruin_bar: if ruins == 0 {
+            u32::MAX
+        } else {
+            L::ask(count - 1, |lane| L::own(&outcomes, lane).fill.exit_bar())
+        },
         ..ledger
     };
-    L::once(|| {
-        state.write(LEDGER, next);
-        if let Some((log, logged)) = log {
-            log.write(0, logged + count);
-        }
-    });
+    state.write(LEDGER, next);
+    if let Some((log, logged)) = log {
+        log.write(0, logged + count);
+    }
 
     let peak = level(ledger.peak / ledger.cash);
     let mut walk = Walk::<L>::new(account, peak);
-    for lane in 0..count {
-        walk.trade(L::pick(&legs, lane));
-    }
+    walk.trades(&legs, count);
     let higher = walk.finish();
     if higher > peak {
         let place = LEDGER + (core::mem::offset_of!(Ledger, peak) / 4) as i32;
-        L::once(|| state.write(place, ledger.cash * f64::from(higher)));
+        state.write(place, ledger.cash * f64::from(higher));
     }
-    let ruinous = PENDING + (ruin * words_of::<Fill>()) as i32;
-    if ruins == 0 { None } else { Some(state.read::<Fill>(ruinous).exit_bar()) }
+    ruins != 0
+}
+
+/// Writes the totals of the row with this number.
+#[inline(always)]
+pub fn report<L: Lanes>(account: Account, row: u32) {
+    L::sync();
+    let totals = L::apart(
+        #[inline(always)]
+        move || totals::<L>(account),
+    );
+    account.memory.totals(row).write(0, totals);
 }
 
 #[inline(always)]
-pub fn totals<L: Lanes>(account: Account, clipped: bool) -> Totals {
+fn totals<L: Lanes>(account: Account) -> Totals {
     let (state, terms) = (account.state, &account.memory.launch.terms);
     let ledger: Ledger = state.read(LEDGER);
     let each = L::each(|lane| state.read_wide(SUMS + (lane * words_of::<Sums>()) as i32));
@@ -228,6 +258,8 @@ pub fn totals<L: Lanes>(account: Account, clipped: bool) -> Totals {
         if least > 0.0 { (1.0 - f64::from(sums.worst)).max(least).min(1.0) } else { 0.0 };
     // The bits of a NaN differ between targets.
     let plain = |x: f64| if x.is_nan() { f64::INFINITY } else { x };
+    // The search runs ahead of the ledger, so it may have seen orders that a ruin forestalls.
+    let clipped = ledger.clipped > 0 || state.read::<Search>(SEARCH).negative < ledger.ruin_bar;
     Totals {
         final_equity: plain(ledger.cash),
         returns: plain(sums.returns),

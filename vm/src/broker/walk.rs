@@ -43,6 +43,20 @@ pub struct Walk<L> {
     worst: L,
 }
 
+/// The next 32 closes, and the one after each.
+#[inline(always)]
+fn pair<L: Lanes>(closes: Span) -> [L; 2] {
+    [closes.load(0), closes.load(1)]
+}
+
+/// A trade's worth at the first of each pair of closes, and its return from there to the second.
+#[inline(always)]
+fn step<L: Lanes>([now, next]: [L; 2], line: Line) -> (L, L) {
+    let slope = L::splat(line.slope);
+    let worth = (now - L::splat(line.pivot)).mul_add(slope, L::splat(line.base));
+    (worth, (next - now) * slope * reciprocal(worth))
+}
+
 impl<L: Lanes> Walk<L> {
     #[inline(always)]
     pub fn new(account: Account, peak: f32) -> Self {
@@ -59,37 +73,74 @@ impl<L: Lanes> Walk<L> {
         }
     }
 
+    /// Takes in the first `count` trades.
     #[inline(always)]
-    pub fn trade(&mut self, leg: Leg) {
-        let (mut closes, mut left) = (self.closes.at(leg.bar as i32), leg.closes as i32);
-        let (zero, slope) = (L::splat(0.0), L::splat(leg.line.slope));
-        loop {
-            let (now, next) = (closes.load::<L>(0), closes.load::<L>(1));
-            let worth = (now - L::splat(leg.line.pivot)).mul_add(slope, L::splat(leg.line.base));
-            let returns = ((next - now) * slope * reciprocal(worth)).first(left - 1, zero);
-            let losses = returns.min(zero);
-            self.returns = self.returns + returns;
-            self.squares = returns.mul_add(returns, self.squares);
-            self.downside_squares = losses.mul_add(losses, self.downside_squares);
-            self.draw((worth * L::splat(leg.before)).first(left, L::splat(leg.after)));
-            if left < WORD as i32 {
-                return;
-            }
-            if left % FLUSH < WORD as i32 {
-                self.flush();
-            }
-            (closes, left) = (closes.at(WORD as i32), left - WORD as i32);
+    pub fn trades(&mut self, legs: &L::Each<Leg>, count: u32) {
+        let all = self.closes;
+        let first = |lane| all.at(L::ask(lane, |lane| L::own(legs, lane).bar) as i32);
+        let mut closes = first(0);
+        let mut ahead = pair::<L>(closes);
+        for lane in 0..count {
+            // The next trade's first closes are on their way while this one is taken in.
+            let next = first((lane + 1) % WORD);
+            let own = core::mem::replace(&mut ahead, pair(next));
+            self.trade(L::pick(legs, lane), closes, own);
+            closes = next;
         }
     }
 
-    /// Takes in the next 32 levels. Only a new peak needs a scan and a division.
     #[inline(always)]
-    fn draw(&mut self, levels: L) {
-        let peak = L::splat(self.peak);
-        if levels.above(peak) == 0 {
-            self.lowest = levels.min(self.lowest);
-            return;
+    fn trade(&mut self, leg: Leg, mut closes: Span, mut own: [L; 2]) {
+        const BARS: i32 = WORD as i32;
+        let (mut left, before) = (leg.closes as i32, L::splat(leg.before));
+        // Two whole words at a time, which halves the loop's own cost.
+        while left > 2 * BARS {
+            let (second, third) = (pair(closes.at(BARS)), pair(closes.at(2 * BARS)));
+            let (worth, returns) = step::<L>(core::mem::replace(&mut own, third), leg.line);
+            let (more, later) = step::<L>(second, leg.line);
+            self.add(returns);
+            self.add(later);
+            let (levels, more) = (worth * before, more * before);
+            if levels.max(more).above(L::splat(self.peak)) == 0 {
+                self.lowest = levels.min(more).min(self.lowest);
+            } else {
+                self.rise(levels);
+                self.rise(more);
+            }
+            (closes, left) = (closes.at(2 * BARS), left - 2 * BARS);
+            if left & (FLUSH - 2 * BARS) == FLUSH - 2 * BARS {
+                self.flush();
+            }
         }
+        loop {
+            let (worth, returns) = step::<L>(own, leg.line);
+            self.add(returns.first(left - 1, L::splat(0.0)));
+            let levels = (worth * before).first(left, L::splat(leg.after));
+            if levels.above(L::splat(self.peak)) == 0 {
+                self.lowest = levels.min(self.lowest);
+            } else {
+                self.rise(levels);
+            }
+            if left < BARS {
+                return;
+            }
+            (closes, left) = (closes.at(BARS), left - BARS);
+            own = pair(closes);
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, returns: L) {
+        let losses = returns.min(L::splat(0.0));
+        self.returns = self.returns + returns;
+        self.squares = returns.mul_add(returns, self.squares);
+        self.downside_squares = losses.mul_add(losses, self.downside_squares);
+    }
+
+    /// Takes in the next 32 levels. Only a new peak needs this scan and its division.
+    #[inline(always)]
+    fn rise(&mut self, levels: L) {
+        let peak = L::splat(self.peak);
         let levels = levels.min(L::splat(LEVELS));
         let peaks = levels.prefix_max().max(peak);
         self.worst = (levels * reciprocal(peaks)).min(self.fall());

@@ -8,6 +8,7 @@ mod x86;
 use core::ops::Range;
 
 use crate::kernel::Kernel;
+use crate::lanes::Lanes;
 use crate::memory::Memory;
 use vector::Vector;
 
@@ -24,37 +25,22 @@ enum Set {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instructions(Set);
 
-/// Runs tasks of one kernel. Each kernel is a function of its own for each set, with everything
-/// inlined into it, since that is how it comes to be compiled with the set's instructions.
-macro_rules! runner {
-    ($(#[$features:meta])* $name:ident, $lanes:ty) => {
-        $(#[$features])*
-        #[inline(never)]
-        fn $name<const KERNEL: usize>(memory: &Memory, jobs: Range<u32>, parts: Range<u32>) {
+/// Each kernel is a function of its own for each set, with everything inlined into it, since that
+/// is how it comes to be compiled with the set's instructions.
+fn tasks<L: Lanes, const KERNEL: usize>(memory: &Memory, jobs: Range<u32>, parts: Range<u32>) {
+    L::apart(
+        #[inline(always)]
+        move || {
             // A copy, which the kernel's stores cannot alias.
             let memory = *memory;
             for job in jobs {
                 for part in parts.clone() {
-                    const { Kernel::ALL[KERNEL] }.run::<$lanes>(&memory, job, part);
+                    const { Kernel::ALL[KERNEL] }.run::<L>(&memory, job, part);
                 }
             }
-        }
-    };
+        },
+    );
 }
-
-runner!(portable, Vector<portable::Plain, 8>);
-#[cfg(target_arch = "x86_64")]
-runner!(
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
-    avx2,
-    Vector<x86::Avx2, 4>
-);
-#[cfg(target_arch = "x86_64")]
-runner!(
-    #[target_feature(enable = "avx512f,avx512dq,avx512vl,avx512bw,fma,bmi1,bmi2,lzcnt,popcnt")]
-    avx512,
-    Vector<x86::Avx512, 2>
-);
 
 impl Instructions {
     /// The sets that this machine has, the fastest last.
@@ -101,13 +87,11 @@ impl Instructions {
 
     fn run_one<const KERNEL: usize>(self, memory: &Memory, jobs: Range<u32>, parts: Range<u32>) {
         match self.0 {
-            Set::Portable => portable::<KERNEL>(memory, jobs, parts),
-            // SAFETY: a set is only handed out once its instructions have been detected.
+            Set::Portable => tasks::<Vector<portable::Plain, 8>, KERNEL>(memory, jobs, parts),
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { avx2::<KERNEL>(memory, jobs, parts) },
-            // SAFETY: as above.
+            Set::Avx2 => tasks::<Vector<x86::Avx2, 4>, KERNEL>(memory, jobs, parts),
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { avx512::<KERNEL>(memory, jobs, parts) },
+            Set::Avx512 => tasks::<Vector<x86::Avx512, 2>, KERNEL>(memory, jobs, parts),
         }
     }
 }

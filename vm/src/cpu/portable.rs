@@ -38,6 +38,11 @@ impl Register for Plain {
         max |a, b| if a > b { a } else { b };
     }
 
+    #[inline(never)]
+    fn apart<T>(f: impl FnOnce() -> T) -> T {
+        f()
+    }
+
     #[inline]
     fn splat(x: f32) -> Self {
         Self([x; WIDTH])

@@ -15,6 +15,7 @@ const LANES: usize = WORD as usize;
 pub trait Register: Copy {
     const WIDTH: usize = size_of::<Self>() / 4;
 
+    fn apart<T>(f: impl FnOnce() -> T) -> T;
     fn splat(x: f32) -> Self;
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
@@ -157,12 +158,12 @@ impl<R: Register, const N: usize> Lanes for Vector<R, N> {
     }
 
     #[inline(always)]
-    fn once(f: impl FnOnce()) {
-        f();
-    }
+    fn sync() {}
 
     #[inline(always)]
-    fn sync() {}
+    fn apart<T>(f: impl FnOnce() -> T) -> T {
+        R::apart(f)
+    }
 
     #[inline(always)]
     fn pack(values: [f32; LANES]) -> Self {

@@ -17,6 +17,22 @@ macro_rules! intrinsics {
     )*};
 }
 
+/// Declares [`Register::apart`], which compiles whatever is inlined into it with `features`.
+macro_rules! apart {
+    ($features:literal) => {
+        #[inline(always)]
+        fn apart<T>(f: impl FnOnce() -> T) -> T {
+            #[target_feature(enable = $features)]
+            #[inline(never)]
+            fn compiled<T>(f: impl FnOnce() -> T) -> T {
+                f()
+            }
+            // SAFETY: these types are only used where their instructions were detected.
+            unsafe { compiled(f) }
+        }
+    };
+}
+
 macro_rules! lanewise {
     ($($name:ident $intrinsic:ident)*) => {
         intrinsics!($(fn $name(self, other: Self) -> Self { Self($intrinsic(self.0, other.0)) })*);
@@ -37,6 +53,7 @@ fn indexes<const N: usize>(from: impl Fn(usize) -> usize) -> [u32; N] {
 pub struct Avx2(__m256);
 
 impl Register for Avx2 {
+    apart!("avx2,fma,bmi1,bmi2,lzcnt,popcnt");
     lanewise!(add _mm256_add_ps sub _mm256_sub_ps mul _mm256_mul_ps div _mm256_div_ps);
     lanewise!(min _mm256_min_ps max _mm256_max_ps);
     intrinsics! {
@@ -74,6 +91,7 @@ impl Register for Avx2 {
 pub struct Avx512(__m512);
 
 impl Register for Avx512 {
+    apart!("avx512f,avx512dq,avx512vl,avx512bw,fma,bmi1,bmi2,lzcnt,popcnt");
     lanewise!(add _mm512_add_ps sub _mm512_sub_ps mul _mm512_mul_ps div _mm512_div_ps);
     lanewise!(min _mm512_min_ps max _mm512_max_ps);
     intrinsics! {

@@ -6,7 +6,7 @@
 
 use crate::job::Filter;
 use crate::kernel::Job;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, unrolled};
 use crate::math::finite;
 use crate::memory::{Memory, Span};
 use crate::{PAGE, WORD};
@@ -30,25 +30,24 @@ pub fn alma_taps(offset: f32, sigma: f32, shape: &mut [f64], taps: &mut [f32]) {
     // neighbours changes by a constant factor, which saves an `exp` for each weight.
     let peak = libm::round(centre).clamp(0.0, last);
     let factor = libm::exp(-2.0 * curve);
-    let fill = |side: &mut dyn Iterator<Item = &mut f64>, distance: f64| {
+    let side = |distance: f64| {
         let (mut weight, mut ratio) = (1.0, libm::exp(-curve * (2.0 * distance + 1.0)));
-        for place in side {
-            *place = weight;
-            weight *= ratio;
-            ratio *= factor;
-        }
+        move |place: &mut f64| (*place, weight, ratio) = (weight, weight * ratio, ratio * factor)
     };
-    fill(&mut shape[peak as usize..].iter_mut(), peak - centre);
-    fill(&mut shape[..=peak as usize].iter_mut().rev(), centre - peak);
+    shape[peak as usize..].iter_mut().for_each(side(peak - centre));
+    shape[..=peak as usize].iter_mut().rev().for_each(side(centre - peak));
 
-    let share = 1.0 / shape.iter().sum::<f64>();
+    let mut all = 0.0;
+    for weight in shape.iter_mut() {
+        all += *weight;
+        *weight = all;
+    }
     let (padding, taps) = taps.split_at_mut(taps.len() + 1 - shape.len());
     padding.fill(0.0);
-    let mut older = 0.0;
-    for (tap, weight) in taps.iter_mut().zip(shape) {
-        older += *weight;
+    let share = 1.0 / all;
+    for (tap, older) in taps.iter_mut().zip(shape) {
         // Subnormal weights add nothing that matters, and some CPUs crawl on them.
-        *tap = if older * share < 1e-20 { 0.0 } else { (older * share) as f32 };
+        *tap = if *older * share < 1e-20 { 0.0 } else { (*older * share) as f32 };
     }
 }
 
@@ -74,8 +73,8 @@ pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
     let strip = if L::THREADS { TAP_GROUP * WORD } else { WORDS as u32 * WORD };
     let mut bar = page;
     while bar < page + PAGE as i32 {
-        if L::THREADS {
-            L::for_each(|lane| sums.run::<L>(bar + (lane * TAP_GROUP) as i32));
+        if const { L::THREADS } {
+            sums.runs::<L>(bar);
         } else {
             sums.words::<L>(bar);
         }
@@ -86,6 +85,8 @@ pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
 /// Enough independent sums to hide a multiply-add's latency.
 const WORDS: usize = 2;
 
+type Runs<L> = <L as Lanes>::Each<[f32; GROUP]>;
+
 struct Sums {
     input: Span,
     output: Span,
@@ -95,31 +96,70 @@ struct Sums {
 }
 
 impl Sums {
-    /// Consecutive bars in one lane, so that each step loaded serves all of them.
+    /// Consecutive bars in each lane, so that a step serves all of them. A lane's next steps are its
+    /// neighbour's last ones: loading them again would take longer than the arithmetic.
     #[inline(always)]
-    fn run<L: Lanes>(&self, bar: i32) {
-        let mut sums = [0.0; GROUP];
-        let steps = self.steps.at(bar);
-        let mut older: [f32; GROUP] = steps.read_wide(0);
+    fn runs<L: Lanes>(&self, first: i32) {
+        let bar = |lane: u32| first + (lane * TAP_GROUP) as i32;
+        let mut sums = L::each(|_| [0.0; GROUP]);
+        let mut older = L::each(|lane| self.steps.read_wide::<[f32; GROUP]>(bar(lane)));
         let mut group = 0;
+        // Twice a turn, so that the two sets of steps swap roles without being copied.
         while group < self.count {
-            let newer: [f32; GROUP] = steps.read_wide(group + GROUP as i32);
-            let taps: [f32; GROUP] = self.taps.read_wide(group);
-            for tap in 0..GROUP {
-                for index in 0..GROUP {
-                    let at = index + tap + 1;
-                    let step = if at < GROUP { older[at] } else { newer[at - GROUP] };
-                    sums[index] = L::fma32(taps[tap], step, sums[index]);
-                }
+            let newer = self.group::<L>(bar(WORD), group, &older, &mut sums);
+            if group + (GROUP as i32) >= self.count {
+                break;
             }
-            older = newer;
-            group += GROUP as i32;
+            older = self.group::<L>(bar(WORD), group + GROUP as i32, &newer, &mut sums);
+            group += 2 * GROUP as i32;
         }
-        let latest: [f32; GROUP] = self.input.read_wide(bar);
-        for index in 0..GROUP {
-            sums[index] = value(latest[index], sums[index]);
-        }
-        self.output.write_wide(bar, sums);
+        L::for_each(
+            #[inline(always)]
+            |lane| {
+                let (mut values, sums) =
+                    (self.input.read_wide::<[f32; GROUP]>(bar(lane)), L::own(&sums, lane));
+                for index in 0..GROUP {
+                    values[index] = value(values[index], sums[index]);
+                }
+                self.output.write_wide(bar(lane), values);
+            },
+        );
+    }
+
+    /// Adds one group of weights to runs that end before `end`. Returns the next group's steps.
+    #[inline(always)]
+    fn group<L: Lanes>(
+        &self,
+        end: i32,
+        group: i32,
+        older: &Runs<L>,
+        sums: &mut Runs<L>,
+    ) -> Runs<L> {
+        let passed = L::down(older, 1);
+        let newer = L::each(
+            #[inline(always)]
+            |lane| match lane < WORD - 1 {
+                true => L::own(&passed, lane),
+                false => self.steps.read_wide(end + group),
+            },
+        );
+        let taps: [f32; GROUP] = self.taps.read_wide(group);
+        *sums = L::each(
+            #[inline(always)]
+            |lane| {
+                let (mut sums, older, newer) =
+                    (L::own(sums, lane), L::own(older, lane), L::own(&newer, lane));
+                unrolled!(|tap| in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] {
+                    for index in 0..GROUP {
+                        let at = index + tap + 1;
+                        let step = if at < GROUP { older[at] } else { newer[at - GROUP] };
+                        sums[index] = L::fma32(taps[tap], step, sums[index]);
+                    }
+                });
+                sums
+            },
+        );
+        newer
     }
 
     /// Consecutive bars across the lanes.

@@ -9,7 +9,7 @@ use super::{RUN, STRIP};
 use crate::WORD;
 use crate::job::{Running, Smooth, Smoothing};
 use crate::kernel::Job;
-use crate::lanes::{Lanes, prefix};
+use crate::lanes::{Lanes, prefix, unrolled};
 use crate::math::finite;
 use crate::memory::{Memory, Span};
 use crate::op::Recurrence;
@@ -200,7 +200,7 @@ fn tile<L: Lanes, R: Rule<C>, const C: usize>(memory: &Memory, output: u32, reco
         });
         start += STRIP;
     }
-    L::once(|| carry.write(0, Step::to(means)));
+    carry.write(0, Step::to(means));
 }
 
 /// A recurrence of trade state on the word at `bar`. `earlier` is its first input, if it has two.
@@ -231,12 +231,47 @@ fn word<L: Lanes, R: Rule<C>, const C: usize>(
     }
     let (a, b) = (x[0].unpack(), x[1].unpack());
     let inputs = |lane, _| [L::own(&a, lane), L::own(&b, lane), 0.0];
-    let values = advance::<L, R, C, 1>(record.smoothing, bar, &mut means, inputs);
-    L::once(|| {
-        for mean in 0..C {
-            carries.at(parity * half).write(2 * mean as i32, means[mean]);
-        }
-    });
+    let Smoothing { first, length, weight, .. } = record.smoothing;
+    let values = if bar - (first.min(1 << 30) as i32) < length as i32 {
+        let values = advance::<L, R, C, 1>(record.smoothing, bar, &mut means, inputs);
+        L::from_fn(|lane| L::own(&values, lane)[0])
+    } else {
+        let drives = L::each(|lane| R::drive(inputs(lane, 0), true));
+        let ends = steady::<L, C>(cast(weight), drives, &mut means);
+        L::from_fn(|lane| R::value(ends.map(|each| L::own(&each, lane))))
+    };
+    for mean in 0..C {
+        carries.at(parity * half).write(2 * mean as i32, means[mean]);
+    }
     L::sync();
-    L::from_fn(|lane| L::own(&values, lane)[0])
+    values
+}
+
+/// The means after each bar of a word whose bars all have one weight. Every lane then keeps the
+/// same share, so only the added parts need to cross the lanes.
+#[inline(always)]
+fn steady<L: Lanes, const C: usize>(
+    weight: f64,
+    drives: L::Each<[f64; C]>,
+    means: &mut [f64; C],
+) -> [L::Each<f64>; C] {
+    let (keep, mut ends) = (1.0 - weight, [L::each(|_| 0.0); C]);
+    for mean in 0..C {
+        let mut sums = L::each(|lane| {
+            let before = if lane == 0 { means[mean] } else { 0.0 };
+            L::fma64(keep, before, (1.0 - keep) * L::own(&drives, lane)[mean])
+        });
+        let mut kept = keep;
+        unrolled!(|by| in [1 2 4 8 16] {
+            let (earlier, share) = (L::up(&sums, by), kept);
+            sums = L::each(|lane| {
+                let own = L::own(&sums, lane);
+                if lane >= by { L::fma64(share, L::own(&earlier, lane), own) } else { own }
+            });
+            kept = if by < 16 { kept * kept } else { kept };
+        });
+        let _ = kept;
+        (ends[mean], means[mean]) = (sums, L::pick(&sums, WORD - 1));
+    }
+    ends
 }

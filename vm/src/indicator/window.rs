@@ -32,8 +32,8 @@ pub const fn level_bars(level: u32) -> u32 {
 
 #[inline(always)]
 fn of_run<S: Summary>(mut summary: S, run: [f32; RUN]) -> S {
-    for x in run {
-        summary = summary.with(x);
+    for index in 0..RUN {
+        summary = summary.with(run[index]);
     }
     summary
 }
@@ -72,7 +72,7 @@ pub(crate) fn summarise<L: Lanes>(memory: &Memory, job: Job, page: i32) {
 }
 
 #[inline(always)]
-pub(crate) fn slide<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn slide<L: Lanes, const WIDE: bool>(memory: &Memory, job: Job, page: i32) {
     let record: Slide = job.record.read(0);
     let window = Windows {
         memory,
@@ -81,7 +81,8 @@ pub(crate) fn slide<L: Lanes>(memory: &Memory, job: Job, page: i32) {
         tables: job.record.at(words_of::<Slide>() as i32),
         length: record.length as i32,
     };
-    with_summary!(record.kind, S => if page < window.length {
+    with_summary!(record.kind, S => if (words_of::<S>() > 2) != WIDE {
+    } else if page < window.length {
         window.page::<L, S, true>(page);
     } else {
         window.page::<L, S, false>(page);

@@ -11,7 +11,7 @@ use crate::{PAGE, WORD};
 pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
     let record: Compare = job.record.read(0);
     let (a, b) = (memory.lagged(record.a).at(page), memory.lagged(record.b).at(page));
-    let masks = [job.output, job.output + 1].map(|id| memory.mask(id).at(page >> 5));
+    let masks = [memory.mask(job.output).at(page >> 5), memory.mask(job.output + 1).at(page >> 5)];
     for strip in 0..PAGE as usize / WORD as usize / STRIP {
         let bar = (strip * STRIP) as i32 * WORD as i32;
         let (mut left, mut right) = ([L::splat(0.0); STRIP], [L::splat(0.0); STRIP]);
@@ -31,8 +31,6 @@ pub(super) fn write<L: Lanes>(masks: [Span; 2], bar: i32, a: &[L; STRIP], b: &[L
         above[word] = a[word].above(b[word]);
         below[word] = b[word].above(a[word]);
     }
-    L::once(|| {
-        masks[0].write_wide(bar >> 5, above);
-        masks[1].write_wide(bar >> 5, below);
-    });
+    masks[0].write_wide(bar >> 5, above);
+    masks[1].write_wide(bar >> 5, below);
 }

@@ -18,9 +18,11 @@ pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
     while bar < page + PAGE as i32 {
         // A formula never spills, so any span will do for that.
         let mut machine = Machine::<L, STRIP>::new(code, arguments, arguments, bar);
-        if machine.run(memory, &mut slots).action() == action::COMPARE {
-            let masks = [memory.mask(job.output), memory.mask(job.output + 1)];
-            compare::write(masks, bar, &machine.accumulator, &machine.operand);
+        let (last, _, operand) = machine.run(memory, &mut slots);
+        if last != action::END {
+            let flipped = last - action::COMPARE;
+            let masks = [memory.mask(job.output + flipped), memory.mask(job.output + 1 - flipped)];
+            compare::write(masks, bar, &machine.accumulator, &operand);
         } else {
             let output = memory.series(job.output).at(bar);
             for word in 0..STRIP {

@@ -7,4 +7,4 @@ pub mod history;
 pub mod logic;
 
 /// The words that one step of a formula or a comparison covers.
-const STRIP: usize = 8;
+pub const STRIP: usize = 8;

@@ -23,6 +23,8 @@ pub enum Store {
 pub struct Workspace {
     pub arena: Option<Store>,
     pub table: Option<Store>,
+    /// What earlier tables were planned in, the oldest last.
+    pub spares: Vec<Vec<u32>>,
 }
 
 impl Backend {

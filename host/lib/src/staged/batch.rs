@@ -9,7 +9,7 @@ use vm::job::words_of;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
-use super::backend::Workspace;
+use super::backend::{Backend, Workspace};
 use super::{EngineError, Resident, Result, Staged, Watch};
 
 /// A rough count of the words that planning one node of one row takes.
@@ -20,6 +20,9 @@ const TABLE_WORDS: usize = 1 << 27;
 
 /// Tables this small are let through under any limit, so that a refusal can name the true need.
 const SMALL_TABLE: usize = 1 << 22;
+
+/// With fewer rows, a second batch repeats more shared work than hiding its planning saves.
+const OVERLAP_ROWS: usize = 1 << 15;
 
 /// A planned batch, with memory to run in.
 pub struct Run<'a> {
@@ -80,12 +83,22 @@ impl Staged {
         let nodes = batch.iter().map(|rows| rows.graph.ids().len()).max().unwrap_or(0);
         let (mut done, mut take) =
             (0, (limit.min(TABLE_WORDS) / (NODE_WORDS * nodes.max(1))).max(1));
+        // The GPU starts on a few rows, and the rest are planned while it works.
+        let overlap = matches!(self.backend, Backend::Gpu(_));
+        let lead = if overlap && rows >= OVERLAP_ROWS && std::env::var("WS_NOLEAD").is_err() {
+            rows / 6
+        } else {
+            rows
+        };
+        let mut ahead = None;
         while done < rows {
-            let range = done..rows.min(done + take);
+            let range = done..rows.min(done + take).min(if done == 0 { lead } else { rows });
+            let mut spare = || space.spares.pop().unwrap_or_default();
             let t = std::time::Instant::now();
-            let planned = plan(&cut(batch, &range), &request);
+            let planned =
+                ahead.take().unwrap_or_else(|| plan(&cut(batch, &range), &request, spare()));
             if std::env::var("WS_STEPS").is_ok() {
-                eprintln!("STEP plan 0 0 {}", t.elapsed().as_micros());
+                eprintln!("STEP plan {done} 0 {}", t.elapsed().as_micros());
             }
             let least = |plan: &Plan| plan.arena_words(plan.tile(PAGE)) + plan.table.len() as u64;
             let needed = planned.as_ref().map_or(2 * limit as u64, least);
@@ -97,14 +110,19 @@ impl Staged {
                 take = ((range.len() as u64 * limit as u64 / needed) as usize * 3 / 4).max(1);
                 continue;
             };
-            let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
-            let t = std::time::Instant::now();
-            self.backend.prepare(space, &plan, layout.words as usize, limit)?;
-            if std::env::var("WS_STEPS").is_ok() {
-                eprintln!("STEP upload 0 {} {}", plan.table.len(), t.elapsed().as_micros());
-            }
             done = range.end;
-            work(&mut Run { engine: self, resident, space, plan: &plan, layout, rows: range })?;
+            let next = (overlap && done < rows)
+                .then(|| (cut(batch, &(done..rows.min(done + take))), spare()));
+            self.pool.in_place_scope(|scope| {
+                if let Some((next, spare)) = next {
+                    let (ahead, request) = (&mut ahead, &request);
+                    scope.spawn(move |_| *ahead = Some(dsl::plan::plan(&next, request, spare)));
+                }
+                let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
+                self.backend.prepare(space, &plan, layout.words as usize, limit)?;
+                work(&mut Run { engine: self, resident, space, plan: &plan, layout, rows: range })
+            })?;
+            space.spares.insert(0, plan.table);
         }
         Ok(())
     }

@@ -1,0 +1,152 @@
+//! A row's trail, stop, target and size.
+//!
+//! One that moves with the bars has a buffer in the row's memory: the page being searched, after
+//! the last word of the page before. Code of the market fills a whole page at once, which spreads
+//! the interpreter's cost. Code of trade state fills the word that it has just run on.
+
+use super::{Account, MOVING, Mode, field, uses};
+use crate::code::{FORMULA_SLOTS, action};
+use crate::job::{NONE, Program, Row};
+use crate::lanes::Lanes;
+use crate::machine::{Machine, Slots};
+use crate::memory::Span;
+use crate::stage::STRIP;
+use crate::{PAGE, WORD};
+
+pub const TRAIL: u32 = 0;
+pub const STOP: u32 = 1;
+pub const TARGET: u32 = 2;
+pub const SIZE: u32 = 3;
+
+/// The words of one buffer. A look at the page's last bars runs on into a word that is ignored.
+pub const SETTING_WORDS: u32 = WORD + PAGE + WORD;
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a, const MODE: Mode> {
+    account: Account<'a>,
+    fixed: [f32; 4],
+    /// A bit for each that moves, and those below.
+    bits: u32,
+}
+
+const TRAILS: u32 = 1 << 4;
+const HAS_LEVELS: u32 = 1 << 5;
+
+impl<'a, const MODE: Mode> Settings<'a, MODE> {
+    #[inline(always)]
+    pub fn new(account: Account<'a>) -> Self {
+        let bits = if MODE < MOVING { 0 } else { account.uses() >> uses::MOVING & 15 };
+        let mut settings = Self { account, fixed: field!(account.record, Row.settings), bits };
+        let on = |setting| settings.moves(setting) | (settings.fixed(setting) > 0.0);
+        settings.bits |=
+            (u32::from(on(TRAIL)) * TRAILS) | (u32::from(on(STOP) | on(TARGET)) * HAS_LEVELS);
+        settings
+    }
+
+    /// Whether the trail may ever be on.
+    #[inline(always)]
+    pub fn trails(self) -> bool {
+        MODE >= MOVING && self.bits & TRAILS != 0
+    }
+
+    /// Whether the stop or the target may.
+    #[inline(always)]
+    pub fn has_levels(self) -> bool {
+        self.bits & HAS_LEVELS != 0
+    }
+
+    #[inline(always)]
+    fn moves(self, setting: u32) -> bool {
+        MODE >= MOVING && self.bits >> setting & 1 != 0
+    }
+
+    /// Whether the levels are the same on every bar of a trade.
+    #[inline(always)]
+    pub fn stand_still(self) -> bool {
+        MODE < MOVING || self.bits & (TRAILS | 1 << STOP | 1 << TARGET) == 0
+    }
+
+    #[inline(always)]
+    pub fn fixed(self, setting: u32) -> f32 {
+        let [trail, stop, target, size] = self.fixed;
+        match setting {
+            TRAIL => trail,
+            STOP => stop,
+            TARGET => target,
+            _ => size,
+        }
+    }
+
+    /// A buffer, indexed from the page's first bar.
+    #[inline(always)]
+    fn buffer(self, setting: u32) -> Span {
+        self.account.own().at((setting * SETTING_WORDS + WORD) as i32)
+    }
+
+    /// A setting's value as a bar of the page set it.
+    #[inline(always)]
+    pub fn at(self, setting: u32, bar: u32) -> f32 {
+        match self.moves(setting) {
+            true => self.buffer(setting).read((bar % PAGE) as i32),
+            false => self.fixed(setting),
+        }
+    }
+
+    /// What is in force on the 32 bars from `bar`: each bar has what the one before it set.
+    #[inline(always)]
+    pub fn in_force<L: Lanes>(self, setting: u32, bar: u32) -> L {
+        match self.moves(setting) {
+            true => self.buffer(setting).load((bar % PAGE) as i32 - 1),
+            false => L::splat(self.fixed(setting)),
+        }
+    }
+
+    /// Takes what code has worked out for the word of `bar`, from that bar on.
+    #[inline(always)]
+    pub fn set<L: Lanes>(self, setting: u32, bar: u32, values: L) {
+        let (word, values) =
+            (self.buffer(setting).at((bar % PAGE / WORD * WORD) as i32), values.unpack());
+        L::sync();
+        L::for_each(|lane| {
+            if lane >= bar % WORD {
+                word.write(lane as i32, L::own(&values, lane));
+            }
+        });
+        L::sync();
+    }
+
+    /// Moves the buffers on to the page at `first`.
+    #[inline(always)]
+    pub fn turn_page<L: Lanes>(self, first: u32) {
+        if self.bits & 15 == 0 {
+            return;
+        }
+        L::sync();
+        for setting in 0..4 {
+            if self.moves(setting) {
+                let buffer = self.buffer(setting);
+                buffer.store(-(WORD as i32), buffer.load::<L>((PAGE - WORD) as i32));
+            }
+        }
+        let (memory, code) = (self.account.memory, field!(self.account.program, Program.page));
+        let mut slots = Slots::<_, { FORMULA_SLOTS as usize }>::new();
+        let mut offset = if code == NONE { PAGE } else { 0 };
+        while offset < PAGE {
+            let (arguments, bar) = (self.account.arguments(), (first + offset) as i32);
+            let mut machine =
+                Machine::<L, STRIP>::new(memory.table(code), arguments, arguments, bar);
+            loop {
+                let (last, place, _) = machine.run(memory, &mut slots);
+                if last == action::END {
+                    break;
+                }
+                let buffer = self.account.own().at((place + WORD + offset) as i32);
+                for word in 0..STRIP {
+                    buffer.store(word as i32 * WORD as i32, machine.accumulator[word]);
+                }
+            }
+            offset += STRIP as u32 * WORD;
+        }
+        L::sync();
+    }
+}
