@@ -169,7 +169,7 @@ impl<'a> Client<'a> {
                 Trouble::new(Kind::Passing, "the connection broke")
             }
             ureq::Error::Protocol(_) => Trouble::new(Kind::Passing, cause),
-            _ => Trouble::new(Kind::Unreachable, format!("no answer from the server: {cause}")),
+            _ => Trouble::new(Kind::Unreachable, format!("cannot reach the server: {cause}")),
         })?;
         let follows_on =
             header(&response, "content-range").starts_with(&format!("bytes {}-", content.len()));

@@ -239,12 +239,10 @@ impl<'a> Work<'a> {
             return Ok(());
         }
         Err(Error::System(format!(
-            "could not fetch {} from {}{}\nthe {} that came {} kept; run the same command again to go on",
+            "could not fetch {} from {}{}\nwhatever came is kept; run the same command again to go on",
             counted(failures.len(), "file"),
             self.options.base_url,
             failures[..failures.len().min(MOST_FAILURES)].concat(),
-            counted(self.fetched.downloaded, "file"),
-            if self.fetched.downloaded == 1 { "is" } else { "are" },
         )))
     }
 

@@ -1,5 +1,7 @@
 //! From a table's columns of numbers to the parts of a bar, now that every row is known.
 
+use std::collections::HashSet;
+
 use super::layout::Fit;
 use super::numbers::{self, Habits, NumberColumn, UNREADABLE};
 use super::report::{Remarks, Report};
@@ -110,7 +112,7 @@ fn others(
     report: &mut Report,
     remarks: &mut Remarks,
 ) -> Vec<Column> {
-    let mut columns: Vec<Column> = Vec::new();
+    let (mut columns, mut names) = (Vec::new(), HashSet::new());
     for mut column in numbers {
         let unreadable = column.values.iter().filter(|&&value| value == UNREADABLE).count();
         if column.values.iter().filter(|value| value.is_finite()).count() <= unreadable {
@@ -129,11 +131,12 @@ fn others(
         }
         let is_taken = |name: &String| {
             STANDARD_NAMES.iter().any(|standard| standard.eq_ignore_ascii_case(name))
-                || columns.iter().any(|other| other.name == *name)
+                || names.contains(name)
         };
         let numbered = (2..).map(|number| format!("{}_{number}", column.name));
         let name =
             std::iter::once(column.name.clone()).chain(numbered).find(|name| !is_taken(name));
+        names.extend(name.clone());
         columns.push(Column { name: name.unwrap_or_default(), values: column.values });
     }
     columns

@@ -84,10 +84,12 @@ impl Args {
             let columns = columns.iter().map(|column| column.name.as_str()).collect();
             return console::print_json(&Report { bars: window.len(), columns });
         }
-        // Standard output may be the very file.
         let count = text::counted(window.len() as u64, "bar");
-        console::aside(format_args!("Wrote {count} to {}", self.out.display()));
-        Ok(())
+        // A name with no extension may be standard output itself.
+        if self.out.extension().is_none() {
+            return Ok(());
+        }
+        console::print(format_args!("Wrote {count} to {}", self.out.display()))
     }
 
     fn is_within_source(&self) -> bool {

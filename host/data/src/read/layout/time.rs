@@ -11,6 +11,9 @@ use crate::read::times::{
 };
 use crate::text::quote;
 
+/// Each is tried with every other column, so a very wide table needs a bound.
+const MOST_CANDIDATES: usize = 16;
+
 impl Survey<'_> {
     /// Of several, the bar's opening comes before its other times, a full time before a date,
     /// and a time that is surely UTC before one that may be local.
@@ -22,7 +25,7 @@ impl Survey<'_> {
             })
         } else {
             let candidates = self.free().filter_map(|column| self.candidate(column));
-            candidates.map(|time| self.with_clock(time)).min_by_key(|time| {
+            candidates.take(MOST_CANDIDATES).map(|time| self.with_clock(time)).min_by_key(|time| {
                 let fit = self.fit(time.date, Role::Time);
                 let tier = match fit {
                     Some(Fit::Loose) => 2,
@@ -150,12 +153,11 @@ impl Survey<'_> {
                     Content::Number => fit.is_some() && self.candidate(column).is_none(),
                     _ => false,
                 };
-                let clock = self.clock_layout(column);
+                let clock = is_plausible.then(|| self.clock_layout(column))?;
                 let is_named_clock = fit.is_some() && self.body.contents[column] != Content::Date;
                 let read =
                     self.body.cells(column).filter(|&cell| clock.read(cell).is_some()).count();
-                (is_plausible && (is_named_clock || 10 * read >= 9 * self.body.rows.len()))
-                    .then_some(clock)
+                (is_named_clock || 10 * read >= 9 * self.body.rows.len()).then_some(clock)
             });
         TimeLayout { clock: clocks.min_by_key(|clock| clock.column.abs_diff(time.date)), ..time }
     }

@@ -9,9 +9,11 @@ use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{DataType, TimeUnit};
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::basic::Compression;
 
 use super::{Collector, guarded};
 use crate::Result;
+use crate::error::input;
 use crate::read::cell::{Cell, Dialect, Row};
 use crate::time::{DAY, SECOND};
 
@@ -41,6 +43,12 @@ impl Collector<'_> {
             let builder = guarded(format, || ParquetRecordBatchReaderBuilder::try_new(content))?;
             if builder.metadata().file_metadata().num_rows() > self.options.row_limit() as i64 {
                 return Err(self.options.too_many_rows());
+            }
+            let mut columns = builder.metadata().row_groups().iter().flat_map(|it| it.columns());
+            if columns.any(|column| matches!(column.compression(), Compression::BROTLI(_))) {
+                return Err(input!(
+                    "it is compressed with Brotli; save it with Snappy or Zstandard"
+                ));
             }
             Box::new(guarded(format, || builder.with_batch_size(BATCH_ROWS).build())?)
         } else if content.starts_with(b"ARROW1") {

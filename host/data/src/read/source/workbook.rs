@@ -1,4 +1,4 @@
-//! Spreadsheets: xlsx, and also xls, xlsb and ods.
+//! Spreadsheets: xlsx, and also the other kinds that `calamine` knows.
 
 use std::io::Cursor;
 
