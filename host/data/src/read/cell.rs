@@ -6,7 +6,6 @@ use crate::text::quote;
 
 /// One value of a table. `T` is the text: borrowed while streaming, owned in the sample.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(not(any(feature = "columnar", feature = "xlsx")), expect(dead_code))]
 pub enum Value<T> {
     Empty,
     /// Trimmed and not empty. Usually UTF-8.
