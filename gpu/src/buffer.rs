@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::sys::{CUdeviceptr, CUresult};
-use cudarc::driver::{CudaContext, result};
+use cudarc::driver::sys::{CUdeviceptr, CUresult, CUstream};
+use cudarc::driver::{CudaContext, DriverError, result};
 
 use crate::driver::{During, GpuError};
 
-/// Words on a device. Copies wait for the launches before them, and are done when they return.
+/// Words on a device. Copies wait for the thread's launches before them, and are done when they return.
 #[derive(Debug)]
 pub struct Buffer {
     pub(crate) context: Arc<CudaContext>,
@@ -29,7 +29,8 @@ impl Buffer {
         };
         let buffer = Self { context: context.clone(), address, words };
         // SAFETY: those are the bytes that were allocated.
-        unsafe { result::memset_d8_sync(address, 0, bytes) }.during(TASK)?;
+        buffer
+            .finish(TASK, |stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) })?;
         Ok(buffer)
     }
 
@@ -37,22 +38,36 @@ impl Buffer {
         self.words
     }
 
-    fn place(&self, at: usize, words: usize) -> Result<CUdeviceptr, GpuError> {
+    fn place(&self, at: usize, words: usize) -> CUdeviceptr {
         assert!(at + words <= self.words, "a copy stays inside its buffer");
-        self.context.bind_to_thread().during("starting a copy")?;
-        Ok(self.address + 4 * at as u64)
+        self.address + 4 * at as u64
+    }
+
+    /// Queues something for this thread, and waits for it.
+    fn finish(
+        &self,
+        task: &'static str,
+        queue: impl FnOnce(CUstream) -> Result<(), DriverError>,
+    ) -> Result<(), GpuError> {
+        let stream = self.context.per_thread_stream();
+        self.context.bind_to_thread().during(task)?;
+        queue(stream.cu_stream()).and(stream.synchronize()).during(task)
     }
 
     pub fn write(&mut self, at: usize, words: &[u32]) -> Result<(), GpuError> {
-        let place = self.place(at, words.len())?;
-        // SAFETY: the place has room for the words.
-        unsafe { result::memcpy_htod_sync(place, words) }.during("copying to the device")
+        let place = self.place(at, words.len());
+        // SAFETY: the place has room for the words, and they outlive the copy.
+        self.finish("copying to the device", |stream| unsafe {
+            result::memcpy_htod_async(place, words, stream)
+        })
     }
 
     pub fn read(&self, at: usize, words: &mut [u32]) -> Result<(), GpuError> {
-        let place = self.place(at, words.len())?;
-        // SAFETY: the place has that many words.
-        unsafe { result::memcpy_dtoh_sync(words, place) }.during("running kernels")
+        let place = self.place(at, words.len());
+        // SAFETY: the place has that many words, and the copy is done before they are read.
+        self.finish("copying from the device", |stream| unsafe {
+            result::memcpy_dtoh_async(words, place, stream)
+        })
     }
 }
 

@@ -1,7 +1,8 @@
-//! An open GPU with the kernels loaded.
+//! An open GPU with the kernels loaded. Each host thread has its own queue on it.
 
 use std::sync::Arc;
 
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT as MULTIPROCESSORS;
 use cudarc::driver::{CudaContext, CudaFunction, DeviceRepr, LaunchConfig, PushKernelArg, result};
 use cudarc::nvrtc::Ptx;
 use vm::WORD;
@@ -19,6 +20,7 @@ pub struct Device {
     /// In the order of [`Kernel::ALL`].
     kernels: Vec<CudaFunction>,
     name: String,
+    multiprocessors: u32,
 }
 
 /// The three buffers of [`vm::memory`].
@@ -43,18 +45,20 @@ impl Device {
             return Err(GpuError::Unavailable(format!("{} cannot be used: {why}", info.name)));
         }
         let context = CudaContext::new(index).during("opening the device")?;
-        let module = context
-            .load_module(Ptx::from_src(
-                std::env::var("WS_PTX").map_or(PTX.into(), |p| std::fs::read_to_string(p).unwrap()),
-            ))
-            .during("compiling the kernels")?;
+        let module = context.load_module(Ptx::from_src(PTX)).during("compiling the kernels")?;
         let kernels = Kernel::ALL.iter().map(|kernel| module.load_function(kernel.name()));
         let kernels = kernels.collect::<Result<_, _>>().during("loading the kernels")?;
-        Ok(Self { context, kernels, name: info.name })
+        let multiprocessors =
+            context.attribute(MULTIPROCESSORS).during("describing the device")? as u32;
+        Ok(Self { context, kernels, name: info.name, multiprocessors })
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn multiprocessors(&self) -> u32 {
+        self.multiprocessors
     }
 
     pub fn free_bytes(&self) -> Result<u64, GpuError> {
@@ -70,7 +74,7 @@ impl Device {
         buffer.context.ordinal() == self.context.ordinal()
     }
 
-    /// Queues a kernel after those before it.
+    /// Queues a kernel after those that this thread queued before.
     ///
     /// # Safety
     /// As for [`vm::memory::Memory::new`].
@@ -87,7 +91,7 @@ impl Device {
             block_dim: (warps * WORD, 1, 1),
             shared_mem_bytes: 0,
         };
-        let (stream, argument) = (self.context.default_stream(), Argument(launch));
+        let (stream, argument) = (self.context.per_thread_stream(), Argument(launch));
         let mut builder = stream.launch_builder(&self.kernels[kernel as usize]);
         builder.arg(&buffers.arena.address).arg(&buffers.table.address).arg(&buffers.bars.address);
         builder.arg(&argument).arg(&turns);
@@ -95,9 +99,9 @@ impl Device {
         unsafe { builder.launch(config) }.during("starting a kernel").map(drop)
     }
 
-    /// Waits for everything that is queued.
+    /// Waits for everything that this thread has queued.
     pub fn wait(&self) -> Result<(), GpuError> {
-        self.context.synchronize().during("running kernels")
+        self.context.per_thread_stream().synchronize().during("running kernels")
     }
 }
 
@@ -106,8 +110,7 @@ fn shape(kernel: Kernel, jobs: u32, parts: u32) -> (u32, u32) {
     if kernel.is_sequential() {
         return (1, 1);
     }
-    let knob = |name, default| std::env::var(name).map_or(default, |v: String| v.parse().unwrap());
-    let warps = jobs.min(knob("WS_WARPS", if kernel == Kernel::Filter { 4 } else { 8 }));
+    let warps = jobs.min(if kernel == Kernel::Filter { 4 } else { 8 });
     let tasks = u64::from(jobs) * u64::from(parts);
-    (warps, (tasks >> 16).clamp(1, knob("WS_TURNS", 4).into()) as u32)
+    (warps, (tasks >> 16).clamp(1, 4) as u32)
 }

@@ -47,6 +47,26 @@ pub trait Lanes:
     /// 32 values must be writable at `to`.
     unsafe fn store(self, to: *mut f32);
 
+    /// Where a lane's share of the 32 values at `from` is, for [`Lanes::load_own`].
+    #[inline(always)]
+    fn own_place(from: *const f32) -> *const f32 {
+        from
+    }
+
+    /// # Safety
+    /// As for [`Lanes::load`], at the place that [`Lanes::own_place`] was given.
+    #[inline(always)]
+    unsafe fn load_own(from: *const f32) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::load(from) }
+    }
+
+    /// The place of the lowest set bit. It is 32 or more if there is none.
+    #[inline(always)]
+    fn lowest_bit(bits: u32) -> u32 {
+        bits.trailing_zeros()
+    }
+
     /// `self * factor + term`, rounded once.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     /// `other` must not be NaN, and wins over a NaN. The sign of a zero result is unspecified.

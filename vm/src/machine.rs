@@ -107,11 +107,13 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
         let (kind, argument) = (instruction.from(), instruction.argument());
         let (arguments, place) = (self.arguments, argument as i32);
         let mut operand = [L::splat(0.0); N];
-        if kind < from::SERIES {
+        if N > 1 && kind == from::SLOT {
+            return slots.get(argument);
+        } else if kind < from::SERIES {
             if kind & from::SCALAR != 0 {
                 operand = [L::splat(arguments.read(place)); N];
             }
-            return if kind & from::SLOT != 0 { slots.get(argument) } else { operand };
+            return if N == 1 && kind & from::SLOT != 0 { slots.get(argument) } else { operand };
         }
         let series = if kind == from::SERIES {
             memory.lagged(arguments.read(place)).at(self.bar)

@@ -4,6 +4,8 @@
 //! *arena* holds one tile of every series and mask, then the rows' accounts and totals. All are
 //! counted in 4-byte words. Debug builds check each access against its own series.
 
+use core::marker::PhantomData;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::job::{Lagged, words_of};
@@ -153,10 +155,40 @@ impl Span {
         unsafe { L::load(self.place::<[f32; WORD as usize]>(index).cast()) }
     }
 
+    /// For many loads at indexes that are not negative.
+    #[inline(always)]
+    pub fn stream<L: Lanes>(self) -> Stream<L> {
+        Stream { span: self, origin: L::own_place(self.origin.cast()), lanes: PhantomData }
+    }
+
     #[inline(always)]
     pub fn store<L: Lanes>(self, index: i32, values: L) {
         // SAFETY: as for `write`.
         unsafe { values.store(self.place::<[f32; WORD as usize]>(index).cast()) }
+    }
+}
+
+/// A span in which each lane has found its own place, so that a load takes one addition.
+#[derive(Clone, Copy)]
+pub(crate) struct Stream<L> {
+    span: Span,
+    origin: *const f32,
+    lanes: PhantomData<L>,
+}
+
+impl<L: Lanes> Stream<L> {
+    /// As [`Span::load`].
+    #[inline(always)]
+    pub fn load(self, index: u32) -> L {
+        self.load_past(index, 0)
+    }
+
+    /// The same, a constant number of places later. That costs no further addition.
+    #[inline(always)]
+    pub fn load_past(self, index: u32, past: u32) -> L {
+        self.span.place::<[f32; WORD as usize]>((index + past) as i32);
+        // SAFETY: as for `Span::read`.
+        unsafe { L::load_own(self.origin.wrapping_add(index as usize).wrapping_add(past as usize)) }
     }
 }
 

@@ -192,6 +192,23 @@ impl Lanes for Warp {
         unsafe { *to.add(lane() as usize) = self.0 }
     }
 
+    /// The offset is hidden, or the compiler would add it last again, in every load.
+    #[inline(always)]
+    fn own_place(from: *const f32) -> *const f32 {
+        from.wrapping_add(shift_left(lane(), 0) as usize)
+    }
+
+    #[inline(always)]
+    unsafe fn load_own(from: *const f32) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { *from })
+    }
+
+    #[inline(always)]
+    fn lowest_bit(bits: u32) -> u32 {
+        lowest_bit(bits)
+    }
+
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
         Self(Self::fma32(self.0, factor.0, term.0))

@@ -42,8 +42,10 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
             } else {
                 // Indicators of trade state must see every bar.
                 if watch == NONE {
-                    let Some(next) = self.masked_order(page) else { return };
-                    self.search.cursor = next.bar;
+                    self.search.cursor = page.next_order(self.search.cursor).min(page.end());
+                    if self.search.cursor == page.end() {
+                        return;
+                    }
                 }
                 orders = page.orders(self.search.cursor);
                 if orders != 0 {
@@ -67,9 +69,8 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     /// Runs code on the cursor's word. The first so many settings are among what it works out.
     #[inline(always)]
     fn run(&mut self, code: u32, settings: u32) {
-        let Search { cash, cursor, phase, entry_bar, open, size, guard, .. } = self.search;
-        let position =
-            Position { short: self.short(), entry_bar, price: guard.entry.abs(), open, size };
+        let Search { cash, cursor, phase, entry_bar, size, guard, .. } = self.search;
+        let position = Position { short: self.short(), entry_bar, price: guard.entry.abs(), size };
         self.live.describe(
             self.account,
             self.uses,
@@ -105,7 +106,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
         let exits = self.truths(uses::EXIT + self.search.short, 0) & onward(cursor);
         signal = signal.min(word + exits.trailing_zeros());
         if near >> word_of(cursor) & 1 != 0
-            && self.visit(self.bars(word), cursor % WORD, signal + 1 - word)
+            && self.visit(self.short(), word, cursor % WORD, signal + 1 - word)
         {
             return;
         }

@@ -32,8 +32,6 @@ pub struct Bars<L> {
     pub first: u32,
     pub high: L,
     pub low: L,
-    /// The trail's fraction.
-    pub trail: L,
 }
 
 /// The levels of one word, and the bars that reach them.
@@ -46,6 +44,8 @@ pub struct Levels<L> {
     highest: L,
     guarded: u32,
     targeted: u32,
+    /// The bars that reach the stop.
+    stopped: u32,
     /// The bars that reach the guard or the target.
     pub reached: u32,
     /// Whether a short may be ruined in this word.
@@ -82,18 +82,19 @@ impl Guard {
     #[inline(always)]
     pub fn levels<L: Lanes, const MODE: Mode>(
         &self,
-        Bars { first: bar, high, low, trail }: Bars<L>,
-        settings: Settings<MODE>,
+        Bars { first: bar, high, low }: Bars<L>,
+        settings: Settings<L, MODE>,
         short: bool,
         first: i32,
     ) -> Levels<L> {
         let (entry, never) = (self.entry, L::splat(NEVER));
+        let trail = settings.trail(bar);
         let (worst, best) = if short { (high.map(|x| -x), low.map(|x| -x)) } else { (low, high) };
-        let (mut stop, mut target, mut targeted) = (never, never, 0);
+        let (mut stop, mut target, mut targeted, mut stopped) = (never, never, 0, 0);
         if settings.has_levels() {
-            stop = settings.in_force::<L>(STOP, bar).map(|fraction| below(entry, fraction));
-            target = settings.in_force::<L>(TARGET, bar).map(|fraction| above(entry, fraction));
-            targeted = !target.above(best);
+            stop = settings.in_force(STOP, bar).map(|fraction| below(entry, fraction));
+            target = settings.in_force(TARGET, bar).map(|fraction| above(entry, fraction));
+            (targeted, stopped) = (!target.above(best), !worst.above(stop));
         }
         let (mut guard, mut anchors, mut highest) = (stop, never, never);
         if settings.trails() {
@@ -113,6 +114,7 @@ impl Guard {
             highest,
             guarded,
             targeted,
+            stopped,
             reached: guarded | targeted,
             doubled,
         }
@@ -131,6 +133,9 @@ impl<L: Lanes> Levels<L> {
     #[inline(always)]
     pub fn exit(&self, memory: &Memory, short: bool, bar: u32, lane: u32) -> (f32, Reason) {
         let sign = if short { -1.0 } else { 1.0 };
+        if (self.targeted | self.stopped) == 0 {
+            return (sign * self.guard.get(lane), Reason::Trail);
+        }
         let mut guarded = self.guarded >> lane & 1 != 0;
         // Where both are reached the loss is assumed, unless the open settles it.
         if (self.guarded & self.targeted) >> lane & 1 != 0 {

@@ -19,7 +19,6 @@ pub struct Position {
     pub short: bool,
     pub entry_bar: u32,
     pub price: f32,
-    pub open: f32,
     pub size: f32,
 }
 
@@ -70,8 +69,9 @@ impl<L: Lanes> Live<L> {
         }
         if reads(TradeState::Equity) {
             let mut equity = L::splat(finite(cash as f32));
-            if let Some(Position { short, open, size, .. }) = open {
+            if let Some(Position { short, entry_bar, size, .. }) = open {
                 let memory = account.memory;
+                let open = memory.column(column::OPEN).read(entry_bar as i32);
                 let stake = Stake::new(&memory.launch.terms, short, open, size.min(1.0));
                 let closes: L = memory.column(column::CLOSE).load(word as i32);
                 equity = closes.map(|close| finite((cash * stake.worth::<L>(close)) as f32));

@@ -6,7 +6,7 @@ use super::Mode;
 use super::guard::{Bars, Guard};
 use super::page::{Page, first_in, onward};
 use super::search::Seeker;
-use super::settings::{STOP, TARGET, TRAIL};
+use super::settings::{STOP, TARGET};
 use super::stake::{Stake, slipped};
 use crate::WORD;
 use crate::lanes::Lanes;
@@ -19,7 +19,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     pub fn arm(&mut self, page: &Page<L>) -> u32 {
         let (short, settings) = (self.short(), self.settings);
         if self.search.cursor == self.search.entry_bar {
-            let entry = slipped(self.terms(), !short, self.search.open);
+            let entry = slipped(self.terms(), !short, self.price(column::OPEN, self.search.cursor));
             self.search.guard = Guard::new(short, entry);
         }
         if !settings.stand_still() {
@@ -34,52 +34,56 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     #[inline(always)]
     pub fn protect(&mut self, page: &Page<L>, signal: u32) -> bool {
         let (mut bar, end) = (self.search.cursor, page.end().min(signal + 1));
-        // Starting at the entry, and not at its word, saves many a visit. Each visit's bars are
-        // asked for a step ahead.
-        let mut bars = self.bars(bar);
         let near = self.arm(page);
+        if !self.settings.stand_still() {
+            // A loop for each side, since the choice costs a fifth of a visit.
+            return if self.short() {
+                self.visit_all(end, true)
+            } else {
+                self.visit_all(end, false)
+            };
+        }
         loop {
-            if near != u32::MAX {
-                bar = first_in(near, bar);
-                if bar >= end {
-                    return false;
-                }
-                bars = self.bars(bar);
+            bar = first_in(near, bar);
+            if bar >= end {
+                return false;
             }
-            let ahead = self.bars(bar + WORD);
-            if self.visit(bars, 0, end - bar) {
+            if self.visit(self.short(), bar, 0, end - bar) {
                 return true;
             }
-            (bar, bars) = (bar + WORD, ahead);
+            bar += WORD;
+        }
+    }
+
+    #[inline(always)]
+    fn visit_all(&mut self, end: u32, short: bool) -> bool {
+        // Starting at the entry, and not at its word, saves many a visit.
+        let mut bar = self.search.cursor;
+        while !self.visit(short, bar, 0, end - bar) {
+            bar += WORD;
             if bar >= end {
                 return false;
             }
         }
+        true
     }
 
-    /// The 32 bars from `first`.
+    /// Looks at the 32 bars from `bar`, in the lanes from `first` to before `end`. Says whether the
+    /// trade ended.
     #[inline(always)]
-    pub fn bars(&self, first: u32) -> Bars<L> {
-        let prices = |column| self.account.memory.column(column).load(first as i32);
-        let trail = self.settings.in_force(TRAIL, first);
-        Bars { first, high: prices(column::HIGH), low: prices(column::LOW), trail }
-    }
-
-    /// Looks at the bars in the lanes from `first` to before `end`, and says whether the trade ended.
-    #[inline(always)]
-    pub fn visit(&mut self, bars: Bars<L>, first: u32, end: u32) -> bool {
-        let (memory, bar, short, end) =
-            (self.account.memory, bars.first, self.short(), end.min(WORD));
+    pub fn visit(&mut self, short: bool, bar: u32, first: u32, end: u32) -> bool {
+        let (memory, end) = (self.account.memory, end.min(WORD));
+        let bars = Bars { first: bar, high: self.highs.load(bar), low: self.lows.load(bar) };
         let levels = self.search.guard.levels::<L, MODE>(bars, self.settings, short, first as i32);
         let ruins = if levels.doubled { self.ruinous(bar) } else { 0 };
-        let lane = ((levels.reached | ruins) & onward(first)).trailing_zeros();
+        let lane = L::lowest_bit((levels.reached | ruins) & onward(first));
         if lane >= end {
             if self.settings.trails() {
                 self.search.guard.outlast(&levels, end - 1);
             }
             return false;
         }
-        if levels.reached >> lane & 1 == 0 {
+        if short && levels.reached >> lane & 1 == 0 {
             self.finish(bar + lane, Reason::Ruin);
         } else {
             let (level, reason) = levels.exit(memory, short, bar + lane, lane);
@@ -92,7 +96,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     #[inline(always)]
     fn ruinous(&self, bar: u32) -> u32 {
         let closes = self.account.memory.column(column::CLOSE).load::<L>(bar as i32).unpack();
-        let (terms, open) = (self.terms(), self.search.open);
+        let (terms, open) = (self.terms(), self.price(column::OPEN, self.search.entry_bar));
         let size = self.search.size;
         L::vote(|lane| ruins::<L>(terms.fee, terms.slippage, open, size, L::own(&closes, lane)))
     }

@@ -14,7 +14,7 @@ use super::stake::Stake;
 use super::{Account, LIVE, MOVING, Mode, PENDING, SIGNALS, field, uses};
 use crate::job::{Row, words_of};
 use crate::lanes::Lanes;
-use crate::memory::column;
+use crate::memory::{Stream, column};
 use crate::op::TradeState;
 use crate::record::{Reason, Terms};
 use crate::{PAGE, WORD};
@@ -38,8 +38,6 @@ pub struct Search {
     pub phase: u32,
     pub short: u32,
     pub entry_bar: u32,
-    /// The open of that bar.
-    pub open: f32,
     pub size: f32,
     pub guard: Guard,
     /// The end of the page that the settings' buffers hold.
@@ -49,7 +47,7 @@ pub struct Search {
     /// The bar of the first order whose size was below 0. It starts past the last bar.
     pub negative: u32,
     /// It moves in accesses of 16 bytes.
-    pub padding: [u32; 2],
+    pub padding: [u32; 3],
 }
 
 impl Search {
@@ -71,10 +69,12 @@ pub struct Order {
     pub short: bool,
 }
 
-pub struct Seeker<'a, 'b, L, const MODE: Mode> {
+pub struct Seeker<'a, 'b, L: Lanes, const MODE: Mode> {
     pub account: Account<'a>,
     pub search: Search,
-    pub settings: Settings<'a, MODE>,
+    pub settings: Settings<'a, L, MODE>,
+    pub highs: Stream<L>,
+    pub lows: Stream<L>,
     pub uses: u32,
     patience: [u32; 2],
     pub live: &'b mut Live<L>,
@@ -84,7 +84,18 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
     #[inline(always)]
     pub fn new(account: Account<'a>, search: Search, live: &'b mut Live<L>) -> Self {
         let (uses, patience) = (account.uses(), field!(account.record, Row.patience));
-        Self { account, search, settings: Settings::new(account), uses, patience, live }
+        let prices = |column| account.memory.column(column).stream();
+        let (highs, lows) = (prices(column::HIGH), prices(column::LOW));
+        Self {
+            account,
+            search,
+            settings: Settings::new(account),
+            highs,
+            lows,
+            uses,
+            patience,
+            live,
+        }
     }
 
     /// Goes on until 32 trades are pending or the tile ends.
@@ -97,7 +108,7 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
                 Page::<L>::load::<MODE>(self.account, self.search.cursor / PAGE * PAGE, exact);
             let busy = self.search.phase != FLAT || page.order_words != 0;
             if MODE >= MOVING && busy && self.search.turned != page.end() {
-                self.settings.turn_page::<L>(page.first);
+                self.settings.turn_page(page.first);
                 self.search.turned = page.end();
                 // Loading the page again is cheaper than holding it through that.
                 continue;
@@ -152,7 +163,8 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
 
     #[inline(always)]
     pub fn stake(&self) -> Stake {
-        Stake::new(self.terms(), self.short(), self.search.open, self.search.size.min(1.0))
+        let open = self.price(column::OPEN, self.search.entry_bar);
+        Stake::new(self.terms(), self.short(), open, self.search.size.min(1.0))
     }
 
     /// Goes on until a trade opens. Returns whether it can be followed in this page.
@@ -164,26 +176,17 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
                 return false;
             }
         }
-        while let Some(order) = self.masked_order(page) {
-            if self.place(order) | !self.has_room(page) {
-                return self.has_room(page);
+        loop {
+            let bar = page.next_order(self.search.cursor);
+            if bar >= page.end() {
+                self.search.cursor = page.end();
+                return false;
+            }
+            let short = self.may_short() && page.entries(true, bar) >> (bar % WORD) & 1 != 0;
+            if self.place(Order { bar, short }) | (bar + 1 == page.end()) {
+                return bar + 1 < page.end();
             }
         }
-        false
-    }
-
-    /// The page's next order, where masks alone decide it.
-    #[inline(always)]
-    pub fn masked_order(&mut self, page: &Page<L>) -> Option<Order> {
-        let bar = page.next_order(self.search.cursor);
-        if bar >= page.end() {
-            self.search.cursor = page.end();
-            return None;
-        }
-        Some(Order {
-            bar,
-            short: self.may_short() && page.entries(true, bar) >> (bar % WORD) & 1 != 0,
-        })
     }
 
     /// Moves past an order, and says whether it opened a trade.
@@ -192,8 +195,6 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
         let size = self.settings.at(SIZE, bar);
         self.search.cursor = bar + 1;
         if size > 0.0 {
-            // Asked for early, since it is slow to come.
-            self.search.open = self.price(column::OPEN, bar + 1);
             self.search = Search {
                 phase: HOLDING,
                 short: short.into(),

@@ -9,7 +9,7 @@ use crate::code::{FORMULA_SLOTS, action};
 use crate::job::{NONE, Program, Row};
 use crate::lanes::Lanes;
 use crate::machine::{Machine, Slots};
-use crate::memory::Span;
+use crate::memory::{Span, Stream};
 use crate::stage::STRIP;
 use crate::{PAGE, WORD};
 
@@ -22,7 +22,9 @@ pub const SIZE: u32 = 3;
 pub const SETTING_WORDS: u32 = WORD + PAGE + WORD;
 
 #[derive(Clone, Copy)]
-pub struct Settings<'a, const MODE: Mode> {
+pub struct Settings<'a, L: Lanes, const MODE: Mode> {
+    /// The trail's buffer, a bar late.
+    trail: Stream<L>,
     account: Account<'a>,
     fixed: [f32; 4],
     /// A bit for each that moves, and those below.
@@ -32,11 +34,13 @@ pub struct Settings<'a, const MODE: Mode> {
 const TRAILS: u32 = 1 << 4;
 const HAS_LEVELS: u32 = 1 << 5;
 
-impl<'a, const MODE: Mode> Settings<'a, MODE> {
+impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
     #[inline(always)]
     pub fn new(account: Account<'a>) -> Self {
         let bits = if MODE < MOVING { 0 } else { account.uses() >> uses::MOVING & 15 };
-        let mut settings = Self { account, fixed: field!(account.record, Row.settings), bits };
+        let trail = account.own().at(WORD as i32 - 1).stream();
+        let mut settings =
+            Self { trail, account, fixed: field!(account.record, Row.settings), bits };
         let on = |setting| settings.moves(setting) | (settings.fixed(setting) > 0.0);
         settings.bits |=
             (u32::from(on(TRAIL)) * TRAILS) | (u32::from(on(STOP) | on(TARGET)) * HAS_LEVELS);
@@ -94,16 +98,22 @@ impl<'a, const MODE: Mode> Settings<'a, MODE> {
 
     /// What is in force on the 32 bars from `bar`: each bar has what the one before it set.
     #[inline(always)]
-    pub fn in_force<L: Lanes>(self, setting: u32, bar: u32) -> L {
+    pub fn in_force(self, setting: u32, bar: u32) -> L {
         match self.moves(setting) {
             true => self.buffer(setting).load((bar % PAGE) as i32 - 1),
             false => L::splat(self.fixed(setting)),
         }
     }
 
+    /// As [`Settings::in_force`], for the trail.
+    #[inline(always)]
+    pub fn trail(self, bar: u32) -> L {
+        if self.moves(TRAIL) { self.trail.load(bar % PAGE) } else { L::splat(self.fixed(TRAIL)) }
+    }
+
     /// Takes what code has worked out for the word of `bar`, from that bar on.
     #[inline(always)]
-    pub fn set<L: Lanes>(self, setting: u32, bar: u32, values: L) {
+    pub fn set(self, setting: u32, bar: u32, values: L) {
         let (word, values) =
             (self.buffer(setting).at((bar % PAGE / WORD * WORD) as i32), values.unpack());
         L::sync();
@@ -117,7 +127,7 @@ impl<'a, const MODE: Mode> Settings<'a, MODE> {
 
     /// Moves the buffers on to the page at `first`.
     #[inline(always)]
-    pub fn turn_page<L: Lanes>(self, first: u32) {
+    pub fn turn_page(self, first: u32) {
         if self.bits & 15 == 0 {
             return;
         }

@@ -10,7 +10,7 @@ use super::settle::Sums;
 use super::stake::Line;
 use crate::WORD;
 use crate::lanes::{Lanes, reciprocal};
-use crate::memory::{Span, column};
+use crate::memory::{Span, Stream, column};
 
 /// Levels are held below this, so that their ratios stay finite.
 pub const LEVELS: f32 = 1e36;
@@ -33,7 +33,7 @@ pub struct Leg {
 
 pub struct Walk<L> {
     state: Span,
-    closes: Span,
+    closes: Stream<L>,
     returns: L,
     squares: L,
     downside_squares: L,
@@ -41,12 +41,6 @@ pub struct Walk<L> {
     /// The lowest level since the peak last rose.
     lowest: L,
     worst: L,
-}
-
-/// The next 32 closes, and the one after each.
-#[inline(always)]
-fn pair<L: Lanes>(closes: Span) -> [L; 2] {
-    [closes.load(0), closes.load(1)]
 }
 
 /// A trade's worth at the first of each pair of closes, and its return from there to the second.
@@ -63,7 +57,7 @@ impl<L: Lanes> Walk<L> {
         let zero = L::splat(0.0);
         Self {
             state: account.state,
-            closes: account.memory.column(column::CLOSE),
+            closes: account.memory.column(column::CLOSE).stream(),
             returns: zero,
             squares: zero,
             downside_squares: zero,
@@ -76,26 +70,33 @@ impl<L: Lanes> Walk<L> {
     /// Takes in the first `count` trades.
     #[inline(always)]
     pub fn trades(&mut self, legs: &L::Each<Leg>, count: u32) {
-        let all = self.closes;
-        let first = |lane| all.at(L::ask(lane, |lane| L::own(legs, lane).bar) as i32);
-        let mut closes = first(0);
-        let mut ahead = pair::<L>(closes);
+        let first = |lane| L::ask(lane, |lane| L::own(legs, lane).bar);
+        let mut bar = first(0);
+        let mut ahead = self.pair(bar);
         for lane in 0..count {
             // The next trade's first closes are on their way while this one is taken in.
             let next = first((lane + 1) % WORD);
-            let own = core::mem::replace(&mut ahead, pair(next));
-            self.trade(L::pick(legs, lane), closes, own);
-            closes = next;
+            let own = core::mem::replace(&mut ahead, self.pair(next));
+            self.trade(L::pick(legs, lane), bar, own);
+            bar = next;
         }
     }
 
+    /// The 32 closes from `bar`, and the one after each.
     #[inline(always)]
-    fn trade(&mut self, leg: Leg, mut closes: Span, mut own: [L; 2]) {
+    fn pair(&self, bar: u32) -> [L; 2] {
+        [self.closes.load(bar), self.closes.load_past(bar, 1)]
+    }
+
+    #[inline(always)]
+    fn trade(&mut self, leg: Leg, mut bar: u32, mut own: [L; 2]) {
         const BARS: i32 = WORD as i32;
         let (mut left, before) = (leg.closes as i32, L::splat(leg.before));
         // Two whole words at a time, which halves the loop's own cost.
         while left > 2 * BARS {
-            let (second, third) = (pair(closes.at(BARS)), pair(closes.at(2 * BARS)));
+            let past =
+                |bars| [self.closes.load_past(bar, bars), self.closes.load_past(bar, bars + 1)];
+            let (second, third) = (past(WORD), past(2 * WORD));
             let (worth, returns) = step::<L>(core::mem::replace(&mut own, third), leg.line);
             let (more, later) = step::<L>(second, leg.line);
             self.add(returns);
@@ -107,7 +108,7 @@ impl<L: Lanes> Walk<L> {
                 self.rise(levels);
                 self.rise(more);
             }
-            (closes, left) = (closes.at(2 * BARS), left - 2 * BARS);
+            (bar, left) = (bar + 2 * WORD, left - 2 * BARS);
             if left & (FLUSH - 2 * BARS) == FLUSH - 2 * BARS {
                 self.flush();
             }
@@ -124,8 +125,8 @@ impl<L: Lanes> Walk<L> {
             if left < BARS {
                 return;
             }
-            (closes, left) = (closes.at(BARS), left - BARS);
-            own = pair(closes);
+            (bar, left) = (bar + WORD, left - BARS);
+            own = self.pair(bar);
         }
     }
 

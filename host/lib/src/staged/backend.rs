@@ -23,8 +23,8 @@ pub enum Store {
 pub struct Workspace {
     pub arena: Option<Store>,
     pub table: Option<Store>,
-    /// What earlier tables were planned in, the oldest last.
-    pub spares: Vec<Vec<u32>>,
+    /// What the last table was planned in.
+    pub spare: Vec<u32>,
 }
 
 impl Backend {
@@ -47,7 +47,7 @@ impl Backend {
     pub fn tile(&self, plan: &Plan) -> u32 {
         match self {
             Self::Cpu(_) => cpu::tile(plan),
-            Self::Gpu(_) => on_gpu::tile(plan),
+            Self::Gpu(device) => on_gpu::tile(device, plan),
         }
     }
 

@@ -5,7 +5,6 @@ use std::sync::PoisonError;
 
 use dsl::plan::{Plan, Request, Rows, plan};
 use vm::PAGE;
-use vm::job::words_of;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
@@ -21,8 +20,16 @@ const TABLE_WORDS: usize = 1 << 27;
 /// Tables this small are let through under any limit, so that a refusal can name the true need.
 const SMALL_TABLE: usize = 1 << 22;
 
-/// With fewer rows, a second batch repeats more shared work than hiding its planning saves.
-const OVERLAP_ROWS: usize = 1 << 15;
+/// The part of the engine's memory that a call runs in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Room {
+    Main,
+    /// A small one, for the rows that start while the rest are being planned.
+    Lead,
+}
+
+/// The lead's share of the rows and of the memory is one in this many.
+pub const LEAD: usize = 6;
 
 /// A planned batch, with memory to run in.
 pub struct Run<'a> {
@@ -36,7 +43,7 @@ pub struct Run<'a> {
 }
 
 /// The rows at `range` of all those in `batch`.
-fn cut<'a>(batch: &[Rows<'a>], range: &Range<usize>) -> Vec<Rows<'a>> {
+pub fn cut<'a>(batch: &[Rows<'a>], range: &Range<usize>) -> Vec<Rows<'a>> {
     let mut first = 0;
     let parts = batch.iter().filter_map(|rows| {
         let (start, end) = (range.start.max(first), range.end.min(first + rows.count));
@@ -53,17 +60,31 @@ impl Staged {
         resident: &Resident,
         batch: &[Rows],
         request: Request,
+        room: Room,
         work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
         if !(1..=resident.bars.len()).contains(&(request.bars as usize)) {
             let (found, bars) = (request.bars, resident.bars.len());
             return Err(EngineError::System(format!("expected 1 to {bars} bars, found {found}")));
         }
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || self.idle[room as usize].lock().unwrap_or_else(PoisonError::into_inner);
         let mut space = idle().pop().unwrap_or_default();
-        let outcome = self.batches(&mut space, resident, batch, request, work);
+        let outcome = self.batches(&mut space, resident, batch, request, room, work);
         idle().push(space);
         outcome
+    }
+
+    /// The words that a call may work in.
+    fn words(&self, resident: &Resident, room: Room) -> usize {
+        let memory = self.limits.memory.unwrap_or(u64::MAX);
+        let all = (memory / 4).saturating_sub(resident.store.words() as u64).max(memory / 16);
+        let lead = if self.has_lead() { all / LEAD as u64 } else { 0 };
+        (if room == Room::Lead { lead } else { all - lead }).min(u32::MAX.into()) as usize
+    }
+
+    /// Only a GPU is busy while the host plans, and only with this much memory is a share worth it.
+    pub(super) fn has_lead(&self) -> bool {
+        matches!(self.backend, Backend::Gpu(_)) && self.limits.memory >= Some(1 << 32)
     }
 
     fn batches(
@@ -72,34 +93,19 @@ impl Staged {
         resident: &Resident,
         batch: &[Rows],
         mut request: Request,
+        room: Room,
         mut work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
-        let memory = self.limits.memory.unwrap_or(u64::MAX);
-        let words = (memory / 4).saturating_sub(resident.store.words() as u64).max(memory / 16);
-        let limit = words.min(u32::MAX.into()) as usize;
+        let (memory, limit) = (self.limits.memory.unwrap_or(u64::MAX), self.words(resident, room));
         request.table_words = (limit / 2).clamp(SMALL_TABLE, TABLE_WORDS);
 
         let rows: usize = batch.iter().map(|rows| rows.count).sum();
         let nodes = batch.iter().map(|rows| rows.graph.ids().len()).max().unwrap_or(0);
         let (mut done, mut take) =
             (0, (limit.min(TABLE_WORDS) / (NODE_WORDS * nodes.max(1))).max(1));
-        // The GPU starts on a few rows, and the rest are planned while it works.
-        let overlap = matches!(self.backend, Backend::Gpu(_));
-        let lead = if overlap && rows >= OVERLAP_ROWS && std::env::var("WS_NOLEAD").is_err() {
-            rows / 6
-        } else {
-            rows
-        };
-        let mut ahead = None;
         while done < rows {
-            let range = done..rows.min(done + take).min(if done == 0 { lead } else { rows });
-            let mut spare = || space.spares.pop().unwrap_or_default();
-            let t = std::time::Instant::now();
-            let planned =
-                ahead.take().unwrap_or_else(|| plan(&cut(batch, &range), &request, spare()));
-            if std::env::var("WS_STEPS").is_ok() {
-                eprintln!("STEP plan {done} 0 {}", t.elapsed().as_micros());
-            }
+            let range = done..rows.min(done + take);
+            let planned = plan(&cut(batch, &range), &request, std::mem::take(&mut space.spare));
             let least = |plan: &Plan| plan.arena_words(plan.tile(PAGE)) + plan.table.len() as u64;
             let needed = planned.as_ref().map_or(2 * limit as u64, least);
             let Some(plan) = planned.filter(|_| needed <= limit as u64) else {
@@ -111,18 +117,10 @@ impl Staged {
                 continue;
             };
             done = range.end;
-            let next = (overlap && done < rows)
-                .then(|| (cut(batch, &(done..rows.min(done + take))), spare()));
-            self.pool.in_place_scope(|scope| {
-                if let Some((next, spare)) = next {
-                    let (ahead, request) = (&mut ahead, &request);
-                    scope.spawn(move |_| *ahead = Some(dsl::plan::plan(&next, request, spare)));
-                }
-                let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
-                self.backend.prepare(space, &plan, layout.words as usize, limit)?;
-                work(&mut Run { engine: self, resident, space, plan: &plan, layout, rows: range })
-            })?;
-            space.spares.insert(0, plan.table);
+            let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
+            self.backend.prepare(space, &plan, layout.words as usize, limit)?;
+            work(&mut Run { engine: self, resident, space, plan: &plan, layout, rows: range })?;
+            space.spare = plan.table;
         }
         Ok(())
     }
@@ -192,14 +190,8 @@ impl Run<'_> {
         self.read((id * self.layout.series_stride + offset) as usize, values)
     }
 
-    /// Appends the rows' totals, once all tiles have run.
-    pub fn totals(&self, totals: &mut Vec<Totals>) -> Result<()> {
-        let first = totals.len();
-        totals.resize(first + self.rows.len(), Totals::default());
-        debug_assert_eq!(
-            self.layout.words - self.layout.totals,
-            self.plan.rows * words_of::<Totals>()
-        );
-        self.read(self.layout.totals as usize, &mut totals[first..])
+    /// Reads the rows' totals, once all tiles have run.
+    pub fn totals(&self, totals: &mut [Totals]) -> Result<()> {
+        self.read(self.layout.totals as usize, totals)
     }
 }

@@ -57,9 +57,6 @@ pub fn free_bytes() -> u64 {
 
 /// Long enough to spread each job's set-up, and short enough to keep series in the caches.
 pub fn tile(plan: &Plan) -> u32 {
-    if let Ok(v) = std::env::var("WS_TILE") {
-        return v.parse().unwrap();
-    }
     let bytes_a_bar = 4 * u64::from(plan.series) + u64::from(plan.masks) / 8;
     ((16 << 20) / bytes_a_bar.max(1)).clamp(1 << 12, 1 << 16) as u32
 }

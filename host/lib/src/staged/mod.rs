@@ -19,6 +19,10 @@ pub use trace::Trace;
 
 use crate::Bars;
 use backend::{Backend, Store, Workspace};
+use batch::{LEAD, Room, cut};
+
+/// With fewer rows, a lead repeats more shared work than hiding the planning saves.
+const LEAD_ROWS: usize = 1 << 15;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -75,8 +79,8 @@ pub struct Staged {
     backend: Backend,
     pool: rayon::ThreadPool,
     limits: Limits,
-    /// The memory of finished calls, for the next to reuse.
-    idle: Mutex<Vec<Workspace>>,
+    /// The memory of finished calls, for the next to reuse, by [`Room`].
+    idle: [Mutex<Vec<Workspace>>; 2],
 }
 
 impl Staged {
@@ -97,7 +101,7 @@ impl Staged {
             backend,
             pool,
             limits: Limits { memory, ..limits.clone() },
-            idle: Mutex::default(),
+            idle: Default::default(),
         })
     }
 
@@ -144,12 +148,36 @@ impl Staged {
         terms: &Terms,
         watch: &dyn Watch,
     ) -> Result<Vec<Totals>> {
-        let mut totals = Vec::with_capacity(batch.iter().map(|rows| rows.count).sum());
-        let request = Request { trade: true, ..self.request(terms.to) };
-        self.in_batches(resident, batch, request, |run| {
-            run.tiles(terms, watch, |_, _| Ok(()))?;
-            run.totals(&mut totals)
-        })?;
+        let rows = batch.iter().map(|rows| rows.count).sum();
+        let mut totals = vec![Totals::default(); rows];
+        let run = |first: usize, totals: &mut [Totals], room| {
+            let request = Request { trade: true, ..self.request(terms.to) };
+            self.in_batches(
+                resident,
+                &cut(batch, &(first..first + totals.len())),
+                request,
+                room,
+                |run| {
+                    run.tiles(terms, watch, |_, _| Ok(()))?;
+                    run.totals(&mut totals[run.rows.clone()])
+                },
+            )
+        };
+        if !self.has_lead() || rows < LEAD_ROWS {
+            return run(0, &mut totals, Room::Main).map(|()| totals);
+        }
+        let (lead, rest) = totals.split_at_mut(rows / LEAD);
+        let (led, followed) = std::thread::scope(|scope| {
+            let leader = scope.spawn(|| run(0, lead, Room::Lead));
+            let followed = run(rows / LEAD, rest, Room::Main);
+            (leader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), followed)
+        });
+        followed?;
+        match led {
+            // One row may need more than the lead's share.
+            Err(EngineError::MemoryLimit { .. }) => run(0, lead, Room::Main)?,
+            led => led?,
+        }
         Ok(totals)
     }
 

@@ -7,6 +7,7 @@ use dsl::graph::{Graph, NodeId, Rules, Varies};
 use dsl::plan::{Request, Rows};
 use vm::record::Terms;
 
+use super::batch::Room;
 use super::{EngineError, Resident, Result, Staged, Watch};
 
 /// The values that are handed over at once, unless one row of a tile has more.
@@ -39,7 +40,7 @@ impl Staged {
         let rows = Rows { graph, rules: &Rules::default(), values, count, warmup: None };
         let request = Request { keep: &[node], ..self.request(bars.end) };
         let mut block = Vec::new();
-        self.in_batches(resident, &[rows], request, |run| {
+        self.in_batches(resident, &[rows], request, Room::Main, |run| {
             run.tiles(&Terms::zeroed(), watch, |run, tile| {
                 let wanted = bars.start.max(tile.start)..tile.end;
                 let Some(sink) = sink.as_mut().filter(|_| !wanted.is_empty()) else {
