@@ -12,6 +12,8 @@ mod interrupt;
 mod language;
 mod manual;
 mod refusals;
+mod report;
 mod run;
 mod sandbox;
 mod sweep;
+mod validation;

@@ -16,7 +16,9 @@ fn the_manual_has_every_command_and_the_flags_of_those_that_it_describes() {
     for command in commands.into_iter().filter(|&command| command != "help") {
         assert_has(MANUAL, &format!("`host {command}"));
     }
-    for command in ["check", "run", "sweep", "indicator", "verify", "bench"] {
+    for command in
+        ["check", "run", "sweep", "walkforward", "permute", "indicator", "verify", "bench"]
+    {
         let help = sandbox.ok(&format!("{command} -h")).out;
         let flags = help.lines().filter_map(|line| line.split_whitespace().next());
         for flag in flags.filter(|word| word.starts_with("--")) {
@@ -44,10 +46,15 @@ fn the_examples_run() {
     sandbox.write("cross.dsl", strategy.join("\n"));
     sandbox.write("bars.csv", FIVE_DAYS);
 
-    let examples = code(readme).chain(code(MANUAL)).filter_map(|line| line.strip_prefix("host "));
+    let examples = [readme, MANUAL, include_str!("../../docs/validation.md")]
+        .into_iter()
+        .flat_map(code)
+        .filter_map(|line| line.strip_prefix("host "));
     // The benchmarks take long, and other commands need files or a network that the pages do not give.
     let quick = |line: &&str| {
-        ["check ", "run ", "sweep ", "indicator "].iter().any(|c| line.starts_with(c))
+        ["check ", "run ", "sweep ", "walkforward ", "permute ", "indicator "]
+            .iter()
+            .any(|c| line.starts_with(c))
     };
     let printed: Vec<_> = examples.filter(quick).map(|line| sandbox.ok(line).out).collect();
     assert!(printed.len() >= 6 && printed.iter().all(|out| !out.is_empty()));

@@ -22,7 +22,7 @@ fn bad_flags() {
         ("--points 0", "--points"),
         ("--random 0", "--random"),
         ("--random 1000000001", "limit"),
-        ("--seed 1", "--random"),
+        ("--latin", "--random"),
         ("--repeat 0", "--repeat"),
         ("--from 4", "two or more bars"),
         ("--from yesterday", "--from"),

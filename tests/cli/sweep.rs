@@ -111,7 +111,9 @@ fn a_strategy_may_have_no_params_or_one_named_as_a_metric() {
     let sandbox = Sandbox::new();
     sandbox.write("none.dsl", "buy when 1");
     let sweep = sandbox.json("sweep none.dsl --data days.csv");
-    assert_eq!(sweep["top"], json!([{"row": 0, "params": {}, "metrics": sweep["buy_and_hold"]}]));
+    let holding = &sweep["buy_and_hold"];
+    let only = json!({"row": 0, "params": {}, "score": holding["sharpe"], "metrics": holding});
+    assert_eq!(sweep["top"], json!([only]));
 
     sandbox.write(
         "same.dsl",

@@ -17,3 +17,4 @@ mod fuzz;
 mod obp;
 mod properties;
 mod random;
+mod validation;

@@ -22,16 +22,19 @@
 //! ```
 
 mod bars;
+mod dice;
 mod engine;
 mod error;
 mod indicator;
 mod market;
 mod metrics;
 mod progress;
+mod report;
 mod run;
 mod settings;
 mod strategy;
 mod sweep;
+mod validation;
 
 #[doc(hidden)]
 pub mod reference;
@@ -52,7 +55,12 @@ pub use indicator::{Indicator, Series};
 pub use market::Market;
 pub use metrics::{Metric, Metrics};
 pub use progress::Progress;
+pub use report::Report;
 pub use run::{Reason, Run, Side, Trade};
 pub use settings::Settings;
 pub use strategy::Strategy;
-pub use sweep::{Batch, Row, Rows, Sweep, SweepOptions};
+pub use sweep::{Batch, Filter, HeatMap, Objective, Row, Rows, Spread, Sweep, SweepOptions};
+pub use validation::{
+    Bootstrap, Choice, Conclusion, Deflated, Excursion, Finding, Fold, Length, Neighbours,
+    Permutation, Robustness, Split, Trials, Verdict, WalkForward, WalkOptions,
+};

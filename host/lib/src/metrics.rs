@@ -132,22 +132,17 @@ impl Metrics {
         let Self { totals, basis } = self;
         // Nothing can fill on the first bar, so its close is the starting point.
         let returns = basis.bars - 1.0;
-        let annualised =
-            |variance: f64| totals.returns / returns / variance.sqrt() * basis.bars_per_year.sqrt();
+        let annualised = |ratio: f64| ratio * basis.bars_per_year.sqrt();
         let value = match metric {
             Metric::FinalEquity => totals.final_equity,
             Metric::TotalReturn => totals.final_equity / basis.cash - 1.0,
             Metric::Cagr => {
                 libm::pow(totals.final_equity / basis.cash, basis.bars_per_year / returns) - 1.0
             }
-            Metric::Sharpe => {
-                let spread = totals.squares - totals.returns * totals.returns / returns;
-                if returns < 2.0 || spread <= VARIANCE_FLOOR * totals.squares {
-                    return None;
-                }
-                annualised(spread / (returns - 1.0))
+            Metric::Sharpe => annualised(self.sharpe_a_bar()?),
+            Metric::Sortino => {
+                annualised(totals.returns / returns / (totals.downside_squares / returns).sqrt())
             }
-            Metric::Sortino => annualised(totals.downside_squares / returns),
             Metric::MaxDrawdown => totals.max_drawdown,
             Metric::Calmar => self.get(Metric::Cagr)? / totals.max_drawdown,
             Metric::Trades => totals.trades.into(),
@@ -157,6 +152,19 @@ impl Metrics {
             Metric::Ruined => self.ruined().into(),
         };
         value.is_finite().then_some(value)
+    }
+
+    /// The Sharpe ratio before it is annualised.
+    #[inline]
+    pub(crate) fn sharpe_a_bar(&self) -> Option<f64> {
+        let (totals, returns) = (&self.totals, self.basis.bars - 1.0);
+        let spread = totals.squares - totals.returns * totals.returns / returns;
+        let ratio = totals.returns / returns / (spread / (returns - 1.0)).sqrt();
+        (returns >= 2.0 && spread > VARIANCE_FLOOR * totals.squares).then_some(ratio)
+    }
+
+    pub(crate) fn totals(&self) -> &Totals {
+        &self.totals
     }
 
     /// The number of closed trades.

@@ -143,7 +143,7 @@ impl Market {
 
     /// Buying at the first chance and selling at the last close, with the same costs.
     pub fn buy_and_hold(&self, settings: &Settings) -> Result<Metrics> {
-        let holding = Strategy::compile("enter_long when 1")?;
+        let holding = Strategy::holding();
         let settings = Settings { warmup: None, ..settings.clone() }.resolve(self.bars())?;
         let totals = self.totals(holding.program(), &[], 1, &settings, &Progress::default())?;
         Ok(Metrics::new(totals[0], settings.basis))

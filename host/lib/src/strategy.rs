@@ -66,6 +66,11 @@ impl Strategy {
         dsl::samples::ALL.iter().map(|sample| sample.name)
     }
 
+    /// Buys at the first chance, and never sells.
+    pub(crate) fn holding() -> Self {
+        Self::compile("enter_long when 1").expect("it is valid")
+    }
+
     pub(crate) fn named(name: &str, source: &str) -> Result<Self> {
         let program = dsl::compile(source).map_err(|e| Error::Compile(e.render(name, false)))?;
         Ok(Self { name: name.into(), program: program.into(), overrides: Overrides::default() })
@@ -92,6 +97,13 @@ impl Strategy {
     pub fn set(mut self, name: &str, value: f32) -> Self {
         set(&mut self.overrides, name, value);
         self
+    }
+
+    /// The strategy with every param fixed as in `row`, such as a sweep's [`Row`](crate::Row) has.
+    #[must_use]
+    pub fn with_row(&self, row: &[f32]) -> Self {
+        let pairs = self.params().into_iter().zip(row);
+        pairs.fold(self.clone(), |strategy, (name, &value)| strategy.set(name, value))
     }
 
     /// Gives a param another range. Without a step it is continuous.

@@ -17,8 +17,9 @@ const SYNTHETIC_SEED: u64 = 1;
 #[command(next_help_heading = "Bars")]
 pub struct DataArgs {
     /// A file or folder of bars, or fetched ones such as BTCUSDT:1m, in place of synthetic ones
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    // Only `sweep` lets it be repeated.
+    #[arg(long, value_name = "FILE", action = clap::ArgAction::Set)]
+    data: Vec<PathBuf>,
     /// How many synthetic bars to make
     #[arg(long, value_name = "N", conflicts_with = "data", value_parser = units::count::<usize>)]
     bars: Option<usize>,
@@ -28,7 +29,23 @@ pub struct DataArgs {
 
 impl DataArgs {
     pub fn path(&self) -> Option<&Path> {
-        self.data.as_deref()
+        self.paths().next()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.data.iter().map(PathBuf::as_path)
+    }
+
+    /// What to call each of [`load_all`](Self::load_all).
+    pub fn names(&self) -> Vec<String> {
+        let synthetic = self.data.is_empty().then(|| "synthetic minutes".into());
+        self.paths().map(|path| path.display().to_string()).chain(synthetic).collect()
+    }
+
+    /// The bars of each instrument.
+    pub fn load_all(&self) -> Result<Vec<Bars>> {
+        let others = self.paths().skip(1).map(|path| Ok(self.reading.read(path)?.bars));
+        [self.load()].into_iter().chain(others).collect()
     }
 
     pub fn load(&self) -> Result<Bars> {
@@ -37,7 +54,7 @@ impl DataArgs {
 
     /// As [`load`](Self::load), with another default for the number of synthetic bars.
     pub fn load_or_make(&self, synthetic: usize) -> Result<Bars> {
-        if let Some(path) = &self.data {
+        if let Some(path) = self.path() {
             return Ok(self.reading.read(path)?.bars);
         }
         if let Some(flag) = self.reading.flag_for_a_file() {

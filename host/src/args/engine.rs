@@ -7,7 +7,7 @@ use warpsweep::{Bars, Engine, EngineKind, EngineOptions, Market};
 
 use super::{DataArgs, units};
 use crate::console;
-use crate::failure::Result;
+use crate::failure::{Failure, Result, input};
 use crate::timings::Timings;
 
 #[derive(Args)]
@@ -72,17 +72,31 @@ impl EngineArgs {
         &self,
         data: &DataArgs,
         timings: &Timings,
-        work: impl FnOnce(&Bars) -> Result<f64>,
+        work: impl FnMut(&Bars) -> Result<f64>,
     ) -> Result<Market> {
+        Ok(self.markets(data, timings, work)?.remove(0))
+    }
+
+    /// The same for each instrument.
+    pub fn markets(
+        &self,
+        data: &DataArgs,
+        timings: &Timings,
+        mut work: impl FnMut(&Bars) -> Result<f64>,
+    ) -> Result<Vec<Market>> {
         let open = |options: &EngineOptions| timings.time("open engine", || Engine::open(options));
         let options = self.options();
         let (bars, engine) = thread::scope(|scope| -> Result<_> {
             // A GPU takes about as long to open as a million bars take to read.
             let early =
                 (options.kind == Some(EngineKind::Gpu)).then(|| scope.spawn(|| open(&options)));
-            let bars = timings.time("read bars", || data.load())?;
+            let bars = timings.time("read bars", || data.load_all())?;
+            let each = bars.iter().zip(data.names()).map(|(these, name)| match work(these) {
+                Err(Failure::Input(fault)) if bars.len() > 1 => Err(input!("{name}: {fault}")),
+                other => other,
+            });
             let mut sized = options.clone();
-            sized.work = Some(work(&bars)?);
+            sized.work = Some(each.sum::<Result<f64>>()?);
             let engine = match early {
                 Some(opening) => {
                     opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -94,6 +108,6 @@ impl EngineArgs {
         if let Some(reason) = engine.reason() {
             console::note(format_args!("chose the {} engine: {reason}", engine.kind()));
         }
-        Ok(timings.time("upload bars", || engine.upload(&bars))?)
+        timings.time("upload bars", || bars.iter().map(|bars| Ok(engine.upload(bars)?)).collect())
     }
 }

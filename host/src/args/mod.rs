@@ -2,13 +2,17 @@
 
 mod data;
 mod engine;
+mod report;
 mod rows;
 mod settings;
 mod strategy;
+mod study;
 pub mod units;
 
 pub use data::{DataArgs, ReadArgs};
 pub use engine::{EngineArgs, ResourceArgs};
+pub use report::ReportArg;
 pub use rows::RowArgs;
 pub use settings::{SettingsArgs, WindowArgs};
 pub use strategy::{RangeArgs, SetArgs, StrategyArg};
+pub use study::{Study, StudyArgs};

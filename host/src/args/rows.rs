@@ -19,6 +19,9 @@ pub struct RowArgs {
     /// Draw so many rows from the params' ranges, in place of the grid
     #[arg(long, value_name = "N", value_parser = units::count::<u64>)]
     random: Option<u64>,
+    /// Draw them as a Latin hypercube, which covers each range evenly
+    #[arg(long, requires = "random")]
+    latin: bool,
     /// The seed of the random rows [default: 0]
     #[arg(long, value_name = "S", requires = "random", value_parser = units::whole::<u64>)]
     seed: Option<u64>,
@@ -32,12 +35,18 @@ impl RowArgs {
         self.rows.as_deref()
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(0)
+    }
+
     /// The rows, and how many of them there are. `overrides` are those that `strategy` was given.
     pub fn load(&self, strategy: &Strategy, overrides: &Overrides) -> Result<(Rows, u64)> {
         let Some(path) = &self.rows else {
-            let seed = self.seed.unwrap_or(0);
-            let rows = self.random.map_or_else(Rows::grid, |count| Rows::random(count, seed));
-            return Ok((rows.clone(), strategy.count(&rows)?));
+            let draw = if self.latin { Rows::latin } else { Rows::random };
+            let rows = self.random.map_or_else(Rows::grid, |count| draw(count, self.seed()));
+            let count = strategy.count(&rows)?;
+            note_left_out(self.random.unwrap_or(count) - count, "the hypercube");
+            return Ok((rows, count));
         };
         if !overrides.ranges.is_empty() || overrides.points.is_some() {
             return Err(input!(
@@ -73,14 +82,15 @@ impl RowArgs {
         }
         let rows = Rows::given(params, values);
         let count = strategy.count(&rows).map_err(|refusal| in_file(refusal.to_string()))?;
-        if count < listed {
-            let failing = text::counted(listed - count, "row");
-            console::note(format_args!(
-                "left out {failing} of {} for failing `require`",
-                path.display()
-            ));
-        }
+        note_left_out(listed - count, path.display());
         Ok((rows, count))
+    }
+}
+
+fn note_left_out(rows: u64, source: impl std::fmt::Display) {
+    if rows > 0 {
+        let rows = text::counted(rows, "row");
+        console::note(format_args!("left out {rows} of {source} for failing `require`"));
     }
 }
 

@@ -8,10 +8,12 @@ mod explain;
 mod export;
 mod fmt;
 mod indicator;
+mod permute;
 mod run;
 mod samples;
 mod sweep;
 mod verify;
+mod walkforward;
 
 use clap::Subcommand;
 use clap_complete::Shell;
@@ -28,6 +30,10 @@ pub enum Command {
     Run(run::Args),
     /// Backtest many rows of params, and show the best
     Sweep(sweep::Args),
+    /// Choose rows on past bars, and test them on the bars after
+    Walkforward(walkforward::Args),
+    /// Sweep again on shuffled bars, to see how often luck does as well
+    Permute(permute::Args),
     /// Compute one expression over ranges of its free names
     Indicator(indicator::Args),
     /// Find where the CPU, a GPU and the reference disagree on a strategy
@@ -55,6 +61,8 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Run(args) => args.run(timings),
             Self::Sweep(args) => args.run(timings),
+            Self::Walkforward(args) => args.run(timings),
+            Self::Permute(args) => args.run(timings),
             Self::Indicator(args) => args.run(timings),
             Self::Verify(args) => args.run(),
             Self::Fmt(args) => args.run(),

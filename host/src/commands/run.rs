@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use warpsweep::{Bars, Market, Metric, Metrics, Rows, Run, Strategy, Trade};
+use warpsweep::{Bars, Market, Metric, Metrics, Report, Robustness, Rows, Run, Strategy, Trade};
 
-use crate::args::{DataArgs, EngineArgs, SetArgs, SettingsArgs, StrategyArg};
+use crate::args::{DataArgs, EngineArgs, ReportArg, SetArgs, SettingsArgs, StrategyArg, units};
 use crate::failure::Result;
 use crate::output::file::Destination;
 use crate::output::json::Object;
@@ -17,7 +17,7 @@ use crate::{console, watch};
 /// Past this many, only the first and the last trades are shown.
 const TRADES_SHOWN: usize = 20;
 
-const TRADE_COLUMNS: [(&str, Kind); 10] = [
+const TRADE_COLUMNS: [(&str, Kind); 12] = [
     ("side", Kind::Text),
     ("entry_bar", Kind::Whole),
     ("exit_bar", Kind::Whole),
@@ -28,6 +28,8 @@ const TRADE_COLUMNS: [(&str, Kind); 10] = [
     ("qty", Kind::F64),
     ("pnl", Kind::F64),
     ("reason", Kind::Text),
+    ("mfe", Kind::F64),
+    ("mae", Kind::F64),
 ];
 const EQUITY_COLUMNS: [(&str, Kind); 3] =
     [("bar", Kind::Whole), ("time", Kind::Time), ("equity", Kind::F64)];
@@ -44,19 +46,25 @@ pub struct Args {
     settings: SettingsArgs,
     #[command(flatten)]
     engine: EngineArgs,
+    /// The seed of the bootstrap
+    #[arg(long, value_name = "S", default_value = "0", help_heading = "Output")]
+    #[arg(value_parser = units::whole::<u64>)]
+    seed: u64,
     /// Write every trade to a file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     trades: Option<PathBuf>,
     /// Write the equity at each close to a file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     equity: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArg,
     /// Print JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Json<'a> {
     engine: String,
     bars: usize,
     bars_per_year: f64,
@@ -64,6 +72,8 @@ struct Report<'a> {
     params: Object<'a, f32>,
     metrics: Metrics,
     buy_and_hold: Metrics,
+    #[serde(flatten)]
+    robustness: Robustness,
     trades: Vec<Object<'a, Cell<'a>>>,
 }
 
@@ -73,9 +83,8 @@ impl Args {
         let row = strategy.space()?.row().map_err(warpsweep::Error::from)?;
         let settings = self.settings.settings()?;
         let inputs = [self.strategy.path(), self.data.path()];
-        let trades_file = Destination::wanted("--trades", self.trades.as_deref(), &inputs)?;
-        let taken = [&inputs[..], &[self.trades.as_deref()]].concat::<Option<&Path>>();
-        let equity_file = Destination::wanted("--equity", self.equity.as_deref(), &taken)?;
+        let outputs = [self.trades.as_deref(), self.equity.as_deref()];
+        let files = Files::check(outputs, &inputs, &self.report)?;
 
         let one_row =
             if row.is_empty() { Rows::grid() } else { Rows::given(strategy.params(), row) };
@@ -84,9 +93,9 @@ impl Args {
         })?;
         let run = timings.time("run", || market.run(&strategy, &settings))?;
         let holding = timings.time("buy and hold", || market.buy_and_hold(&settings))?;
-        timings.time("write", || {
-            market.engine().install(|| write(&run, market.bars(), trades_file, equity_file))
-        })?;
+        let robustness =
+            timings.time("examine", || market.robustness(&strategy, &settings, &run, self.seed))?;
+        timings.time("write", || files.write(&market, &run.trades, &run.equity, run.bars.start))?;
 
         if run.metrics.size_clipped() {
             console::note("an order's `size` was outside 0..1, and was clipped");
@@ -95,14 +104,19 @@ impl Args {
             let warmup = text::counted(run.warmup as u64, "bar");
             console::warn(format_args!("the warm-up of {warmup} leaves no bar to trade on"));
         }
+        let written = self.report.write(timings, |command| {
+            let report = Report::new(&strategy, &settings, &self.data.names()[0], &market);
+            report.command(command).run(&run, Some(&robustness))
+        });
         if !self.json {
-            return console::print(summary(&strategy, &market, &run, &holding));
+            let text = summary(&strategy, &market, &run, &holding, &robustness);
+            return written.and(console::print(text));
         }
         let trade = |trade| {
             let names = TRADE_COLUMNS.map(|(name, _)| name);
             Object(names.into_iter().zip(trade_cells(trade, market.bars())).collect())
         };
-        console::print_json(&Report {
+        written.and(console::print_json(&Json {
             engine: market.engine().kind().to_string(),
             bars: run.bars.len(),
             bars_per_year: run.bars_per_year,
@@ -110,12 +124,14 @@ impl Args {
             params: Object::params(&strategy.params(), &run.params),
             metrics: run.metrics,
             buy_and_hold: holding,
+            robustness,
             trades: run.trades.iter().map(trade).collect(),
-        })
+        }))
     }
 }
 
 fn trade_cells(trade: &Trade, bars: &Bars) -> [Cell<'static>; TRADE_COLUMNS.len()] {
+    let excursion = trade.excursion(bars);
     [
         Cell::Text(trade.side.name()),
         Cell::Whole(trade.entry_bar as u64),
@@ -127,49 +143,82 @@ fn trade_cells(trade: &Trade, bars: &Bars) -> [Cell<'static>; TRADE_COLUMNS.len(
         Cell::finite(trade.qty),
         Cell::finite(trade.pnl),
         Cell::Text(trade.reason.name()),
+        Cell::finite(excursion.best),
+        Cell::finite(excursion.worst),
     ]
 }
 
-fn write(
-    run: &Run,
-    bars: &Bars,
+/// Where `--trades` and `--equity` go.
+pub(super) struct Files {
     trades: Option<Destination>,
     equity: Option<Destination>,
-) -> Result {
-    let column = |(name, kind): (&str, Kind)| Column::new(name, kind);
-    if trades.is_some() || equity.is_some() {
-        // Ctrl-C now waits for the files, and so leaves no draft behind.
-        watch::interruptible();
-    }
-    let mut drafts = Vec::new();
-    if let Some(destination) = trades {
-        let mut file = destination.create(&TRADE_COLUMNS.map(column), &[])?;
-        file.append(run.trades.len(), |index| trade_cells(&run.trades[index], bars))?;
-        drafts.push(file);
-    }
-    if let Some(destination) = equity {
-        let mut file = destination.create(&EQUITY_COLUMNS.map(column), &[])?;
-        file.append(run.equity.len(), |index| {
-            let bar = run.bars.start + index;
-            [Cell::Whole(bar as u64), Cell::Time(bars.time()[bar]), Cell::finite(run.equity[index])]
-        })?;
-        drafts.push(file);
-    }
-    drafts.into_iter().try_for_each(|file| file.commit())
 }
 
-fn summary(strategy: &Strategy, market: &Market, run: &Run, holding: &Metrics) -> String {
+impl Files {
+    /// No output, the report among them, may be an input or another output.
+    pub fn check(
+        [trades, equity]: [Option<&Path>; 2],
+        inputs: &[Option<&Path>],
+        report: &ReportArg,
+    ) -> Result<Self> {
+        report.check(&[inputs, &[trades, equity]].concat())?;
+        Ok(Self {
+            trades: Destination::wanted("--trades", trades, inputs)?,
+            equity: Destination::wanted("--equity", equity, &[inputs, &[trades]].concat())?,
+        })
+    }
+
+    pub fn write(self, market: &Market, trades: &[Trade], equity: &[f64], first: usize) -> Result {
+        let (bars, column) = (market.bars(), |(name, kind): (&str, Kind)| Column::new(name, kind));
+        if self.trades.is_some() || self.equity.is_some() {
+            // Ctrl-C now waits for the files, and so leaves no draft behind.
+            watch::interruptible();
+        }
+        market.engine().install(|| {
+            let mut drafts = Vec::new();
+            if let Some(destination) = self.trades {
+                let mut file = destination.create(&TRADE_COLUMNS.map(column), &[])?;
+                file.append(trades.len(), |index| trade_cells(&trades[index], bars))?;
+                drafts.push(file);
+            }
+            if let Some(destination) = self.equity {
+                let mut file = destination.create(&EQUITY_COLUMNS.map(column), &[])?;
+                file.append(equity.len(), |index| {
+                    let (bar, equity) = (first + index, Cell::finite(equity[index]));
+                    [Cell::Whole(bar as u64), Cell::Time(bars.time()[bar]), equity]
+                })?;
+                drafts.push(file);
+            }
+            drafts.into_iter().try_for_each(|file| file.commit())
+        })
+    }
+}
+
+fn summary(
+    strategy: &Strategy,
+    market: &Market,
+    run: &Run,
+    holding: &Metrics,
+    robustness: &Robustness,
+) -> String {
     let title = format!("{} {}", strategy.name(), text::params(&strategy.params(), &run.params));
     let window = text::window(market.bars(), &run.bars, run.bars_per_year);
-    let metrics = Metric::ALL.iter().map(|&metric| {
-        vec![metric.to_string(), text::metric(&run.metrics, metric), text::metric(holding, metric)]
-    });
-    [
+    let mut paragraphs = vec![
         format!("{}\n{window}\n{}", title.trim_end(), text::engine(market.engine())),
         trade_table(&run.trades, market.bars()),
-        text::table(["", "strategy", "buy and hold"], 1, metrics),
-    ]
-    .join("\n\n")
+        metric_table("strategy", &run.metrics, holding),
+    ];
+    if !run.trades.is_empty() {
+        paragraphs.push(format!("How far to trust it:\n{}", text::points(&robustness.points())));
+    }
+    paragraphs.join("\n\n")
+}
+
+pub(super) fn metric_table(name: &str, own: &Metrics, holding: &Metrics) -> String {
+    let metrics = Metric::ALL.iter().map(|&metric| {
+        vec![metric.to_string(), text::metric(own, metric), text::metric(holding, metric)]
+    });
+    text::table(["", name, "buy and hold"], 1, metrics)
 }
 
 fn trade_table(trades: &[Trade], bars: &Bars) -> String {
@@ -177,6 +226,7 @@ fn trade_table(trades: &[Trade], bars: &Bars) -> String {
         return "No trades.".into();
     }
     let row = |trade: &Trade| {
+        let (excursion, percent) = (trade.excursion(bars), |x| text::fixed(x * 100.0, 2) + "%");
         vec![
             trade.side.name().into(),
             data::format_time(bars.time()[trade.entry_bar]),
@@ -184,10 +234,12 @@ fn trade_table(trades: &[Trade], bars: &Bars) -> String {
             trade.reason.name().into(),
             text::significant(trade.entry_price, 6),
             text::significant(trade.exit_price, 6),
+            percent(excursion.best),
+            percent(excursion.worst),
             text::fixed(trade.pnl, 2),
         ]
     };
-    let header = ["side", "entered", "left", "reason", "entry", "exit", "pnl"];
+    let header = ["side", "entered", "left", "reason", "entry", "exit", "best", "worst", "pnl"];
     if trades.len() <= TRADES_SHOWN {
         return text::table(header, 4, trades.iter().map(row));
     }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use comfy_table::{CellAlignment, Table, presets};
-use warpsweep::{Bars, Engine, Metric, Metrics};
+use warpsweep::{Bars, Engine, Finding, Metric, Metrics, Objective};
+
+/// Sentences are wrapped to so many columns.
+const LINE: usize = 100;
 
 /// A table whose first `labels` columns are set to the left, and the rest to the right.
 pub fn table(
@@ -101,6 +104,40 @@ pub fn metric(metrics: &Metrics, metric: Metric) -> String {
         }
         _ => fixed(value, 2),
     }
+}
+
+/// A value in the units of what a sweep ranks by.
+pub fn score(by: &Objective, score: Option<f64>) -> String {
+    use Metric::*;
+    match (score, by.metric()) {
+        (None, _) => "-".into(),
+        (Some(score), Some(TotalReturn | Cagr | MaxDrawdown | WinRate | Exposure)) => {
+            format!("{}%", fixed(score * 100.0, 2))
+        }
+        (Some(score), Some(_)) => fixed(score, 2),
+        (Some(score), None) => significant(score, 4),
+    }
+}
+
+pub fn finding(finding: &Finding) -> String {
+    format!("Verdict: {}\n{}", finding.headline, points(&finding.points))
+}
+
+/// Labels, each with its text wrapped beside it.
+pub fn points(points: &[(&str, String)]) -> String {
+    let indent = 4 + points.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for (label, text) in points {
+        let mut line = format!("{:1$}", format!("  {label}"), indent - 1);
+        for word in text.split(' ') {
+            if line.len() >= indent && line.len() + word.len() >= LINE {
+                lines.push(std::mem::replace(&mut line, " ".repeat(indent - 1)));
+            }
+            line.extend([" ", word]);
+        }
+        lines.push(line);
+    }
+    lines.join("\n")
 }
 
 /// A row's params, as `fast=20 slow=100`.

@@ -3,6 +3,7 @@
 mod backend;
 mod batch;
 mod cpu;
+mod follow;
 mod gpu;
 mod series;
 mod trace;

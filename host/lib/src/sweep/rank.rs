@@ -4,34 +4,53 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
+use super::judge::Judge;
 use super::{Batch, Row};
-use crate::{Metric, Metrics};
+use crate::Trials;
 
 /// Scoring a row takes a few nanoseconds, so a smaller share is not worth waking a thread.
 const ROWS_A_TASK: usize = 16_384;
 
 /// A row's place: smaller is better. The fields are compared in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+pub(super) struct Place {
     score: u64,
     /// Ties keep row order.
     index: u64,
 }
 
-pub struct Ranking {
-    by: Metric,
-    min_trades: u32,
+impl Place {
+    #[inline]
+    pub fn new(merit: f64, index: u64) -> Self {
+        // Adding 0 makes the two zeros tie.
+        let cost = -merit + 0.0;
+        Self { score: if cost < 0.0 { !cost.to_bits() } else { cost.to_bits() | 1 << 63 }, index }
+    }
+}
+
+pub(super) struct Ranking {
     size: usize,
     /// In no order, and at most twice `size` between batches.
     leaders: Vec<(Place, Row)>,
     /// Once `size` rows are known to be at least this good, no worse one matters.
     cutoff: Option<Place>,
-    qualified: u64,
+    admitted: u64,
+    /// For each market.
+    trials: Vec<Trials>,
+}
+
+/// What one task makes of its rows.
+struct Share {
+    admitted: u64,
+    trials: Vec<Trials>,
+    /// The places of those that could be leaders.
+    best: BinaryHeap<Place>,
 }
 
 impl Ranking {
-    pub fn new(by: Metric, size: usize, min_trades: u32) -> Self {
-        Self { by, min_trades, size, leaders: Vec::new(), cutoff: None, qualified: 0 }
+    pub fn new(size: usize, markets: usize) -> Self {
+        let trials = vec![Trials::default(); markets];
+        Self { size, leaders: Vec::new(), cutoff: None, admitted: 0, trials }
     }
 
     /// Whether `add` would use more than the calling thread.
@@ -39,9 +58,9 @@ impl Ranking {
         batch.len() > ROWS_A_TASK
     }
 
-    pub fn add(&mut self, batch: &Batch) {
+    pub fn add(&mut self, batch: &Batch, judge: &Judge) {
         let task = |task: usize| {
-            self.best_of(batch, task * ROWS_A_TASK..batch.len().min((task + 1) * ROWS_A_TASK))
+            self.share(batch, judge, task * ROWS_A_TASK..batch.len().min((task + 1) * ROWS_A_TASK))
         };
         let shares: Vec<_> = if Self::is_parallel(batch) {
             (0..batch.len().div_ceil(ROWS_A_TASK)).into_par_iter().map(task).collect()
@@ -50,12 +69,13 @@ impl Ranking {
         };
 
         let mut places = Vec::new();
-        for (qualified, best) in shares {
-            self.qualified += qualified;
-            places.extend(best);
+        for share in shares {
+            self.admitted += share.admitted;
+            self.trials.iter_mut().zip(&share.trials).for_each(|(all, some)| all.merge(some));
+            places.extend(share.best);
         }
         keep_smallest(&mut places, self.size, |place| *place);
-        let row = |place: Place| batch.row((place.index - batch.first_index()) as usize);
+        let row = |place: Place| judge.row(batch, (place.index - batch.first_index()) as usize);
         self.leaders.extend(places.into_iter().map(|place| (place, row(place))));
         if self.leaders.len() / 2 >= self.size {
             keep_smallest(&mut self.leaders, self.size, |(place, _)| *place);
@@ -63,17 +83,13 @@ impl Ranking {
         }
     }
 
-    /// How many of these rows traded enough, and the places of those that could be leaders.
-    fn best_of(&self, batch: &Batch, rows: std::ops::Range<usize>) -> (u64, BinaryHeap<Place>) {
-        let (mut qualified, mut best) = (0, BinaryHeap::new());
+    fn share(&self, batch: &Batch, judge: &Judge, rows: std::ops::Range<usize>) -> Share {
+        let (mut admitted, mut best) = (0, BinaryHeap::new());
+        let mut trials = vec![Trials::default(); self.trials.len()];
         for row in rows {
-            let metrics = batch.metrics(row);
-            if metrics.trades() < self.min_trades {
-                continue;
-            }
-            qualified += 1;
-            let place =
-                Place { score: score(&metrics, self.by), index: batch.first_index() + row as u64 };
+            let Some(merit) = judge.tally(batch, row, &mut trials) else { continue };
+            admitted += 1;
+            let place = Place::new(merit, batch.first_index() + row as u64);
             if self.cutoff.is_some_and(|cutoff| place > cutoff) {
                 continue;
             }
@@ -83,33 +99,29 @@ impl Ranking {
                 *worst = place;
             }
         }
-        (qualified, best)
+        Share { admitted, trials, best }
     }
 
-    /// The rows that traded enough to be ranked.
-    pub fn qualified(&self) -> u64 {
-        self.qualified
+    /// The rows that traded enough and passed the filter.
+    pub fn admitted(&self) -> u64 {
+        self.admitted
     }
 
-    pub fn into_top(mut self) -> Vec<Row> {
+    pub fn trials(&self, market: usize) -> Trials {
+        self.trials[market]
+    }
+
+    pub fn take_top(&mut self) -> Vec<Row> {
         self.leaders.sort_unstable_by_key(|(place, _)| *place);
-        self.leaders.into_iter().take(self.size).map(|(_, row)| row).collect()
+        self.leaders.drain(..).take(self.size).map(|(_, row)| row).collect()
     }
 }
 
-fn keep_smallest<T>(items: &mut Vec<T>, count: usize, key: impl Fn(&T) -> Place) {
+pub(super) fn keep_smallest<T>(items: &mut Vec<T>, count: usize, key: impl Fn(&T) -> Place) {
     if items.len() > count {
         items.select_nth_unstable_by_key(count, key);
         items.truncate(count);
     }
-}
-
-/// An integer that is smaller for a better row. Ruined rows and those with no value tie for last.
-fn score(metrics: &Metrics, by: Metric) -> u64 {
-    let Some(value) = metrics.get(by).filter(|_| !metrics.ruined()) else { return u64::MAX };
-    // Adding 0 makes the two zeros tie.
-    let cost = if by == Metric::MaxDrawdown { value } else { -value } + 0.0;
-    if cost < 0.0 { !cost.to_bits() } else { cost.to_bits() | 1 << 63 }
 }
 
 #[cfg(test)]
@@ -118,19 +130,26 @@ mod tests {
 
     use super::*;
     use crate::metrics::Basis;
+    use crate::sweep::judge::Shape;
+    use crate::{Metric, SweepOptions};
 
-    fn rank(totals: &[Totals], batch_rows: usize, mut ranking: Ranking) -> Vec<u64> {
+    fn rank(totals: &[Totals], batch_rows: usize, how: (Metric, usize, u32)) -> Vec<u64> {
+        let (by, size, min_trades) = how;
         let terms = Terms { cash: 100.0, fee: 0.0, slippage: 0.0, from: 0, to: 10 };
+        let options = SweepOptions { by: by.into(), min_trades, ..SweepOptions::default() };
+        let mut ranking = Ranking::new(size, 1);
         for (number, totals) in totals.chunks(batch_rows).enumerate() {
-            ranking.add(&Batch {
+            let batch = Batch {
                 first_index: (number * batch_rows) as u64,
                 width: 0,
                 values: Vec::new(),
-                totals: totals.to_vec(),
-                basis: Basis::new(&terms, 365.0),
-            });
+                shape: Shape::One,
+                results: vec![(totals.to_vec(), Basis::new(&terms, 365.0))],
+            };
+            ranking.add(&batch, &Judge { options: &options });
         }
-        ranking.into_top().iter().map(|row| row.index).collect()
+        assert_eq!(ranking.trials(0).count(), totals.len() as u64);
+        ranking.take_top().iter().map(|row| row.index).collect()
     }
 
     #[test]
@@ -139,14 +158,14 @@ mod tests {
         let ruined = Totals::RUINED;
         let rows =
             [row(1., 0., 0), row(9., 1., ruined), row(0., 1., 0), row(2., 1., 0), row(4., 2., 0)];
-        assert_eq!(rank(&rows, 2, Ranking::new(Metric::ProfitFactor, 9, 0)), [3, 4, 2, 0, 1]);
+        assert_eq!(rank(&rows, 2, (Metric::ProfitFactor, 9, 0)), [3, 4, 2, 0, 1]);
     }
 
     #[test]
     fn the_smallest_drawdown_wins_among_rows_that_traded_enough() {
         let row = |max_drawdown, trades| Totals { max_drawdown, trades, ..Totals::default() };
         let rows = [row(0.3, 5), row(0.0, 4), row(0.1, 5), row(0.2, 6)];
-        assert_eq!(rank(&rows, 3, Ranking::new(Metric::MaxDrawdown, 2, 5)), [2, 3]);
+        assert_eq!(rank(&rows, 3, (Metric::MaxDrawdown, 2, 5)), [2, 3]);
     }
 
     #[test]
@@ -159,7 +178,7 @@ mod tests {
         for (batch_rows, size) in
             [(7, 10), (1000, 1500), (50_000, 120), (20_000, 0), (999, usize::MAX)]
         {
-            let top = rank(&rows, batch_rows, Ranking::new(Metric::TotalReturn, size, 0));
+            let top = rank(&rows, batch_rows, (Metric::TotalReturn, size, 0));
             assert_eq!(top, sorted[..size.min(50_000)], "{batch_rows} a batch, top {size}");
         }
     }

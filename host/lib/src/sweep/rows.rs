@@ -1,5 +1,6 @@
 //! Which rows of params a sweep tries.
 
+use std::fmt;
 use std::ops::Range;
 
 use dsl::space::{RowSet, Space};
@@ -24,6 +25,10 @@ enum Source {
         count: u64,
         seed: u64,
     },
+    Latin {
+        count: u64,
+        seed: u64,
+    },
     Given {
         names: Vec<String>,
         values: Vec<f32>,
@@ -41,18 +46,42 @@ impl Rows {
         Self(Source::Random { count, seed })
     }
 
+    /// A Latin hypercube: random rows that give each param `count` evenly spread values. Those
+    /// that fail a `require` are not drawn again, so there may be fewer.
+    pub fn latin(count: u64, seed: u64) -> Self {
+        Self(Source::Latin { count, seed })
+    }
+
     /// The caller's rows, one after another, each with a value for each of `names`. A param that
     /// is not named keeps its default.
     pub fn given(names: impl IntoIterator<Item = impl Into<String>>, values: Vec<f32>) -> Self {
         Self(Source::Given { names: names.into_iter().map(Into::into).collect(), values })
     }
 
+    /// Whether these are the rows of [`grid`](Self::grid).
+    pub fn is_grid(&self) -> bool {
+        matches!(self.0, Source::Grid)
+    }
+
     #[doc(hidden)]
-    pub fn resolve<'a>(&self, space: &Space<'a>) -> Result<RowSet<'a>> {
+    pub fn resolve<'a>(&self, strategy: &'a Strategy) -> Result<RowSet<'a>> {
+        let space = strategy.space()?;
         match &self.0 {
             Source::Grid => Ok(space.grid()?),
             Source::Random { count, seed } => Ok(space.random(*count, *seed)?),
-            Source::Given { names, values } => given(space, names, values),
+            Source::Latin { count, seed } => super::latin::rows(strategy, *count, *seed),
+            Source::Given { names, values } => given(&space, names, values),
+        }
+    }
+}
+
+impl fmt::Display for Rows {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Source::Grid => f.write_str("the grid"),
+            Source::Random { count, seed } => write!(f, "{count} at random, seed {seed}"),
+            Source::Latin { count, seed } => write!(f, "a Latin hypercube of {count}, seed {seed}"),
+            Source::Given { .. } => f.write_str("listed"),
         }
     }
 }
@@ -93,16 +122,21 @@ pub(super) fn make(engine: &Engine, set: &RowSet, rows: Range<u64>) -> Result<Ve
     Ok(shares.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
 }
 
+/// The values of the rows with these numbers.
+pub(crate) fn pick(set: &RowSet, rows: impl Iterator<Item = u64>) -> Result<Vec<f32>> {
+    Ok(rows.map(|row| set.values(row..row + 1)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
 impl Strategy {
     /// How many rows a sweep would have. It gives the errors that the sweep would, without bars.
     pub fn count(&self, rows: &Rows) -> Result<u64> {
-        Ok(rows.resolve(&self.space()?)?.count())
+        Ok(rows.resolve(self)?.count())
     }
 
     /// Roughly how many seconds one CPU core would take to sweep `rows` over so many bars.
     pub fn work(&self, rows: &Rows, bars: usize) -> Result<f64> {
         let space = self.space()?;
-        let set = rows.resolve(&space)?;
+        let set = rows.resolve(self)?;
         let middle = set.values(set.count() / 2..set.count() / 2 + 1)?;
         let shape = match rows.0 {
             Source::Grid => space.grid_shape(),

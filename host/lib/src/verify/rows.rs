@@ -70,7 +70,7 @@ impl Market {
                 strategy.name()
             ));
         }
-        let set = options.rows.resolve(&strategy.space()?)?;
+        let set = options.rows.resolve(strategy)?;
         let job = Job { strategy, settings, probe, set, progress: &options.progress };
 
         let mut verification = Verification::default();

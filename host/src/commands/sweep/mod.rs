@@ -5,10 +5,13 @@ mod report;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use clap::ArgAction;
+use clap::builder::Resettable;
 use report::Outcome;
-use warpsweep::{Batch, Market, Metric, Settings, Strategy, Sweep, SweepOptions};
+pub(super) use report::TopRow;
+use warpsweep::{Batch, Error, Market, Metric, Sweep, Verdict};
 
-use crate::args::{DataArgs, EngineArgs, RangeArgs, RowArgs, SettingsArgs, StrategyArg, units};
+use crate::args::{Study, StudyArgs, units};
 use crate::failure::{Failure, Result};
 use crate::output::file::{Destination, TableFile};
 use crate::output::table::{Cell, Column, Kind};
@@ -17,30 +20,27 @@ use crate::timings::{Timings, Trials};
 use crate::{console, watch};
 
 #[derive(clap::Args)]
+#[command(mut_arg("seed", |seed| {
+    let help = "The seed of random rows and of the verdict's sample [default: 0]";
+    seed.requires(Resettable::Reset).help(help)
+}))]
+#[command(mut_arg("data", |data| {
+    let help = data.get_help().map(|help| format!("{help}; repeat it for several instruments"));
+    data.action(ArgAction::Append).help(help.unwrap_or_default())
+}))]
 pub struct Args {
     #[command(flatten)]
-    strategy: StrategyArg,
-    #[command(flatten)]
-    params: RangeArgs,
-    #[command(flatten)]
-    rows: RowArgs,
-    #[command(flatten)]
-    data: DataArgs,
-    #[command(flatten)]
-    settings: SettingsArgs,
-    #[command(flatten)]
-    engine: EngineArgs,
-    /// The metric to rank by
-    #[arg(long, value_name = "METRIC", default_value = "sharpe", help_heading = "Ranking")]
-    by: Metric,
+    study: StudyArgs,
     /// How many of the best rows to show
     #[arg(long, value_name = "N", default_value = "10", help_heading = "Ranking")]
     #[arg(value_parser = units::whole::<usize>)]
     top: usize,
-    /// Rank only rows with at least so many trades
-    #[arg(long, value_name = "N", default_value = "0", help_heading = "Ranking")]
-    #[arg(value_parser = units::whole::<u32>)]
-    min_trades: u32,
+    /// Rank by the mean less the spread over so many periods. This is not out of sample
+    #[arg(long, value_name = "K", help_heading = "Ranking", value_parser = units::count::<usize>)]
+    folds: Option<usize>,
+    /// Skip the verdict on whether the best row is luck
+    #[arg(long, help_heading = "Output")]
+    no_verdict: bool,
     /// Write every row to a file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     out: Option<PathBuf>,
@@ -48,49 +48,73 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Output")]
     #[arg(value_parser = units::count::<u32>)]
     repeat: u32,
-    /// Print JSON
-    #[arg(long, help_heading = "Output")]
-    json: bool,
 }
 
 impl Args {
     pub fn run(self, timings: &Timings) -> Result {
-        let overrides = self.params.overrides();
-        let strategy = timings.time("compile", || self.strategy.load(overrides.clone()))?;
-        let settings = self.settings.settings()?;
-        let inputs = [self.strategy.path(), self.data.path(), self.rows.path()];
+        let inputs = self.study.inputs();
         let out = Destination::wanted("--out", self.out.as_deref(), &inputs)?;
-        let (rows, count) = timings.time("check rows", || self.rows.load(&strategy, &overrides))?;
-        let market = self.engine.market(&self.data, timings, |bars| {
-            Ok(strategy.work(&rows, self.settings.window(bars)?.end)? * f64::from(self.repeat))
-        })?;
+        self.study.report.check(&[&inputs[..], &[self.out.as_deref()]].concat())?;
+        let sweeps = f64::from(self.repeat) * self.folds.map_or(1.0, |folds| folds as f64 + 1.0);
+        let mut study = self.study.open(timings, |_, _| Ok(sweeps))?;
+        (study.options.top, study.options.folds) = (self.top, self.folds);
+        let Study { settings, options, count, markets, .. } = &study;
         // First, so that Ctrl-C has nothing left to wait for.
-        let buy_and_hold = timings.time("buy and hold", || market.buy_and_hold(&settings))?;
+        let holding: Vec<_> = timings.time("buy and hold", || {
+            markets.iter().map(|market| market.buy_and_hold(settings)).collect::<Result<_, _>>()
+        })?;
 
-        let mut options = SweepOptions::default();
-        (options.rows, options.progress) = (rows, watch::interruptible());
-        (options.by, options.top, options.min_trades) = (self.by, self.top, self.min_trades);
-        let job =
-            Job { market: &market, strategy: &strategy, settings: &settings, options: &options };
-        let all_rows = count as f64 * f64::from(self.repeat);
+        let all_rows = *count as f64 * sweeps * markets.len() as f64;
         let (sweep, trials) = watch::with_bar("sweeping", &options.progress, all_rows, || {
-            let sweep = job.sweep(out.as_ref(), timings)?;
-            let trials = job.repeat(&sweep, self.repeat, timings)?;
+            let sweep = sweep(&study, out.as_ref(), timings)?;
+            let trials = repeat(&study, &sweep, self.repeat, timings)?;
             Ok::<_, Failure>((sweep, trials))
         })?;
         if sweep.rows == 0 {
-            return Err(warpsweep::Error::Cancelled.into());
+            return Err(Error::Cancelled.into());
+        }
+        if let Err(why) = sweep.winner(options) {
+            let shown = if sweep.top.is_empty() { "" } else { ". These are only the first rows" };
+            console::warn(format_args!("{why}{shown}"));
         }
 
-        let interruption = self.interruption(&sweep, &trials);
-        let outcome = Outcome { job, sweep, trials, buy_and_hold };
-        outcome.advice().into_iter().for_each(console::warn);
-        let printed = if self.json {
+        let market = sweep.best.as_ref().map_or(0, |best| best.market);
+        // Whatever becomes of these, the rows are shown.
+        let judged = self.verdict(&study, &markets[market], &sweep, timings);
+        let verdict = judged.as_ref().ok().and_then(Option::as_ref);
+        let page = |command: &str| study.report(command).sweep(options, &sweep, verdict);
+        let written = self.study.report.write(timings, page);
+        let (sweep, trials, buy_and_hold) = (&sweep, &trials, holding[market]);
+        let outcome = Outcome { study: &study, sweep, trials, market, buy_and_hold, verdict };
+        let printed = if self.study.json {
             console::print_json(&outcome.json())
         } else {
             console::print(outcome.text())
         };
-        interruption.map_or(printed, |kept| Err(Failure::Interrupted(kept)))
+        written?;
+        if let Some(kept) = self.interruption(sweep, trials) {
+            return Err(Failure::Interrupted(kept));
+        }
+        judged.and(printed)
+    }
+
+    fn verdict(
+        &self,
+        study: &Study,
+        market: &Market,
+        sweep: &Sweep,
+        timings: &Timings,
+    ) -> Result<Option<Verdict>> {
+        if self.no_verdict || sweep.best.is_none() {
+            return Ok(None);
+        }
+        let (Study { strategy, settings, options, .. }, seed) = (study, self.study.rows.seed());
+        match timings.time("verdict", || market.verdict(strategy, settings, options, sweep, seed)) {
+            Err(Error::Cancelled) => {
+                Err(Failure::Interrupted("every row is finished, but not the verdict".into()))
+            }
+            verdict => Ok(Some(verdict?)),
+        }
     }
 
     /// What Ctrl-C left undone, if anything.
@@ -106,63 +130,54 @@ impl Args {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Job<'a> {
-    market: &'a Market,
-    strategy: &'a Strategy,
-    settings: &'a Settings,
-    options: &'a SweepOptions,
-}
+/// Sweeps once, writing the rows as they finish.
+fn sweep(study: &Study, out: Option<&Destination>, timings: &Timings) -> Result<Sweep> {
+    let Study { strategy, settings, options, markets, names, .. } = study;
+    let params = strategy.params().into_iter();
+    let params = params.map(|name| Column::new(name, Kind::F32).in_group("params"));
+    let metrics = Metric::ALL.iter().map(|&metric| Column::of_metric(metric).in_group("metrics"));
+    let data = (names.len() > 1).then(|| Column::new("data", Kind::Text));
+    let columns: Vec<_> = params.chain(metrics).chain(data).collect();
+    let mut file = out.map(|out| out.create(&columns, &["params"])).transpose()?;
 
-impl Job<'_> {
-    /// Sweeps once, writing the rows as they finish.
-    fn sweep(self, out: Option<&Destination>, timings: &Timings) -> Result<Sweep> {
-        let Self { market, strategy, settings, options } = self;
-        let Some(out) = out else {
-            return Ok(timings.time("sweep", || market.sweep(strategy, settings, options))?);
-        };
-        let params = strategy
-            .params()
-            .into_iter()
-            .map(|name| Column::new(name, Kind::F32).in_group("params"));
-        let metrics =
-            Metric::ALL.iter().map(|&metric| Column::of_metric(metric).in_group("metrics"));
-        let mut file = out.create(&params.chain(metrics).collect::<Vec<_>>(), &["params"])?;
-
-        let (start, mut writing) = (Instant::now(), Duration::ZERO);
-        let sweep = market.sweep_each(strategy, settings, options, |batch| {
-            let start = Instant::now();
-            let appended = market.engine().install(|| append(&mut file, batch));
-            writing += start.elapsed();
-            appended
-        })?;
-        timings.record("sweep", start, sweep.elapsed);
+    let (start, mut writing) = (Instant::now(), Duration::ZERO);
+    let markets: Vec<_> = markets.iter().collect();
+    let sweep = Market::sweep_across(&markets, strategy, settings, options, |batch| {
+        let Some(file) = &mut file else { return Ok(()) };
+        let start = Instant::now();
+        let appended = markets[0].engine().install(|| append(file, batch, names));
+        writing += start.elapsed();
+        appended
+    })?;
+    timings.record("sweep", start, sweep.elapsed);
+    // With no row to keep, an older file is worth more than a header.
+    if let Some(file) = file.filter(|_| sweep.rows > 0) {
         timings.record("write rows", start, writing);
-        // With no row to keep, an older file is worth more than a header.
-        if sweep.rows > 0 {
-            timings.time("close file", || file.commit())?;
-        }
-        Ok(sweep)
+        timings.time("close file", || file.commit())?;
     }
-
-    /// The times of `first` and of further sweeps, `count` in all unless cancelled.
-    fn repeat(self, first: &Sweep, count: u32, timings: &Timings) -> Result<Trials> {
-        let mut trials = Trials(vec![first.elapsed.as_secs_f64()]);
-        for _ in 1..count {
-            let again = self.sweep(None, timings)?;
-            if again.is_partial() {
-                break;
-            }
-            trials.0.push(again.elapsed.as_secs_f64());
-        }
-        Ok(trials)
-    }
+    Ok(sweep)
 }
 
-fn append(file: &mut TableFile, batch: &Batch) -> Result {
-    file.append(batch.len(), |row| {
-        let metrics = batch.metrics(row);
+/// The times of `first` and of further sweeps, `count` in all unless cancelled.
+fn repeat(study: &Study, first: &Sweep, count: u32, timings: &Timings) -> Result<Trials> {
+    let mut trials = Trials(vec![first.elapsed.as_secs_f64()]);
+    for _ in 1..count {
+        let again = sweep(study, None, timings)?;
+        if again.is_partial() {
+            break;
+        }
+        trials.0.push(again.elapsed.as_secs_f64());
+    }
+    Ok(trials)
+}
+
+/// A line for each row on each of the markets with these `names`.
+fn append(file: &mut TableFile, batch: &Batch, names: &[String]) -> Result {
+    file.append(batch.len() * names.len(), |line| {
+        let (row, market) = (line / names.len(), line % names.len());
+        let metrics = batch.metrics_on(market, row);
         let params = batch.params(row).iter().map(|&value| Cell::F32(value));
-        params.chain(Metric::ALL.iter().map(move |&metric| Cell::of_metric(&metrics, metric)))
+        let metrics = Metric::ALL.iter().map(move |&metric| Cell::of_metric(&metrics, metric));
+        params.chain(metrics).chain((names.len() > 1).then(|| Cell::Text(&names[market])))
     })
 }

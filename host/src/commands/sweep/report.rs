@@ -1,126 +1,227 @@
 //! What a sweep prints.
 
-use serde::Serialize;
-use warpsweep::{Metric, Metrics, Sweep};
+use std::ops::Range;
 
-use super::Job;
+use serde::Serialize;
+use warpsweep::{Metric, Metrics, Row, Spread, Sweep, Verdict};
+
+use crate::args::Study;
 use crate::output::json::Object;
 use crate::output::text;
 use crate::timings::Trials;
 
-/// The table's metrics, after the one that ranks.
+/// A column's heading, and its figure for a row.
+type Scoring = (&'static str, fn(&Row) -> Option<f64>);
+
+/// The table's metrics, after the score.
 const SHOWN: [Metric; 5] =
     [Metric::Sharpe, Metric::TotalReturn, Metric::MaxDrawdown, Metric::Trades, Metric::WinRate];
 
+const NOT_OUT_OF_SAMPLE: &str = "This is not out of sample: every period had a say in the choice. \
+                                 `host walkforward` tests on unseen bars.";
+
 pub(super) struct Outcome<'a> {
-    pub job: Job<'a>,
-    pub sweep: Sweep,
-    pub trials: Trials,
+    pub study: &'a Study,
+    pub sweep: &'a Sweep,
+    pub trials: &'a Trials,
+    /// The best row's, which the next two are of.
+    pub market: usize,
     pub buy_and_hold: Metrics,
+    pub verdict: Option<&'a Verdict>,
 }
 
 #[derive(Serialize)]
 pub(super) struct Json<'a> {
     engine: String,
     device: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<&'a str>,
     bars: usize,
     bars_per_year: f64,
     rows: u64,
     planned_rows: u64,
+    ranked_rows: u64,
     seconds: f64,
     trials: &'a Trials,
-    by: &'static str,
+    by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
     buy_and_hold: Metrics,
     top: Vec<TopRow<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<VerdictJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct TopRow<'a> {
+struct VerdictJson<'a> {
+    summary: String,
+    #[serde(flatten)]
+    figures: &'a Verdict,
+}
+
+#[derive(Serialize)]
+pub struct TopRow<'a> {
     row: u64,
     params: Object<'a, f32>,
+    score: Option<f64>,
+    metrics: Metrics,
+    #[serde(flatten)]
+    spread: Option<Spread>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    folds: Vec<Part<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    instruments: Vec<Part<'a>>,
+}
+
+#[derive(Serialize)]
+struct Part<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<&'a str>,
+    bars: [usize; 2],
     metrics: Metrics,
 }
 
-impl Outcome<'_> {
-    pub fn json(&self) -> Json<'_> {
-        let Self { job, sweep, trials, buy_and_hold } = self;
-        let names = job.strategy.params();
-        let top = sweep.top.iter().map(|row| TopRow {
-            row: row.index,
-            params: Object::params(&names, &row.params),
-            metrics: row.metrics,
+impl<'a> TopRow<'a> {
+    /// `parts` are the sweep's.
+    pub fn new(study: &'a Study, parts: &[Range<usize>], row: &Row) -> Self {
+        let several = study.names.len() > 1;
+        let parts = parts.iter().zip(&row.parts).enumerate().map(|(at, (bars, &metrics))| Part {
+            data: several.then(|| &*study.names[at]),
+            bars: [bars.start, bars.end],
+            metrics,
         });
+        let (instruments, folds) = parts.partition(|_| several);
+        let params = Object::params(&study.strategy.params(), &row.params);
+        let Row { index, score, metrics, spread, .. } = *row;
+        Self { row: index, params, score, metrics, spread, folds, instruments }
+    }
+}
+
+impl Outcome<'_> {
+    /// The name of the best row's instrument, if there are several.
+    fn instrument(&self) -> Option<&str> {
+        (self.study.names.len() > 1).then(|| &*self.study.names[self.market])
+    }
+
+    pub fn json(&self) -> Json<'_> {
+        let Self { study, sweep, trials, buy_and_hold, verdict, .. } = *self;
+        let engine = study.markets[0].engine();
         Json {
-            engine: job.market.engine().kind().to_string(),
-            device: job.market.engine().name(),
+            engine: engine.kind().to_string(),
+            device: engine.name(),
+            data: self.instrument(),
             bars: sweep.bars.len(),
             bars_per_year: sweep.bars_per_year,
             rows: sweep.rows,
             planned_rows: sweep.planned_rows,
+            ranked_rows: sweep.ranked_rows,
             seconds: trials.median(),
             trials,
-            by: job.options.by.name(),
-            buy_and_hold: *buy_and_hold,
-            top: top.collect(),
+            by: study.options.by.to_string(),
+            note: study.options.folds.map(|_| NOT_OUT_OF_SAMPLE),
+            buy_and_hold,
+            top: sweep.top.iter().map(|row| TopRow::new(study, &sweep.parts, row)).collect(),
+            verdict: verdict
+                .map(|figures| VerdictJson { summary: figures.finding().headline, figures }),
         }
-    }
-
-    /// Why the ranking means nothing, if so.
-    pub fn advice(&self) -> Option<String> {
-        let options = self.job.options;
-        if self.sweep.ranked_rows == 0 {
-            return Some(format!(
-                "no row has {} or more trades; lower --min-trades",
-                options.min_trades
-            ));
-        }
-        let best = self.sweep.top.first()?.metrics;
-        (best.get(options.by).is_none() || best.ruined()).then(|| {
-            format!(
-                "every row is ruined or has no {}, so these are only the first rows",
-                options.by
-            )
-        })
     }
 
     pub fn text(&self) -> String {
-        let Self { job, sweep, trials, .. } = self;
-        let (rows, seconds) = (sweep.rows as f64, trials.median());
-        let median = match trials.0.len() {
-            1 => String::new(),
-            count => format!(" (median of {count})"),
-        };
-        format!(
-            "{}: {}, ranked by {}\n{}\n\n{}\n\n{}\n{}{median}: {} backtests a second, {} bars a second",
-            job.strategy.name(),
-            text::counted(sweep.rows, "row"),
-            job.options.by,
-            text::window(job.market.bars(), &sweep.bars, sweep.bars_per_year),
+        let Self { study, sweep, market, .. } = *self;
+        let (options, market) = (&study.options, &study.markets[market]);
+        let ranked = (sweep.ranked_rows < sweep.rows).then(|| text::count(sweep.ranked_rows) + " ");
+        let mut paragraphs = vec![
+            format!(
+                "{}: {}, {}ranked by {}\n{}{}",
+                study.strategy.name(),
+                text::counted(sweep.rows, "row"),
+                ranked.unwrap_or_default(),
+                options.ranking(study.markets.len()),
+                self.instrument().map(|name| format!("{name}: ")).unwrap_or_default(),
+                text::window(market.bars(), &sweep.bars, sweep.bars_per_year),
+            ),
             self.table(),
-            text::engine(job.market.engine()),
+        ];
+        paragraphs.extend(self.parts());
+        paragraphs.push(self.speed());
+        paragraphs.extend(self.verdict.map(|verdict| text::finding(&verdict.finding())));
+        paragraphs.join("\n\n")
+    }
+
+    fn speed(&self) -> String {
+        let Self { study, sweep, trials, .. } = *self;
+        let whole = (study.markets.len() == 1).then_some(&sweep.bars);
+        let windows: Vec<_> = whole.into_iter().chain(&sweep.parts).map(Range::len).collect();
+        let (seconds, rows) = (trials.median(), sweep.rows as f64);
+        let median = (trials.0.len() > 1).then(|| format!(" (median of {})", trials.0.len()));
+        format!(
+            "{}\n{}{}: {} backtests a second, {} bars a second",
+            text::engine(study.markets[0].engine()),
             text::seconds(seconds),
-            text::large(rows / seconds),
-            text::large(rows * sweep.bars.len() as f64 / seconds),
+            median.unwrap_or_default(),
+            text::large(rows * windows.len() as f64 / seconds),
+            text::large(rows * windows.iter().sum::<usize>() as f64 / seconds),
         )
     }
 
+    /// The columns that say how a row's score came about, where no metric does.
+    fn scoring(&self) -> Vec<Scoring> {
+        let (by, folds) = (&self.study.options.by, self.study.options.folds);
+        let mut columns: Vec<(_, fn(&Row) -> _)> = vec![("score", |row| row.score)];
+        if folds.is_some() {
+            columns.push(("mean", |row| Some(row.spread?.mean)));
+            columns.push(("spread", |row| Some(row.spread?.deviation)));
+        } else if self.instrument().is_some() {
+            columns.push(("median", |row| Some(row.spread?.median)));
+            columns.push(("worst", |row| Some(row.spread?.worst)));
+        } else if by.metric().is_some() && !by.is_plateau() {
+            columns.clear();
+        }
+        columns
+    }
+
+    fn shown(&self) -> Vec<Metric> {
+        let by = self.study.options.by.metric();
+        by.into_iter().chain(SHOWN.into_iter().filter(|&metric| Some(metric) != by)).collect()
+    }
+
     fn table(&self) -> String {
-        let (names, by) = (self.job.strategy.params(), self.job.options.by);
-        let shown: Vec<_> =
-            [by].into_iter().chain(SHOWN.into_iter().filter(|&m| m != by)).collect();
-        let line = |label: String, params: Vec<String>, metrics: &Metrics| {
+        let (names, by) = (self.study.strategy.params(), &self.study.options.by);
+        let (scoring, shown) = (self.scoring(), self.shown());
+        let line = |label: String, own: Vec<String>, metrics: &Metrics| {
             let metrics = shown.iter().map(|&metric| text::metric(metrics, metric));
-            [label].into_iter().chain(params).chain(metrics).collect()
+            [label].into_iter().chain(own).chain(metrics).collect()
         };
         let top = self.sweep.top.iter().zip(1..).map(|(row, rank): (_, u64)| {
             let label =
                 if row.metrics.ruined() { format!("{rank} (ruined)") } else { rank.to_string() };
-            line(label, row.params.iter().map(f32::to_string).collect(), &row.metrics)
+            let scores = scoring.iter().map(|(_, value)| text::score(by, value(row)));
+            line(label, row.params.iter().map(f32::to_string).chain(scores).collect(), &row.metrics)
         });
-        let holding =
-            line("buy and hold".into(), vec![String::new(); names.len()], &self.buy_and_hold);
+        let blanks = vec![String::new(); names.len() + scoring.len()];
+        let holding = line("buy and hold".into(), blanks, &self.buy_and_hold);
+        let header = ["rank"].into_iter().chain(names).chain(scoring.iter().map(|column| column.0));
+        text::table(header.chain(shown.iter().map(|metric| metric.name())), 1, top.chain([holding]))
+    }
+
+    /// The best row on each period or instrument.
+    fn parts(&self) -> Option<String> {
+        let best = self.sweep.best.as_ref().filter(|best| !best.parts.is_empty())?;
+        let (shown, by_period) = (self.shown(), self.instrument().is_none());
+        let lines =
+            self.sweep.parts.iter().zip(&best.parts).enumerate().map(|(at, (bars, part))| {
+                let label =
+                    if by_period { format!("bars {bars:?}") } else { self.study.names[at].clone() };
+                [label]
+                    .into_iter()
+                    .chain(shown.iter().map(|&metric| text::metric(part, metric)))
+                    .collect()
+            });
         let header =
-            ["rank"].into_iter().chain(names).chain(shown.iter().map(|metric| metric.name()));
-        text::table(header, 1, top.chain([holding]))
+            ["the best row on"].into_iter().chain(shown.iter().map(|metric| metric.name()));
+        let note = self.instrument().map_or(NOT_OUT_OF_SAMPLE.into(), |name| {
+            format!("A row's metrics are those of its median instrument. The verdict is of {name}.")
+        });
+        Some(format!("{}\n{note}", text::table(header, 1, lines)))
     }
 }

@@ -1,0 +1,108 @@
+/** The built program's reports, opened in a real browser. */
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+
+const HOST = process.env.WARPSWEEP_BIN ?? resolve("../target/debug/host");
+const STUDY = ["sma_cross", "--bars", "6000", "--random", "30"];
+
+const folder = mkdtempSync(join(tmpdir(), "warpsweep-"));
+let browser: Browser;
+let faults: string[] = [];
+
+beforeAll(async () => {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((at) => join(at, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error("put chromium on PATH, or set CHROMIUM to a browser");
+  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+});
+
+afterEach(() => {
+  const found = faults;
+  faults = [];
+  expect(found).toEqual([]);
+});
+
+afterAll(async () => {
+  await browser?.close();
+  rmSync(folder, { recursive: true });
+});
+
+/** Runs a command, and gives its JSON and its page. */
+async function open(...words: string[]) {
+  const all = [...words, "--json", "--report", "page.html"];
+  const printed = execFileSync(HOST, all, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+  const [page, url] = [await browser.newPage(), pathToFileURL(join(folder, "page.html")).href];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => request.url() !== url && faults.push(request.url()));
+  await page.goto(url);
+  await page.waitForSelector("footer");
+  return { page, json: JSON.parse(printed) };
+}
+
+const section = (page: Page, title: string) => page.locator(`section:has(h2:text-is("${title}"))`);
+
+/** How many of a chart's pixels have a colour, and so are no axis or grid. */
+const coloured = (page: Page, title: string) =>
+  section(page, title)
+    .locator("canvas")
+    .evaluate((canvas: HTMLCanvasElement) => {
+      const all = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data;
+      return all?.filter((red, at) => at % 4 === 0 && Math.abs(red - (all[at + 2] ?? 0)) > 100)
+        .length;
+    });
+
+test("a run's charts are drawn, and zoom together", async () => {
+  const { page, json } = await open("run", "sma_cross", "--bars", "6000");
+  for (const title of ["Equity", "Drawdown", "Price and trades"]) {
+    expect(await coloured(page, title)).toBeGreaterThan(300);
+  }
+  expect(await section(page, "Trades").locator("tbody tr").count()).toBe(json.trades.length);
+  const total = `${(json.metrics.total_return * 100).toFixed(2)}%`;
+  expect(await page.locator(".months .total").textContent()).toBe(total);
+
+  const picture = () =>
+    section(page, "Price and trades")
+      .locator("canvas")
+      .evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  const [before, equity] = [await picture(), section(page, "Equity").locator(".u-over")];
+  const [sourcePosition, targetPosition] = [200, 400].map((x) => ({ x, y: 50 }));
+  await equity.dragTo(equity, { sourcePosition, targetPosition, steps: 4 });
+  await expect.poll(picture, { timeout: 30_000 }).not.toBe(before);
+});
+
+test("a sweep shows its verdict, and rings the best row in each heat map", async () => {
+  const { page, json } = await open("sweep", ...STUDY);
+  expect(await page.locator(".finding h2").textContent()).toBe(json.verdict.summary);
+  expect(await page.locator(".heat .marked").count()).toBe(3);
+  const { params, metrics } = json.top[0];
+  const [map, best] = [page.locator(".heat").first(), `fast ${params.fast}, slow ${params.slow}`];
+  expect(await map.locator(".readout").textContent()).toBe(`${best}: ${metrics.sharpe.toFixed(2)}`);
+  await map.locator("[data-cell='1']").hover();
+  expect(await map.locator(".readout").textContent()).toMatch(/^fast 10, slow 20: -?\d/);
+});
+
+test("a walk-forward shows its folds, and a permutation test its scores", async () => {
+  const walk = await open("walkforward", ...STUDY, "--folds", "3");
+  expect(await walk.page.locator(".folds .lane").count()).toBe(3);
+  const { page, json } = await open("permute", ...STUDY, "--shuffles", "19");
+  expect(await page.locator(".finding").textContent()).toContain(json.p_value.toFixed(2));
+  expect(await coloured(page, "Shuffled scores")).toBeGreaterThan(300);
+});
+
+test("users' text stays text, even where there is nothing to chart", async () => {
+  const name = "<img src=x onerror=alert(1)>.dsl";
+  const source = `# </script><b id="in">\nparam p = 1 in [1, 2]\nbuy when close < p`;
+  writeFileSync(join(folder, name), source);
+  const { page } = await open("sweep", name, "--bars", "50");
+  expect(await page.locator("h1").textContent()).toBe(name);
+  expect(await section(page, "Strategy").locator("pre").textContent()).toBe(source);
+  expect(await page.locator("img, #in").count()).toBe(0);
+  expect(await section(page, "Top rows").textContent()).toContain("no row made a trade");
+});

@@ -1,0 +1,128 @@
+//! The sections that show one account: its figures, its charts and its trades.
+
+use std::ops::Range;
+
+use dsl::words::thousands;
+use serde_json::{Value, json};
+
+use super::charts::{self, MAX_MARKED_TRADES, seconds};
+use super::table::{self, columns, row_text};
+use super::{Body, Report, Section, span};
+use crate::error::{Result, input};
+use crate::{Bars, Bound, Market, Metrics, Robustness, Run, Settings, Strategy, Trade};
+
+const MAX_LISTED_TRADES: usize = 200;
+
+/// An equity curve with its trades.
+pub(super) struct Account<'a> {
+    pub bars: Range<usize>,
+    pub equity: &'a [f64],
+    pub trades: &'a [Trade],
+    pub metrics: &'a Metrics,
+}
+
+impl<'a> From<&'a Run> for Account<'a> {
+    fn from(run: &'a Run) -> Self {
+        let Run { bars, equity, trades, metrics, .. } = run;
+        Self { bars: bars.clone(), equity, trades, metrics }
+    }
+}
+
+impl Report<'_> {
+    /// The page of one backtest, with what [`Market::robustness`] made of it.
+    pub fn run(&self, run: &Run, robustness: Option<&Robustness>) -> Result<String> {
+        let (name, market) = &self.markets[0];
+        let mut sections = self.account(market, &run.into(), "Results", "")?;
+        if let Some(robustness) = robustness {
+            let facts = json!({"kind": "facts", "facts": robustness.points()});
+            sections.insert(1, Section::new("How far to trust it", "", facts));
+        }
+        sections.extend(trade_list(market.bars(), &run.trades));
+        let row = row_text(self.strategy, &run.params);
+        self.page(Body {
+            kind: "Backtest",
+            subtitle: format!("{name}: {}", span(market.bars(), &run.bars)),
+            finding: None,
+            sections,
+            choices: (!row.is_empty()).then_some(("params", row)).into_iter().collect(),
+        })
+    }
+
+    /// The figures under `title` and `note`, and then the charts.
+    pub(super) fn account(
+        &self,
+        market: &Market,
+        account: &Account,
+        title: &str,
+        note: &str,
+    ) -> Result<Vec<Section>> {
+        let Account { bars: window, equity, trades, metrics } = account;
+        let bars = market.bars();
+        let Some(time) = bars.time().get(window.clone()) else {
+            return Err(input!("a report needs the bars that its result came from"));
+        };
+        let (from, to) = (Some(Bound::Bar(window.start)), Some(Bound::Bar(window.end)));
+        let settings = Settings { from, to, warmup: None, ..self.settings.clone() };
+        let holding = market.run(&Strategy::holding(), &settings)?;
+
+        let lines = |kind, series: [&[f64]; 2]| json!({"kind": kind, "lines": charts::lines(time, &series)});
+        let falls = [*equity, &holding.equity].map(charts::drawdown);
+        let (candles, marks) = (charts::candles(bars, window), charts::marks(bars, trades));
+        let marked = (trades.len() > MAX_MARKED_TRADES).then(|| {
+            let (some, all) = (MAX_MARKED_TRADES as u64, trades.len() as u64);
+            format!(" The {} largest of {} trades are marked.", thousands(some), thousands(all))
+        });
+        let zooming = "Drag across a chart to zoom, and double-click to go back.";
+        Ok(vec![
+            Section::new(title, note, table::figures(metrics, &holding.metrics)),
+            Section::new("Equity", zooming, lines("equity", [equity, &holding.equity])),
+            Section::new("Drawdown", "", lines("drawdown", [&falls[0], &falls[1]])),
+            Section::new(
+                "Price and trades",
+                format!(
+                    "A triangle is an entry, up for a long. A dot is an exit.{}",
+                    marked.unwrap_or_default()
+                ),
+                json!({"kind": "price", "candles": candles, "trades": marks}),
+            ),
+            Section::new(
+                "Monthly returns",
+                "",
+                json!({"kind": "months", "months": charts::months(time, equity)}),
+            ),
+        ])
+    }
+}
+
+fn trade_list(bars: &Bars, trades: &[Trade]) -> Option<Section> {
+    trades.first()?;
+    let columns = columns(&[
+        ("side", "text"),
+        ("entered", "time"),
+        ("left", "time"),
+        ("reason", "text"),
+        ("entry", "price"),
+        ("exit", "price"),
+        ("best", "percent"),
+        ("worst", "percent"),
+        ("pnl", "profit"),
+    ]);
+    let row = |trade: &Trade| -> Vec<Value> {
+        let (time, excursion) =
+            (|bar: usize| seconds(bars.time()[bar]).into(), trade.excursion(bars));
+        let numbers =
+            [trade.entry_price, trade.exit_price, excursion.best, excursion.worst, trade.pnl];
+        let (side, reason) = (trade.side.name().into(), trade.reason.name().into());
+        let labels = [side, time(trade.entry_bar), time(trade.exit_bar), reason];
+        labels.into_iter().chain(numbers.map(Value::from)).collect()
+    };
+    let mut note = "Best and worst are how far the price went for and against each.".to_owned();
+    if trades.len() > MAX_LISTED_TRADES {
+        note += &format!(
+            " These are the {MAX_LISTED_TRADES} largest of {}.",
+            thousands(trades.len() as u64)
+        );
+    }
+    let rows = charts::largest(trades, MAX_LISTED_TRADES).into_iter().map(row);
+    Some(Section::new("Trades", note, table::table(columns, rows)))
+}

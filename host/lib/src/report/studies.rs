@@ -1,0 +1,285 @@
+//! The pages of a sweep, a walk-forward and a permutation test.
+
+use std::ops::Range;
+
+use dsl::words::thousands;
+use serde_json::{Value, json};
+
+use super::backtest::Account;
+use super::charts::{self, seconds};
+use super::table::{
+    self, columns, metric_cells, metric_columns, param_cells, param_columns, row_text,
+    score_format, short,
+};
+use super::{Body, Report, Section, label, span};
+use crate::error::{Result, input};
+use crate::{Fold, Market, Metric, Permutation, Row, Sweep, SweepOptions, Verdict, WalkForward};
+
+const MAX_LISTED: usize = 100;
+const MAX_MAPS: usize = 6;
+const MAP_VALUES: usize = 40;
+
+fn first_of(count: usize) -> String {
+    let note =
+        (count > MAX_LISTED).then(|| format!(" These are the first {MAX_LISTED} of {count}."));
+    note.unwrap_or_default()
+}
+
+impl Report<'_> {
+    /// The page of a sweep with these `options`. It runs the best row again for its charts, and
+    /// slices of the grid through that row for the heat maps.
+    pub fn sweep(
+        &self,
+        options: &SweepOptions,
+        sweep: &Sweep,
+        verdict: Option<&Verdict>,
+    ) -> Result<String> {
+        let best = sweep.best.as_ref();
+        let (name, market) = (self.markets.get(best.map_or(0, |best| best.market)))
+            .ok_or_else(|| input!("a report needs every market of its sweep"))?;
+        let mut sections = vec![self.top_rows(options, sweep)];
+        if let Some(best) = best {
+            sections.extend(self.parts(options, sweep, best));
+            sections.extend(self.heat_maps(market, options, best)?);
+            sections.extend(self.best_row(market, best)?);
+        }
+        let partial = sweep.is_partial().then(|| format!(" of {}", thousands(sweep.planned_rows)));
+        let rows = thousands(sweep.rows) + &partial.unwrap_or_default();
+        self.page(Body {
+            kind: "Sweep",
+            subtitle: format!("{rows} rows on {name}: {}", span(market.bars(), &sweep.bars)),
+            finding: verdict.map(Verdict::finding),
+            sections,
+            choices: self.choices(options)?,
+        })
+    }
+
+    /// The page of a walk-forward whose sweeps had these `options`.
+    pub fn walk_forward(&self, options: &SweepOptions, walk: &WalkForward) -> Result<String> {
+        let (name, market) = &self.markets[0];
+        let WalkForward { bars, equity, trades, out_of_sample: metrics, folds, .. } = walk;
+        let account = Account { bars: bars.clone(), equity, trades, metrics };
+        let note = "The test windows joined into one account.";
+        let mut sections = self.account(market, &account, "Out of sample", note)?;
+        sections.splice(1..1, self.folds(market, options, folds));
+        self.page(Body {
+            kind: "Walk-forward",
+            subtitle: format!(
+                "{} folds on {name}, tested on {}",
+                folds.len(),
+                span(market.bars(), bars)
+            ),
+            finding: Some(walk.finding()),
+            sections,
+            choices: self.choices(options)?,
+        })
+    }
+
+    /// The page of a permutation test whose sweeps had these `options`.
+    pub fn permutation(&self, options: &SweepOptions, test: &Permutation) -> Result<String> {
+        let (name, market) = &self.markets[0];
+        let mut sections = self.best_row(market, &test.best)?;
+        let scores: Vec<_> = test.scores.iter().copied().flatten().collect();
+        if !scores.is_empty() {
+            let by = label(&test.by.to_string());
+            let block = json!({
+                "kind": "histogram",
+                "bins": charts::histogram(&scores),
+                "mark": test.best.score,
+                "format": score_format(&test.by),
+            });
+            let note = format!("The best {by} of the whole sweep on each shuffled history.");
+            sections.insert(0, Section::new("Shuffled scores", note, block));
+        }
+        let [shuffles, rows] = [test.scores.len() as u64, test.rows].map(thousands);
+        self.page(Body {
+            kind: "Permutation test",
+            subtitle: format!(
+                "{shuffles} shuffles of {rows} rows on {name}: {}",
+                span(market.bars(), &test.bars)
+            ),
+            finding: Some(test.finding()),
+            sections,
+            choices: self.choices(options)?,
+        })
+    }
+
+    fn choices(&self, options: &SweepOptions) -> Result<Vec<(&'static str, String)>> {
+        let space = self.strategy.space()?;
+        let params = self.strategy.params().into_iter().zip(space.ranges()).zip(space.defaults());
+        let ranges = params.map(|((name, range), value)| match (label(name), range) {
+            (name, None) => format!("{name}={value}"),
+            (name, Some(range)) => {
+                let step = range.step.map(|step| format!(":{step}")).unwrap_or_default();
+                format!("{name}={}:{}{step}", range.lo, range.hi)
+            }
+        });
+        let mut choices = vec![
+            ("params", ranges.collect::<Vec<_>>().join("  ")),
+            ("rows", options.rows.to_string()),
+            ("ranked by", label(&options.by.to_string())),
+        ];
+        choices.extend(options.filter.iter().map(|filter| ("where", label(&filter.to_string()))));
+        choices.extend(
+            (options.min_trades > 0).then(|| ("least trades", options.min_trades.to_string())),
+        );
+        choices.retain(|(_, text)| !text.is_empty());
+        Ok(choices)
+    }
+
+    fn top_rows(&self, options: &SweepOptions, sweep: &Sweep) -> Section {
+        let own_score = !sweep.parts.is_empty()
+            || options.by.is_plateau()
+            || options.by.metric().is_none_or(|metric| !table::BRIEF.contains(&metric));
+        let mut heads = columns(&[("rank", "count")]);
+        heads.extend(param_columns(self.strategy));
+        heads.extend(own_score.then(|| ("score".into(), score_format(&options.by))));
+        heads.extend(metric_columns());
+        let rows = sweep.top.iter().take(MAX_LISTED).zip(1u32..).map(|(row, rank)| {
+            let start = [rank.into()].into_iter().chain(param_cells(&row.params));
+            start
+                .chain(own_score.then(|| row.score.into()))
+                .chain(metric_cells(&row.metrics))
+                .collect()
+        });
+        let note = match sweep.winner(options) {
+            Ok(_) => format!("Ranked by {}.", options.ranking(self.markets.len())),
+            Err(why) => format!("There is no winner: {why}."),
+        };
+        let note = super::clipped(&note, 1_000) + &first_of(sweep.top.len());
+        Section::new("Top rows", note, table::table(heads, rows))
+    }
+
+    fn parts(&self, options: &SweepOptions, sweep: &Sweep, best: &Row) -> Option<Section> {
+        sweep.parts.first()?;
+        let by_fold = options.folds.is_some();
+        let mut heads = columns(&[
+            (if by_fold { "period" } else { "bars" }, "text"),
+            ("from", "time"),
+            ("to", "time"),
+        ]);
+        heads.extend(metric_columns());
+        let parts = sweep.parts.iter().zip(&best.parts).take(MAX_LISTED).enumerate();
+        let rows = parts.filter_map(|(part, (bars, metrics))| {
+            let (name, market) = self.markets.get(if by_fold { 0 } else { part })?;
+            let name = if by_fold { (part + 1).to_string() } else { name.clone() };
+            let ends = times(market, bars).map(Value::from);
+            Some([name.into()].into_iter().chain(ends).chain(metric_cells(metrics)).collect())
+        });
+        let (title, note) = match by_fold {
+            true => (
+                "The best row in each period",
+                "This is not out of sample: every period had a say in the choice.",
+            ),
+            false => (
+                "The best row on each instrument",
+                "The verdict and the charts are of its median one.",
+            ),
+        };
+        Some(Section::new(
+            title,
+            note.to_owned() + &first_of(best.parts.len()),
+            table::table(heads, rows),
+        ))
+    }
+
+    fn heat_maps(
+        &self,
+        market: &Market,
+        options: &SweepOptions,
+        best: &Row,
+    ) -> Result<Option<Section>> {
+        let strategy = match options.rows.is_grid() {
+            true => self.strategy.clone(),
+            false => self.strategy.clone().points(MAP_VALUES as u32),
+        };
+        let (names, shape) = (strategy.params(), strategy.space()?.grid_shape());
+        let varying: Vec<_> = (0..names.len()).filter(|&param| shape[param] > 1).collect();
+        let groups: Vec<Vec<usize>> = match varying[..] {
+            [] => return Ok(None),
+            [only] => vec![vec![only]],
+            [a, b, c] => vec![vec![a, b], vec![a, c], vec![b, c]],
+            // Each param at least once.
+            _ => varying
+                .chunks(2)
+                .map(|pair| vec![pair[0], *pair.get(1).unwrap_or(&varying[0])])
+                .collect(),
+        };
+        let (by, mut maps) = (options.by.alone(), Vec::new());
+        for group in groups.iter().take(MAX_MAPS) {
+            let params: Vec<_> = group.iter().map(|&param| names[param]).collect();
+            let map = market.heat_map(
+                &strategy,
+                self.settings,
+                &by,
+                &params,
+                &best.params,
+                MAP_VALUES,
+            )?;
+            maps.push(json!({
+                "params": params.into_iter().map(label).collect::<Vec<_>>(),
+                "axes": map.axes.iter().map(|axis| param_cells(axis).collect()).collect::<Vec<Vec<_>>>(),
+                "scores": map.scores,
+                "marked": group.iter().map(|&param| short(best.params[param])).collect::<Vec<_>>(),
+            }));
+        }
+        let name = label(&by.to_string());
+        let note = format!(
+            "{name}, with the other params as in the best row, which is ringed. A broad hill is \
+             more to be trusted than a lone peak."
+        );
+        let block = json!({"kind": "heat", "maps": maps, "score": name, "format": score_format(&by), "lowestWins": by.lowest_wins()});
+        Ok(Some(Section::new("Around the best row", note, block)))
+    }
+
+    fn best_row(&self, market: &Market, best: &Row) -> Result<Vec<Section>> {
+        let run = market.run(&self.strategy.with_row(&best.params), self.settings)?;
+        let row = row_text(self.strategy, &best.params);
+        self.account(market, &(&run).into(), "The best row, with hindsight", &row)
+    }
+
+    fn folds(&self, market: &Market, options: &SweepOptions, folds: &[Fold]) -> [Section; 2] {
+        let (by, format) = (options.by.alone(), score_format(&options.by));
+        let listed = || folds.iter().take(MAX_LISTED);
+        let gain = |fold: &Fold| fold.choice.as_ref().ok()?.out_of_sample.get(Metric::TotalReturn);
+        let lanes = listed().map(|fold| {
+            json!({"train": times(market, &fold.train), "test": times(market, &fold.test), "gain": gain(fold)})
+        });
+        let mut heads = columns(&[("fold", "count"), ("tested from", "time")]);
+        heads.extend(param_columns(self.strategy));
+        heads.extend(columns(&[
+            ("training score", format),
+            ("test score", format),
+            ("test return", "percent"),
+            ("test trades", "count"),
+        ]));
+        let rows = listed().zip(1u32..).map(|(fold, number)| {
+            let mut row = vec![number.into(), times(market, &fold.test)[0].into()];
+            if let Ok(choice) = &fold.choice {
+                row.extend(param_cells(&choice.params));
+                let scores = [&choice.in_sample, &choice.out_of_sample].map(|m| by.score(m));
+                row.extend(scores.into_iter().chain([gain(fold)]).map(Value::from));
+                row.push(choice.out_of_sample.trades().into());
+            }
+            row
+        });
+        let lanes = json!({"kind": "folds", "folds": lanes.collect::<Vec<_>>()});
+        let more = first_of(folds.len());
+        let (chart, scores) = (
+            format!("Each row was chosen on the grey bars, and traded on the coloured ones.{more}"),
+            format!(
+                "The scores are {}. A fold with no row stayed flat.{more}",
+                label(&by.to_string())
+            ),
+        );
+        [
+            Section::new("Folds", chart, lanes),
+            Section::new("Chosen rows", scores, table::table(heads, rows)),
+        ]
+    }
+}
+
+/// Of the first bar and the last.
+fn times(market: &Market, bars: &Range<usize>) -> [Option<f64>; 2] {
+    [bars.start, bars.end - 1].map(|bar| market.bars().time().get(bar).copied().map(seconds))
+}

@@ -1,0 +1,158 @@
+//! Rows with their totals, and the backtests that each row of a sweep gets.
+
+use std::ops::Range;
+
+use dsl::words::thousands;
+use vm::record::{Terms, Totals};
+
+use super::judge::Shape;
+use crate::error::{Result, input};
+use crate::metrics::Basis;
+use crate::settings::Resolved;
+use crate::{Market, Metrics, Progress, Settings, Strategy};
+
+const MAX_FOLDS: usize = 100;
+/// A Sharpe ratio needs two returns.
+const LEAST_FOLD_BARS: usize = 3;
+
+/// Consecutive finished rows, as [`Market::sweep_each`] hands them over.
+#[derive(Debug)]
+pub struct Batch {
+    pub(super) first_index: u64,
+    pub(super) width: usize,
+    pub(super) values: Vec<f32>,
+    pub(super) shape: Shape,
+    /// Every row's totals, for each of the backtests that `shape` names.
+    pub(super) results: Vec<(Vec<Totals>, Basis)>,
+}
+
+impl Batch {
+    /// The place of its first row in the sweep.
+    pub fn first_index(&self) -> u64 {
+        self.first_index
+    }
+
+    /// The number of rows, which is at least 1.
+    #[expect(clippy::len_without_is_empty, reason = "never empty")]
+    pub fn len(&self) -> usize {
+        self.results[0].0.len()
+    }
+
+    /// The params of a row of the batch. Panics past the end, as a slice does.
+    #[inline]
+    pub fn params(&self, row: usize) -> &[f32] {
+        &self.values[row * self.width..][..self.width]
+    }
+
+    /// The figures of a row of the batch, on the first market. Panics past the end.
+    #[inline]
+    pub fn metrics(&self, row: usize) -> Metrics {
+        self.metrics_on(0, row)
+    }
+
+    /// The same on any of the markets of [`Market::sweep_across`].
+    #[inline]
+    pub fn metrics_on(&self, market: usize, row: usize) -> Metrics {
+        let (totals, basis) = &self.results[..self.markets()][market];
+        Metrics::new(totals[row], *basis)
+    }
+
+    #[inline]
+    pub(super) fn markets(&self) -> usize {
+        if self.shape == Shape::Markets { self.results.len() } else { 1 }
+    }
+
+    /// A row's figures on each period or market, where there are several.
+    pub(super) fn parts(&self, row: usize) -> impl Iterator<Item = Metrics> {
+        let parts = &self.results[usize::from(self.shape != Shape::Markets)..];
+        parts.iter().map(move |(totals, basis)| Metrics::new(totals[row], *basis))
+    }
+}
+
+/// Where each row is backtested.
+pub(super) struct Venues<'a> {
+    shape: Shape,
+    all: Vec<(&'a Market, Resolved)>,
+}
+
+impl<'a> Venues<'a> {
+    pub fn new(
+        markets: &[&'a Market],
+        strategy: &Strategy,
+        settings: &Settings,
+        folds: Option<usize>,
+    ) -> Result<Self> {
+        let venue = |&market: &&'a Market| {
+            market.check_columns(strategy.name(), |column| strategy.program().reads(column))?;
+            Ok((market, settings.resolve(market.bars())?))
+        };
+        let all = markets.iter().map(venue).zip(1..).map(|(venue, number): (Result<_>, u32)| {
+            let several = markets.len() > 1;
+            venue.map_err(
+                |fault| if several { input!("instrument {number}: {fault}") } else { fault },
+            )
+        });
+        let mut all = all.collect::<Result<Vec<_>>>()?;
+        let shape = match (all.len(), folds) {
+            (0, _) => return Err(input!("expected one or more markets to sweep, found none")),
+            (1, None) => Shape::One,
+            (_, None) => Shape::Markets,
+            (1, Some(folds)) => {
+                let periods = periods(&all[0].1, folds)?;
+                all.extend(periods.into_iter().map(|period| (markets[0], period)));
+                Shape::Folds
+            }
+            _ => return Err(input!("--folds cannot go with several instruments; choose one")),
+        };
+        Ok(Self { shape, all })
+    }
+
+    pub fn settings(&self, market: usize) -> &Resolved {
+        &self.all[market].1
+    }
+
+    /// The bars of each period or market, where there are several.
+    pub fn parts(&self) -> Vec<Range<usize>> {
+        let parts = &self.all[usize::from(self.shape != Shape::Markets)..];
+        parts.iter().map(|(_, settings)| settings.window()).collect()
+    }
+
+    pub fn batch_rows(&self) -> usize {
+        self.all.iter().map(|(market, settings)| market.batch_rows(settings)).min().unwrap_or(1)
+    }
+
+    pub fn compute(
+        &self,
+        strategy: &Strategy,
+        rows: Range<u64>,
+        values: Vec<f32>,
+        progress: &Progress,
+    ) -> Result<Batch> {
+        let (program, count) = (strategy.program(), (rows.end - rows.start) as usize);
+        let results = self.all.iter().map(|(market, settings)| {
+            Ok((market.totals(program, &values, count, settings, progress)?, settings.basis))
+        });
+        let (results, width) = (results.collect::<Result<_>>()?, program.params().len());
+        Ok(Batch { first_index: rows.start, width, values, shape: self.shape, results })
+    }
+}
+
+fn periods(whole: &Resolved, folds: usize) -> Result<Vec<Resolved>> {
+    let bars = whole.window();
+    if !(2..=MAX_FOLDS).contains(&folds) {
+        return Err(input!("expected 2 to {MAX_FOLDS} folds, found {folds}"));
+    }
+    if bars.len() < folds * LEAST_FOLD_BARS {
+        let (needed, found) = (folds * LEAST_FOLD_BARS, thousands(bars.len() as u64));
+        return Err(input!(
+            "too few bars: {folds} folds need {needed} or more, and there are {found}; use fewer \
+             folds or more bars"
+        ));
+    }
+    let edge = |fold: usize| (bars.start + bars.len() * fold / folds) as u32;
+    let period = |fold| {
+        let terms = Terms { from: edge(fold), to: edge(fold + 1), ..whole.terms };
+        Resolved { terms, basis: Basis::new(&terms, whole.bars_per_year), ..*whole }
+    };
+    Ok((0..folds).map(period).collect())
+}

@@ -1,0 +1,118 @@
+//! Whether a row may be ranked, and how good it is over one backtest or several.
+
+use serde::Serialize;
+
+use super::{Batch, Objective, Row, SweepOptions};
+use crate::{Metrics, Trials};
+
+/// What a row's backtests are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    One,
+    /// All the bars, and then each period of them.
+    Folds,
+    Markets,
+}
+
+/// How a row's scores vary over several periods or markets.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Spread {
+    /// Their mean.
+    pub mean: f64,
+    /// Their sample standard deviation.
+    pub deviation: f64,
+    /// Their median.
+    pub median: f64,
+    /// The worst of them.
+    pub worst: f64,
+}
+
+impl Spread {
+    /// Of two or more merits, if all are finite.
+    fn of(mut merits: Vec<f64>) -> Option<Self> {
+        let (count, last) = (merits.len() as f64, merits.len() - 1);
+        let mean = merits.iter().sum::<f64>() / count;
+        let squares: f64 = merits.iter().map(|merit| (merit - mean) * (merit - mean)).sum();
+        let deviation = (squares / (count - 1.0)).sqrt();
+        merits.sort_unstable_by(f64::total_cmp);
+        let median = merits[last / 2].midpoint(merits[merits.len() / 2]);
+        deviation.is_finite().then_some(Self { mean, deviation, median, worst: merits[0] })
+    }
+
+    fn in_scores(self, by: &Objective) -> Self {
+        let score = |merit| by.merit(Some(merit)) + 0.0;
+        let Self { mean, deviation, median, worst } = self;
+        Self { mean: score(mean), deviation, median: score(median), worst: score(worst) }
+    }
+}
+
+pub(super) struct Judge<'a> {
+    pub options: &'a SweepOptions,
+}
+
+impl Judge<'_> {
+    /// Counts the row among each market's `trials`, and gives its merit if it is admitted.
+    #[inline]
+    pub fn tally(&self, batch: &Batch, row: usize, trials: &mut [Trials]) -> Option<f64> {
+        if batch.shape == Shape::One {
+            // In one piece, so that the tally and the score share their Sharpe ratio.
+            let metrics = batch.metrics(row);
+            trials[0].add(&metrics);
+            return self.passes(&metrics).then(|| self.own_merit(&metrics));
+        }
+        for (market, trials) in trials.iter_mut().enumerate() {
+            trials.add(&batch.metrics_on(market, row));
+        }
+        self.admits(batch, row).then(|| self.merit(batch, row))
+    }
+
+    /// Whether the row traded enough and passes the filter, on all the bars of every market.
+    pub fn admits(&self, batch: &Batch, row: usize) -> bool {
+        (0..batch.markets()).all(|market| self.passes(&batch.metrics_on(market, row)))
+    }
+
+    #[inline]
+    fn passes(&self, metrics: &Metrics) -> bool {
+        let SweepOptions { min_trades, filter, .. } = self.options;
+        metrics.trades() >= *min_trades && filter.as_ref().is_none_or(|f| f.passes(metrics))
+    }
+
+    #[inline]
+    fn own_merit(&self, metrics: &Metrics) -> f64 {
+        self.options.by.merit(self.options.by.score(metrics))
+    }
+
+    fn spread(&self, batch: &Batch, row: usize) -> Option<Spread> {
+        let merits: Vec<_> = batch.parts(row).map(|part| self.own_merit(&part)).collect();
+        (!merits.is_empty()).then(|| Spread::of(merits))?
+    }
+
+    /// Higher is better, and a row with no score has minus infinity.
+    #[inline]
+    pub fn merit(&self, batch: &Batch, row: usize) -> f64 {
+        let combined = match batch.shape {
+            Shape::One => return self.own_merit(&batch.metrics(row)),
+            Shape::Folds => self.spread(batch, row).map(|s| s.mean - s.deviation),
+            Shape::Markets => self.spread(batch, row).map(|s| s.median.midpoint(s.worst)),
+        };
+        combined.unwrap_or(f64::NEG_INFINITY)
+    }
+
+    pub fn row(&self, batch: &Batch, row: usize) -> Row {
+        let by = &self.options.by;
+        let mut markets: Vec<_> = (0..batch.markets()).collect();
+        let merit = |&market: &usize| self.own_merit(&batch.metrics_on(market, row));
+        markets.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+        let market = markets[(markets.len() - 1) / 2];
+        Row {
+            index: batch.first_index() + row as u64,
+            params: batch.params(row).into(),
+            score: by.score_of(self.merit(batch, row)),
+            metrics: batch.metrics_on(market, row),
+            market,
+            parts: batch.parts(row).collect(),
+            spread: self.spread(batch, row).map(|spread| spread.in_scores(by)),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What a sweep tries and how it ranks.
+
+use super::plateau::Plateau;
+use super::{Filter, Objective, Row, Rows, Sweep};
+use crate::error::{Result, input};
+use crate::{Progress, Strategy};
+
+/// What a sweep tries and how it ranks. Start from `default()`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SweepOptions {
+    /// The grid by default.
+    pub rows: Rows,
+    /// What to rank by: the Sharpe ratio by default.
+    pub by: Objective,
+    /// How many of the best rows to keep: 10 by default.
+    pub top: usize,
+    /// Rows with fewer trades are not ranked.
+    pub min_trades: u32,
+    /// Rows that fail it are not ranked.
+    pub filter: Option<Filter>,
+    /// Cuts the bars into so many periods, and ranks a row by its mean score on them less their
+    /// deviation. Every period has a say in the choice, so none is out of sample.
+    pub folds: Option<usize>,
+    /// Keep a clone to watch the sweep, or to cancel it.
+    pub progress: Progress,
+}
+
+impl Default for SweepOptions {
+    fn default() -> Self {
+        let (rows, by, progress) = Default::default();
+        Self { rows, by, top: 10, min_trades: 0, filter: None, folds: None, progress }
+    }
+}
+
+impl SweepOptions {
+    /// Checks what can be checked without the bars.
+    pub fn check(&self, strategy: &Strategy) -> Result<()> {
+        if self.by.is_plateau() { Plateau::check(strategy, &self.rows) } else { Ok(()) }
+    }
+
+    /// What the rows of a sweep on so many markets are ranked by, in words.
+    pub fn ranking(&self, markets: usize) -> String {
+        let (by, less) = (self.by.alone(), if self.by.lowest_wins() { "plus" } else { "less" });
+        let own = match (self.folds, markets) {
+            (Some(folds), _) => format!("the mean of {by} over {folds} periods {less} its spread"),
+            (None, 2..) => {
+                format!("the midpoint of median and worst {by} on {markets} instruments")
+            }
+            (None, _) => by.to_string(),
+        };
+        if self.by.is_plateau() {
+            format!("{own}, averaged with each row's neighbours")
+        } else {
+            own
+        }
+    }
+}
+
+impl Sweep {
+    /// The best row if it is worth choosing, or else why none is. `options` are the sweep's own.
+    pub fn winner(&self, options: &SweepOptions) -> Result<&Row> {
+        let (by, least) = (options.by.alone(), options.min_trades);
+        match (&self.best, &options.filter) {
+            _ if self.trials.traded() == 0 => Err(input!(
+                "no row made a trade; check the entry rules, and that the warm-up leaves bars to \
+                 trade on"
+            )),
+            (None, None) => Err(input!("no row has {least} or more trades; lower --min-trades")),
+            (None, Some(filter)) if least == 0 => {
+                Err(input!("no row passes `{filter}`; loosen --where"))
+            }
+            (None, Some(filter)) => Err(input!(
+                "no row passes `{filter}` with {least} or more trades; loosen --where or lower \
+                 --min-trades"
+            )),
+            (Some(Row { score: None, .. }), _) if !self.parts.is_empty() => Err(input!(
+                "every row is ruined or has no {by} on at least one of the {} parts",
+                self.parts.len()
+            )),
+            (Some(Row { score: None, .. }), _) => Err(input!("every row is ruined or has no {by}")),
+            (Some(best), _) => Ok(best),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The whole sweep again on shuffled histories, in which there is nothing to find.
+
+use std::ops::Range;
+
+use dsl::words::thousands;
+use rayon::prelude::*;
+
+use super::shuffle::Shuffler;
+use crate::error::{Error, Result, input};
+use crate::sweep::Pipeline;
+use crate::{Bars, EngineKind, Market, Objective, Row, Settings, Strategy, SweepOptions};
+
+const MAX_SHUFFLES: usize = 1_000_000;
+/// Fewer have hardly any other order.
+const LEAST_BARS: usize = 10;
+/// Histories are made one a thread, up to so many bars at a time.
+const BARS_AT_ONCE: usize = 1 << 22;
+
+/// The result of [`Market::permute`]. [`finding`](Self::finding) puts it in words.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Permutation {
+    /// The best row on the real bars.
+    pub best: Row,
+    /// What the scores are values of.
+    pub by: Objective,
+    /// How many rows each sweep had.
+    pub rows: u64,
+    /// The best score on each shuffled history, or `None` where no row was worth choosing. There
+    /// are fewer than were asked for only if the test was cancelled.
+    pub scores: Vec<Option<f64>>,
+    /// How many of them are at least as good as the real one.
+    pub as_good: usize,
+    /// The chance of so good a score if the order of the bars held nothing to find.
+    pub p_value: f64,
+    /// The bars that were measured.
+    pub bars: Range<usize>,
+    /// The figure by which the metrics were annualised.
+    pub bars_per_year: f64,
+}
+
+impl Market {
+    /// Sweeps the real bars, and then so many shuffles of them. Shuffle `i` depends only on `seed`
+    /// and `i`. Cancelling is no error once a shuffle is finished.
+    pub fn permute(
+        &self,
+        strategy: &Strategy,
+        settings: &Settings,
+        options: &SweepOptions,
+        shuffles: usize,
+        seed: u64,
+    ) -> Result<Permutation> {
+        if !(1..=MAX_SHUFFLES).contains(&shuffles) {
+            let limit = thousands(MAX_SHUFFLES as u64);
+            return Err(input!("expected 1 to {limit} shuffles, found {shuffles}"));
+        }
+        let resolved = settings.resolve(self.bars())?;
+        let (bars, bars_per_year) = (resolved.window(), resolved.bars_per_year);
+        if bars.len() < LEAST_BARS {
+            let found = bars.len();
+            return Err(input!(
+                "too few bars to shuffle: expected {LEAST_BARS} or more, found {found}"
+            ));
+        }
+        // A history ends with the window, which would give it another figure.
+        let settings = Settings { bars_per_year: Some(bars_per_year), ..settings.clone() };
+        let options = SweepOptions { top: 0, ..options.clone() };
+        let sweep = |market: &Self| {
+            let sweep = market.sweep(strategy, &settings, &options)?;
+            if sweep.is_partial() { Err(Error::Cancelled) } else { Ok(sweep) }
+        };
+        let real = sweep(self)?;
+        let best = real.winner(&options)?.clone();
+
+        let (engine, shuffler) = (self.engine(), Shuffler::new(self.bars(), bars.clone()));
+        let at_once =
+            (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
+        let (mut made, mut scores) = (0, Vec::new());
+        let outcome = Pipeline {
+            make: || {
+                let numbers = made..shuffles.min(made + at_once);
+                made = numbers.end;
+                let histories = numbers.into_par_iter().map(|at| shuffler.history(seed, at as u64));
+                Ok((engine.install(|| histories.collect::<Result<Vec<_>>>())?, made < shuffles))
+            },
+            compute: |histories: Vec<Bars>| {
+                for history in &histories {
+                    let sweep = sweep(&engine.upload(history)?)?;
+                    scores.push(sweep.winner(&options).ok().and_then(|best| best.score));
+                }
+                Ok(histories)
+            },
+            // Freeing them is the host's work too.
+            finish: |_histories| Ok(()),
+            overlap: engine.kind() == EngineKind::Gpu,
+        }
+        .run();
+        match outcome {
+            Err(Error::Cancelled) if !scores.is_empty() => {}
+            other => other?,
+        }
+
+        let by = options.by.clone();
+        let as_good =
+            scores.iter().filter(|&&score| by.merit(score) >= by.merit(best.score)).count();
+        let p_value = (as_good + 1) as f64 / (scores.len() + 1) as f64;
+        Ok(Permutation { best, by, rows: real.rows, scores, as_good, p_value, bars, bars_per_year })
+    }
+}
