@@ -7,6 +7,7 @@ import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { format } from "../src/format";
 
 const HOST = process.env.WARPSWEEP_BIN ?? resolve("../target/debug/host");
 const STUDY = ["sma_cross", "--bars", "6000", "--random", "30"];
@@ -83,7 +84,8 @@ test("a sweep shows its verdict, and rings the best row in each heat map", async
   expect(await page.locator(".heat .marked").count()).toBe(3);
   const { params, metrics } = json.top[0];
   const [map, best] = [page.locator(".heat").first(), `fast ${params.fast}, slow ${params.slow}`];
-  expect(await map.locator(".readout").textContent()).toBe(`${best}: ${metrics.sharpe.toFixed(2)}`);
+  const score = format(metrics.sharpe, "ratio");
+  expect(await map.locator(".readout").textContent()).toBe(`${best}: ${score}`);
   await map.locator("[data-cell='1']").hover();
   expect(await map.locator(".readout").textContent()).toMatch(/^fast 10, slow 20: -?\d/);
 });
