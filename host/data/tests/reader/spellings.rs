@@ -44,6 +44,7 @@ pub fn layouts() -> Vec<String> {
         headed("Price,Open,High,Low,Close,Volume\nTicker,X,X,X,X,X\nDate,,,,,"),
         headed("Price,Open,High,Low,Close,Volume\nTicker,7203,7203,7203,7203,7203\nDate,,,,,"),
         headed("Datum,Eröffnung,Hoch,Tief,Schluss,Volumen"),
+        headed("Datum,Eröffn.,Hoch,Tief,Zuletzt,Vol."),
         headed("Date,Ouverture,Plus haut,Plus bas,Clôture,Volume"),
         headed("Fecha,Apertura,Máximo,Mínimo,Cierre,Volumen"),
         headed("Data,Apertura,Massimo,Minimo,Chiusura,Volume"),

@@ -121,7 +121,7 @@ impl Meaning {
             None if words.is_empty() && is_priced => {
                 Self { role: Role::Close, fit: Fit::Vague, is_foreign: false }
             }
-            None => match Self::of_one_word(&words)? {
+            None => match Self::of_one_word(&words).or_else(|| Self::of_short(name, &words))? {
                 time @ Self { role: Role::Time, .. } if has(&words, NOT_THE_OPENING) => {
                     Self { fit: Fit::Loose, ..time }
                 }
@@ -151,6 +151,21 @@ impl Meaning {
         })?;
         Some(Self { fit: meaning.fit.max(Fit::Qualified), ..*meaning })
     }
+
+    /// A price's name cut short with a point, as in `Eröffn.`, if it starts no other role's.
+    fn of_short(name: &str, words: &[String]) -> Option<Self> {
+        const LEAST_LETTERS: usize = 4;
+        let start = key(words);
+        if !name.contains('.') || words.len() != 1 || start.len() < LEAST_LETTERS {
+            return None;
+        }
+        let whole = MEANINGS.iter().filter(|(known, _)| known.starts_with(&start));
+        let found: Vec<Self> = whole.map(|(_, &meaning)| meaning).collect();
+        let best = *found.iter().min_by_key(|meaning| (meaning.fit, meaning.is_foreign))?;
+        let is_sure = found.iter().all(|other| other.role == best.role);
+        (is_sure && Role::PRICES.contains(&best.role))
+            .then_some(Self { fit: best.fit.max(Fit::Loose), ..best })
+    }
 }
 
 #[cfg(test)]
@@ -165,6 +180,8 @@ mod tests {
             (High, "High Price|Máxima|Plus Haut|Najwyższy|Максимум|PX_HIGH|Høyeste"),
             (Low, "low (USD)|Mínimo|Tagestief|Düşük|L"),
             (Close, "Close/Last|Close*|Último|Prezzo di chiusura|Price|('Close', 'SPY')|收盘"),
+            (Open, "Eröffn.|Apert.|Otwar."),
+            (Close, "Chius.|Zamk.|Schl. Kurs"),
             (AdjustedClose, "Adj Close|adjClose|5. adjusted close|adjclose"),
             (Volume, "Vol.|volumefrom|Volume BTC|<TICKVOL>|Объём|Total Traded Quantity"),
             (Time, "Date|Gmt time|timeOpen|Time (EET)|Unix Timestamp|Fecha|close_time"),
@@ -180,7 +197,8 @@ mod tests {
     fn derived_columns_have_none() {
         let names =
             "PREV. CLOSE|52W High|Open Interest|High-Low|Volume MA|Change %|taker_buy_volume";
-        for name in names.split('|') {
+        // `Fech.` could be a close or a date.
+        for name in names.split('|').chain(["Fech.", "Prev.", "Eröffn"]) {
             assert_eq!(Meaning::of(name), None, "{name}");
         }
     }
