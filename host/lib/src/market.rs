@@ -33,6 +33,13 @@ impl Market {
         Ok(Self { engine: engine.clone(), bars: bars.clone(), resident })
     }
 
+    /// Other bars in place of these, in the same memory where they fit it.
+    pub(crate) fn replaced(self, bars: &Bars) -> Result<Self> {
+        let Self { engine, resident, .. } = self;
+        let resident = resident.map(|old| engine.staged().upload_over(Some(old), bars));
+        Ok(Self { resident: resident.transpose()?, engine, bars: bars.clone() })
+    }
+
     /// The engine that holds the bars.
     pub fn engine(&self) -> &Engine {
         &self.engine

@@ -130,9 +130,17 @@ impl Staged {
     }
 
     pub fn upload(&self, bars: &Bars) -> Result<Resident> {
+        self.upload_over(None, bars)
+    }
+
+    /// Takes the memory of `old` if the bars have its shape: freeing a GPU's stalls the device.
+    pub fn upload_over(&self, old: Option<Resident>, bars: &Bars) -> Result<Resident> {
+        let shape = |bars: &Bars| (bars.len(), bars.volume().is_some());
+        let spare = old.filter(|old| shape(&old.bars) == shape(bars)).map(|old| old.store);
         let stride = column_stride(bars.len() as u32) as usize;
         let prices = [bars.open(), bars.high(), bars.low(), bars.close()];
-        let mut store = self.backend.zeroed((prices.len() + 1) * stride)?;
+        let mut store =
+            spare.map_or_else(|| self.backend.zeroed((prices.len() + 1) * stride), Ok)?;
         for (index, column) in prices.into_iter().chain(bars.volume()).enumerate() {
             let last = column.last().map_or(0, |value| value.to_bits());
             store.write(index * stride, bytemuck::cast_slice(column))?;

@@ -75,7 +75,7 @@ impl Market {
         let (engine, shuffler) = (self.engine(), Shuffler::new(self.bars(), bars.clone()));
         let at_once =
             (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
-        let (mut made, mut scores) = (0, Vec::new());
+        let (mut made, mut scores, mut last) = (0, Vec::new(), None::<Self>);
         let outcome = Pipeline {
             make: || {
                 let numbers = made..shuffles.min(made + at_once);
@@ -85,7 +85,11 @@ impl Market {
             },
             compute: |histories: Vec<Bars>| {
                 for history in &histories {
-                    let sweep = sweep(&engine.upload(history)?)?;
+                    let market = match last.take() {
+                        Some(market) => market.replaced(history)?,
+                        None => engine.upload(history)?,
+                    };
+                    let sweep = sweep(last.insert(market))?;
                     scores.push(sweep.winner(&options).ok().and_then(|best| best.score));
                 }
                 Ok(histories)
@@ -105,5 +109,29 @@ impl Market {
             scores.iter().filter(|&&score| by.merit(score) >= by.merit(best.score)).count();
         let p_value = (as_good + 1) as f64 / (scores.len() + 1) as f64;
         Ok(Permutation { best, by, rows: real.rows, scores, as_good, p_value, bars, bars_per_year })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Bound, Engine, Rows};
+
+    #[test]
+    fn each_score_is_that_of_a_fresh_sweep_of_its_history() {
+        let (engine, bars) = (Engine::cpu().unwrap(), crate::synthetic_bars(3_000, 4).unwrap());
+        let source = "param n = 9 in [5, 50]\nbuy when close > vwap(n)\nsell when low < vwap(n)";
+        let strategy = Strategy::compile(source).unwrap();
+        let (from, to) = (Some(Bound::Bar(100)), Some(Bound::Bar(2_500)));
+        let settings = Settings { from, to, bars_per_year: Some(365.0), ..Settings::default() };
+        let options = SweepOptions { rows: Rows::random(8, 1), ..SweepOptions::default() };
+        let test = engine.upload(&bars).unwrap().permute(&strategy, &settings, &options, 5, 3);
+
+        let shuffler = Shuffler::new(&bars, 100..2_500);
+        let fresh = |number| {
+            let market = engine.upload(&shuffler.history(3, number).unwrap()).unwrap();
+            Some(market.sweep(&strategy, &settings, &options).unwrap().top[0].score.unwrap())
+        };
+        assert_eq!(test.unwrap().scores, (0..5).map(fresh).collect::<Vec<_>>());
     }
 }
