@@ -42,6 +42,8 @@ fn a_sweep_says_why_it_cannot_judge() {
     let idle = sandbox.ok("sweep dip.dsl --data days.csv --set floor=1");
     assert_has(&idle.err, "no row made a trade");
     assert_has(&idle.out, "The best row made no trades");
+    assert_has(&idle.out, "the best row, 0.00%.");
+    assert_has(&sandbox.ok("sweep sma_cross --bars 3").out, "Half or more are ruined or have no");
     let none = sandbox.ok(&format!("sweep {STUDY} --where 'max_drawdown < 0' --json"));
     assert_has(&none.err, "no row passes `max_drawdown < 0`; loosen --where");
     assert_eq!([&none.json()["top"], &none.json()["ranked_rows"]], [&json!([]), &json!(0)]);

@@ -40,11 +40,14 @@ fn counted(count: usize, thing: &str) -> String {
 }
 
 fn against_holding(own: &Metrics, who: &str, holding: &Metrics) -> (&'static str, String) {
-    let [(total, sharpe), (own_total, own_sharpe)] = [holding, own]
-        .map(|m| (percent(m.get(Metric::TotalReturn)), number(m.get(Metric::Sharpe))));
-    let text =
-        format!("returned {total} with Sharpe {sharpe}; {who}, {own_total} with {own_sharpe}.");
-    ("buy and hold", text)
+    let [held, own] = [holding, own].map(|metrics| {
+        let total = percent(metrics.get(Metric::TotalReturn));
+        match metrics.get(Metric::Sharpe) {
+            None => total,
+            sharpe => format!("{total} with Sharpe {}", number(sharpe)),
+        }
+    });
+    ("buy and hold", format!("returned {held}; {who}, {own}."))
 }
 
 impl Verdict {
@@ -96,8 +99,8 @@ impl Verdict {
             None if self.pbo_blocks == 0 => "unknown: too few bars to split.".into(),
             None => "unknown: it takes two rows that trade differently.".into(),
             Some(pbo) => format!(
-                "{pbo:.2}, where {CONVINCING_PBO} or less would convince and noise gives 0.5. So \
-                 often does the winner of half the bars fall to the bottom half on the rest{}.",
+                "{pbo:.2}, where {CONVINCING_PBO} or less would convince and noise gives 0.5. It is \
+                 how often the best row on half of the bars ranks in the bottom half on the rest{}.",
                 sampled.unwrap_or_default()
             ),
         }
@@ -107,13 +110,17 @@ impl Verdict {
 impl Neighbours {
     fn sentence(&self) -> String {
         let [own, median, worst] = [self.own, self.median, self.worst].map(number);
-        format!(
-            "{} of {} one step away made money. Their median {} is {median} and their worst \
-             {worst}, against its {own}.",
-            self.profitable,
-            counted(self.count, "row"),
-            self.by
-        )
+        let (profitable, rows, by) = (self.profitable, counted(self.count, "row"), &self.by);
+        let scores = match (self.median, self.worst) {
+            (None, _) => format!("Half or more are ruined or have no {by}."),
+            (_, None) => format!(
+                "Their median {by} is {median}, against its {own}, and some are ruined or have none."
+            ),
+            _ => {
+                format!("Their median {by} is {median} and their worst {worst}, against its {own}.")
+            }
+        };
+        format!("{profitable} of {rows} one step away made money. {scores}")
     }
 }
 

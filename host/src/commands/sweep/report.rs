@@ -220,7 +220,7 @@ impl Outcome<'_> {
         let header =
             ["the best row on"].into_iter().chain(shown.iter().map(|metric| metric.name()));
         let note = self.instrument().map_or(NOT_OUT_OF_SAMPLE.into(), |name| {
-            format!("A row's metrics are those of its median instrument. The verdict is of {name}.")
+            format!("Each row shows its median instrument, which for the best row is {name}.")
         });
         Some(format!("{}\n{note}", text::table(header, 1, lines)))
     }
