@@ -3,8 +3,9 @@
 //! The front end lowers every function of the language to these nodes, and the planner reads
 //! nothing else. A node's inputs always come before it.
 
+pub use data::{Clock, Interval, Timezone};
 use rustc_hash::FxHashMap;
-pub use vm::op::{Binary, Recurrence, TradeState, Unary, Window};
+pub use vm::op::{Binary, Held, Path, Recurrence, TradeState, Unary, Window};
 
 /// A node's place in its graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,6 +36,12 @@ pub enum Node {
     Param(u8),
     Column(Column),
     BarIndex,
+    /// Another column of the data, by the name that the strategy gives.
+    Input(String),
+    /// In the graph's zone.
+    Clock(Clock),
+    /// The text that an `on` starts with. It stands for no value.
+    Interval(Interval),
     State(TradeState),
     Unary(Unary, NodeId),
     Binary(Binary, NodeId, NodeId),
@@ -58,6 +65,22 @@ pub enum Node {
         offset: NodeId,
         sigma: NodeId,
     },
+    Covariance {
+        inputs: [NodeId; 2],
+        length: NodeId,
+    },
+    /// Its inputs do not read trade state.
+    Path {
+        kind: Path,
+        inputs: Vec<NodeId>,
+        settings: Vec<NodeId>,
+    },
+    Held(Held, NodeId),
+    /// `input`, with all that it reads, on longer bars. It reads no trade state and no other `On`.
+    On {
+        interval: Interval,
+        input: NodeId,
+    },
 }
 
 impl Node {
@@ -67,27 +90,35 @@ impl Node {
         match *self {
             Self::Delay { by: x, .. }
             | Self::Window { length: x, .. }
+            | Self::Covariance { length: x, .. }
+            | Self::On { input: x, .. }
             | Self::Recurrence { length: x, .. } => inputs.push(x),
             Self::Alma { length, offset, sigma, .. } => inputs.extend([length, offset, sigma]),
+            Self::Path { ref settings, .. } => inputs.extend(settings),
             _ => {}
         }
         inputs
     }
 
-    /// The nodes that it reads bar by bar: all but lengths and other settings.
+    /// The nodes that it reads bar by bar: all but settings, and what is on longer bars.
     pub fn series_inputs(&self) -> Vec<NodeId> {
         match *self {
             Self::Number(_)
             | Self::Param(_)
             | Self::Column(_)
             | Self::BarIndex
+            | Self::Input(_)
+            | Self::Clock(_)
+            | Self::Interval(_)
+            | Self::On { .. }
             | Self::State(_) => Vec::new(),
             Self::Unary(_, input)
+            | Self::Held(_, input)
             | Self::Delay { input, .. }
             | Self::Window { input, .. }
             | Self::Alma { input, .. } => vec![input],
-            Self::Binary(_, a, b) => vec![a, b],
-            Self::Recurrence { ref inputs, .. } => inputs.clone(),
+            Self::Binary(_, a, b) | Self::Covariance { inputs: [a, b], .. } => vec![a, b],
+            Self::Recurrence { ref inputs, .. } | Self::Path { ref inputs, .. } => inputs.clone(),
         }
     }
 }
@@ -130,12 +161,15 @@ struct Entry {
     node: Node,
     varies: Varies,
     params: u32,
+    longer: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     entries: Vec<Entry>,
     known: FxHashMap<Node, NodeId>,
+    /// That of the clock and of longer bars. UTC if there is none.
+    pub zone: Option<Timezone>,
 }
 
 impl Graph {
@@ -146,17 +180,21 @@ impl Graph {
         }
         let (mut varies, mut params) = match node {
             Node::Param(index) => (Varies::Row, 1 << index),
-            Node::Number(_) | Node::Unary(..) | Node::Binary(..) => (Varies::Row, 0),
-            Node::State(_) => (Varies::Trading, 0),
+            Node::Number(_) | Node::Interval(_) | Node::Unary(..) | Node::Binary(..) => {
+                (Varies::Row, 0)
+            }
+            Node::State(_) | Node::Held(..) => (Varies::Trading, 0),
             _ => (Varies::Market, 0),
         };
+        let mut longer = matches!(node, Node::On { .. });
         for input in node.inputs() {
+            longer |= self.reads_longer_bars(input);
             varies = varies.max(self.varies(input));
             params |= self.params(input);
         }
         let id = NodeId(self.entries.len() as u32);
         self.known.insert(node.clone(), id);
-        self.entries.push(Entry { node, varies, params });
+        self.entries.push(Entry { node, varies, params, longer });
         id
     }
 
@@ -189,6 +227,11 @@ impl Graph {
     /// The params that a node reads at any depth, a bit each.
     pub fn params(&self, id: NodeId) -> u32 {
         self.entries[id.index()].params
+    }
+
+    /// Whether a node is an `On`, or reads one at any depth.
+    pub fn reads_longer_bars(&self, id: NodeId) -> bool {
+        self.entries[id.index()].longer
     }
 
     /// Every node, inputs first.

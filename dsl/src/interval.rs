@@ -40,10 +40,14 @@ impl Interval {
             _ if self.lo == self.hi => Self::point(at_lo),
             Unary::Not => Self::test(self.truth().map(|truth| !truth)),
             Unary::Abs if self.truth().is_none() => Self::around([0.0, at_lo, at_hi]),
-            Unary::Neg | Unary::Abs | Unary::Sqrt => Self::around([at_lo, at_hi]),
+            Unary::Neg | Unary::Abs | Unary::Sqrt | Unary::Floor | Unary::Round => {
+                Self::around([at_lo, at_hi])
+            }
             // The logarithm is not exactly rounded, so it may be a step out of order.
             Unary::Log if self.lo > 0.0 => Self::around([at_lo.next_down(), at_hi.next_up()]),
-            Unary::Log => Self::ANY,
+            // The same goes for this, which overflows a little later.
+            Unary::Exp if self.hi < 88.0 => Self::around([at_lo.next_down(), at_hi.next_up()]),
+            Unary::Log | Unary::Exp => Self::ANY,
         }
     }
 
@@ -65,6 +69,7 @@ impl Interval {
                 Some(false) => Self::point(0.0),
                 None => Self::ANY,
             },
+            Binary::Pow => Self::ANY,
             Binary::Min => corners(f32::min),
             Binary::Max => corners(f32::max),
             Binary::Gt => Self::test(decided(a.lo > b.hi, a.hi <= b.lo)),
@@ -131,7 +136,6 @@ mod tests {
 
     #[test]
     fn every_result_lies_within_its_interval() {
-        use Binary::*;
         let values = [f32::MIN, -1e20, -3.0, -1e-40, 0.0, 1e-40, 0.5, 1.0, 3.0, 1e20, f32::MAX];
         let stretches = || {
             let ends = (0..values.len()).flat_map(|i| (i..values.len()).map(move |j| (i, j)));
@@ -139,11 +143,11 @@ mod tests {
         };
         let holds = |within: Interval, value| within.lo <= value && value <= within.hi;
         for (a, xs) in stretches() {
-            for op in [Unary::Neg, Unary::Not, Unary::Abs, Unary::Sqrt, Unary::Log] {
+            for &op in Unary::ALL {
                 assert!(xs.iter().all(|&x| holds(a.unary(op), op.of(x))), "{op:?} {a:?}");
             }
             for (b, ys) in stretches() {
-                for op in [Add, Sub, Mul, Div, Min, Max, Gt, Lt, Ge, Le, Eq, Ne, And, Or] {
+                for &op in Binary::ALL {
                     let within = a.binary(op, b);
                     let all = xs.iter().all(|&x| ys.iter().all(|&y| holds(within, op.of(x, y))));
                     assert!(all, "{op:?} {a:?} {b:?}");

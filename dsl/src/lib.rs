@@ -16,6 +16,7 @@ mod program;
 pub mod samples;
 pub mod space;
 pub mod syntax;
+pub mod timeline;
 pub mod words;
 
 pub use check::{compile, compile_expression};

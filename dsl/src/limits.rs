@@ -9,3 +9,5 @@ pub const MAX_LENGTH: u32 = 1_000_000;
 /// A length that is paid for on every bar, or whose history each row keeps for itself.
 pub const MAX_COSTLY_LENGTH: u32 = 4096;
 pub const MAX_ROWS: u64 = 1_000_000_000;
+/// The different intervals in a strategy's `on`s.
+pub const MAX_INTERVALS: usize = 16;

@@ -1,11 +1,16 @@
 //! A checked strategy.
 
+use std::sync::Arc;
+
+use data::Bars;
+
 use crate::check::bounds::Bound;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::fixed::Fixed;
 use crate::graph::{Column, Graph, Node, NodeId, Rules};
 use crate::space::ParamRange;
 use crate::syntax::{ExprId, Tree};
+use crate::timeline::{Timeline, UNKNOWN, Unfit};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -99,9 +104,37 @@ impl Program {
         self.reaches(self.rules.nodes(), &Node::Column(column))
     }
 
-    /// The first bar on which a row's entry signals count.
+    /// The first bar on which a row's entry signals count. Where that
+    /// [depends on the bars](Self::warmup_needs_bars), this is the least that it can be.
     pub fn warmup(&self, row: &[f32]) -> u32 {
-        let mut fixed = Fixed::new(&self.graph, self.rules.nodes());
+        self.warmup_by(row, &UNKNOWN)
+    }
+
+    /// The same on some bars.
+    pub fn warmup_on(&self, row: &[f32], bars: &Bars) -> Result<u32, Unfit> {
+        Ok(self.warmup_by(row, &self.timeline(self.rules.nodes(), bars)?))
+    }
+
+    /// Whether a rule or a setting reads an input or longer bars.
+    pub fn warmup_needs_bars(&self) -> bool {
+        let reached = self.graph.reached(self.rules.nodes());
+        let outside = |id| matches!(self.graph.node(id), Node::Input(_) | Node::On { .. });
+        self.graph.ids().any(|id| reached[id.index()] && outside(id))
+    }
+
+    /// What `roots` need to know of some bars.
+    pub fn timeline(
+        &self,
+        roots: impl IntoIterator<Item = NodeId>,
+        bars: &Bars,
+    ) -> Result<Timeline, Unfit> {
+        let mut timeline = Timeline::default();
+        timeline.cover(&self.graph, roots, bars, |frame| frame.group(bars).map(Arc::new))?;
+        Ok(timeline)
+    }
+
+    fn warmup_by(&self, row: &[f32], timeline: &Timeline) -> u32 {
+        let mut fixed = Fixed::on(&self.graph, self.rules.nodes(), timeline);
         fixed.set_row(row);
         self.rules.nodes().map(|node| fixed.formed(node)).max().unwrap_or(0)
     }

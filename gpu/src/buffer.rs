@@ -62,6 +62,22 @@ impl Buffer {
         })
     }
 
+    /// Copies so many `words` for each pair of a place in `from` and a place here.
+    pub fn copy(
+        &mut self,
+        from: &Self,
+        mut places: impl Iterator<Item = (usize, usize)>,
+        words: usize,
+    ) -> Result<(), GpuError> {
+        self.finish("copying on the device", |stream| {
+            places.try_for_each(|(start, at)| {
+                let (to, from) = (self.place(at, words), from.place(start, words));
+                // SAFETY: both places have that many words, in buffers that outlive the copy.
+                unsafe { result::memcpy_dtod_async(to, from, 4 * words, stream) }
+            })
+        })
+    }
+
     pub fn read(&self, at: usize, words: &mut [u32]) -> Result<(), GpuError> {
         let place = self.place(at, words.len());
         // SAFETY: the place has that many words, and the copy is done before they are read.

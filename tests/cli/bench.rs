@@ -22,6 +22,24 @@ fn every_workload_is_timed() {
 }
 
 #[test]
+fn every_indicator_is_timed() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json(&format!("bench --indicators {SMALL} --engine cpu"));
+    let workloads = report["workloads"].as_array().unwrap();
+    assert_eq!(workloads.len(), warpsweep::workloads::INDICATORS.len());
+    let single = workloads.iter().filter(|workload| workload["rows"] != 8);
+    let single: Vec<_> = single.map(|workload| &workload["name"]).collect();
+    assert_eq!(single, ["true_range", "obv", "ad"]);
+
+    let table = sandbox.ok(&format!("bench --indicators cci sar {SMALL} --engine cpu")).out;
+    assert!(
+        table.contains("cci(n)") && table.contains("sar(") && !table.contains("adx"),
+        "{table}"
+    );
+    sandbox.refuses("bench --indicators cce", "cci");
+}
+
+#[test]
 fn with_every_card_hidden_only_auto_falls_back() {
     let sandbox = Sandbox::new();
     let hidden =
@@ -48,4 +66,11 @@ fn the_gpu_is_checked_against_the_cpu() {
     let report = Sandbox::new().json("bench --bars 20000 --max-rows 200 --repeat 1");
     let workloads = report["workloads"].as_array().unwrap();
     assert_eq!(workloads.iter().filter(|workload| workload["identical"] == true).count(), 6);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn indicators_on_the_gpu_are_checked_against_the_cpu() {
+    let report = Sandbox::new().json("bench --indicators --bars 70000 --max-rows 70 --repeat 1");
+    assert!(report["workloads"].as_array().unwrap().iter().all(|each| each["identical"] == true));
 }

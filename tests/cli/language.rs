@@ -1,6 +1,6 @@
-//! `verify`, `fmt` and `export`.
+//! `verify`, `fmt` and `export`, and what a strategy asks of the data.
 
-use crate::sandbox::{BUYS_A_DIP, Sandbox, assert_has};
+use crate::sandbox::{BUYS_A_DIP, FIVE_DAYS, Sandbox, assert_has};
 
 #[test]
 fn verify_follows_a_spread_of_rows() {
@@ -57,4 +57,36 @@ fn export_writes_the_set_values_or_nothing() {
     let bytes = std::fs::read(sandbox.path("out.obp")).unwrap();
     let ending = [&91f32.to_le_bytes()[..], b"\x05\0floor"].concat();
     assert!(bytes.starts_with(b"OBP1") && bytes.ends_with(&ending), "{bytes:?}");
+}
+
+#[test]
+fn bars_that_lack_what_a_strategy_reads_are_refused() {
+    let sandbox = Sandbox::new();
+    let days = FIVE_DAYS.replace(",10\n", ",10,1,2\n").replace("volume", "volume,score,basis");
+    sandbox.write("wide.csv", days);
+    sandbox.write("funding.dsl", "sell when 1\ninput funding\nbuy when funding > 0");
+    sandbox.write("hourly.dsl", "sell when 1\nbuy when on(\"1h\", close) > 0");
+    for command in ["run --engine cpu", "run --engine reference", "sweep", "verify --engine cpu"] {
+        sandbox.refuses(
+            &format!("{command} funding.dsl --data wide.csv"),
+            "line 2: `input funding` names no column of the bars; their other columns are `score`, `basis`",
+        );
+        sandbox.refuses(
+            &format!("{command} hourly.dsl --data wide.csv"),
+            "line 2: `on(\"1h\", ...)` needs bars of 1h or shorter, and these are 1d",
+        );
+    }
+}
+
+#[test]
+fn longer_bars_that_never_form_trade_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("monthly.dsl", "buy when close > on(\"1mo\", close)\nsell when 1");
+    assert_has(&sandbox.ok("check monthly.dsl").out, "depends on the data");
+    for engine in ["cpu", "reference"] {
+        let printed =
+            sandbox.ok(&format!("run monthly.dsl --data days.csv --engine {engine} --json"));
+        assert_eq!(printed.json()["metrics"]["trades"], 0);
+        assert_has(&printed.err, "leaves no bar to trade on");
+    }
 }

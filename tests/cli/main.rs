@@ -4,6 +4,7 @@ mod archive;
 mod bars;
 mod bench;
 mod check;
+mod cookbook;
 mod fetch;
 mod files;
 mod indicator;

@@ -156,7 +156,8 @@ impl Results {
 
     #[track_caller]
     pub fn assert_identical(&self, other: &Self, case: &Case, what: &str) {
-        let traces = Probe::new(&case.program).identical(&self.probe, &other.probe, &case.terms);
+        let traces =
+            Probe::new(&case.program).identical(&self.probe, &other.probe, case.backtest(0));
         case.expect(traces.map_err(|found| format!("{what}: {found}")));
         case.assert_same_totals(what, &self.totals, &other.totals);
         let same = self.series == other.series;

@@ -61,7 +61,7 @@ fn a_planted_fault_is_named_with_its_bar() {
     let found = |plant: &dyn Fn(&mut Trace)| {
         let mut trace = sound.clone();
         plant(&mut trace);
-        let exact = probe.identical(&trace, &sound, &case.terms).unwrap_err();
+        let exact = probe.identical(&trace, &sound, case.backtest(0)).unwrap_err();
         (exact.to_string(), probe.faithful(&trace, case.backtest(0)).err().map(|d| d.to_string()))
     };
     let assert_both = |start: &str, plant: &dyn Fn(&mut Trace)| {

@@ -18,3 +18,4 @@ mod obp;
 mod properties;
 mod random;
 mod validation;
+mod worked;

@@ -93,7 +93,7 @@ fn least_memory(open: Open) {
         let probe = Probe::new(&case.program);
         let trace =
             squeezed(open, &case, |engine, bars| probe.trace(engine, bars, case.backtest(0)));
-        case.expect(probe.identical(&trace, &case.probe(&CPU, 0), &case.terms));
+        case.expect(probe.identical(&trace, &case.probe(&CPU, 0), case.backtest(0)));
         if let Some(node) = case.market_node() {
             let series = squeezed(open, &case, |engine, _| case.series(engine, node));
             assert!(series == case.expect(case.series(&CPU, node)));

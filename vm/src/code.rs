@@ -58,7 +58,13 @@ pub mod action {
     pub const FILTER: u32 = END + 8;
     /// Advances a [`crate::job::Running`] value by its inputs, and loads it.
     pub const ADVANCE: u32 = END + 9;
-    pub const COUNT: u32 = ADVANCE + 1;
+    /// As [`WINDOW`], for one that is not basic. This and the rest need the full broker.
+    pub const SURVEY: u32 = END + 10;
+    /// As [`ADVANCE`], for a scan.
+    pub const SCAN: u32 = END + 11;
+    /// Takes the accumulator into a [`crate::job::Holding`], and loads that.
+    pub const HOLD: u32 = END + 12;
+    pub const COUNT: u32 = HOLD + 1;
 }
 
 /// An action in 7 bits, the operand's kind in 5, and an argument in 20. A strategy of 100 KB stays

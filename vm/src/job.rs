@@ -53,14 +53,15 @@ records! {
         /// A [`crate::op::Window`].
         kind: u32,
         level: u32,
-        input: u32,
+        /// The same twice, unless the window has two.
+        inputs: [u32; 2],
     }
 
     /// Makes a window's series. The series of [`crate::indicator::window::levels`] summaries follow.
     Slide {
         /// A [`crate::op::Window`].
         kind: u32,
-        input: u32,
+        inputs: [u32; 2],
         length: u32,
     }
 
@@ -80,6 +81,26 @@ records! {
         smoothing: Smoothing,
         inputs: [Lagged; 3],
         carry: u32,
+    }
+
+    /// Makes a path's series. What it carries between tiles is in the mask `carry`.
+    Follow {
+        /// A [`crate::op::Path`].
+        kind: u32,
+        /// The first bar on which its inputs are formed.
+        first: u32,
+        settings: [f32; 2],
+        inputs: [u32; 3],
+        carry: u32,
+    }
+
+    /// Makes a series from the values of an expression on longer bars.
+    Gather {
+        /// The series that counts, as a `u32`, the longer bars that have closed.
+        closed: u32,
+        /// Where the `count` values are among the accounts, which outlast a tile.
+        at: u32,
+        count: u32,
     }
 
     /// The weights of a filter, oldest first.
@@ -122,6 +143,14 @@ records! {
     /// A recurrence of trade state. Its last input is the accumulator.
     Running {
         smoothing: Smoothing,
+        /// Where the row's memory has [`crate::indicator::recurrence::RUNNING_WORDS`] for it.
+        at: u32,
+    }
+
+    /// What is kept of the accumulator over the open trade.
+    Holding {
+        /// A [`crate::op::Held`].
+        kind: u32,
         /// Where the row's memory has [`crate::indicator::recurrence::RUNNING_WORDS`] for it.
         at: u32,
     }

@@ -1,9 +1,9 @@
 //! The kernels, and how each one's work is cut into tasks. A task is one part of one job.
 
-use crate::indicator::{filter, recurrence, window};
+use crate::indicator::{cci, filter, path, recurrence, scan, window};
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
-use crate::stage::{compare, extremes, formula, history, logic};
+use crate::stage::{compare, extremes, formula, gather, history, logic};
 use crate::{PAGE, broker};
 
 /// Calls a macro with every kernel and the name of its entry point.
@@ -12,16 +12,19 @@ macro_rules! with_kernels {
     ($apply:ident) => {
         $apply! {
             Formula formula, Compare compare, Logic logic, Extremes extremes, Summarise summarise,
-            Slide slide, SlideWide slide_wide, Smooth smooth, Filter filter, History history, Trade trade,
-            TradeLevels trade_levels, TradeMoving trade_moving, TradeLive trade_live,
+            SummariseMore summarise_more, Slide slide, SlideWide slide_wide, SlideMore slide_more,
+            Cci cci, Smooth smooth, Scan scan, Follow follow,
+            Filter filter, Gather gather, History history, Trade trade, TradeLevels trade_levels,
+            TradeMoving trade_moving, TradeLive trade_live, TradeFull trade_full,
         }
     };
 }
 
 macro_rules! declare {
     ($($kernel:ident $name:ident,)*) => {
-        /// Each runs the record of its name in [`crate::job`]. The last four run rows: they are one
-        /// broker, with more of it left in. `SlideWide` has the windows that need many registers.
+        /// Each runs the record of its name in [`crate::job`]. The last five run rows: they are one
+        /// broker, with more of it left in. `SlideWide` has the windows that need many registers,
+        /// the two `More`s those that are not basic, `Cci` reads a `Slide`, and `Scan` a `Smooth`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kernel { $($kernel,)* }
 
@@ -47,7 +50,8 @@ impl Kernel {
     /// Whether a job goes through a tile from start to end, as one task.
     #[inline(always)]
     pub const fn is_sequential(self) -> bool {
-        matches!(self, Self::Smooth | Self::History) || self as u32 >= Self::Trade as u32
+        matches!(self, Self::Smooth | Self::Scan | Self::Follow | Self::History)
+            || self as u32 >= Self::Trade as u32
     }
 
     /// The parts of one job on a tile of so many bars.
@@ -70,16 +74,23 @@ impl Kernel {
             Self::Compare => compare::run::<L>(memory, job, page),
             Self::Logic => logic::run::<L>(memory, job, part),
             Self::Extremes => extremes::run::<L>(memory, job, page),
-            Self::Summarise => window::summarise::<L>(memory, job, page),
+            Self::Summarise => window::summarise::<L, false>(memory, job, page),
+            Self::SummariseMore => window::summarise::<L, true>(memory, job, page),
             Self::Slide => window::slide::<L, false>(memory, job, page),
             Self::SlideWide => window::slide::<L, true>(memory, job, page),
+            Self::SlideMore => window::slide_more::<L>(memory, job, page),
+            Self::Cci => cci::run::<L>(memory, job, page),
+            Self::Follow => path::run::<L>(memory, job),
+            Self::Gather => gather::run::<L>(memory, job, page),
             Self::Smooth => recurrence::run::<L>(memory, job),
+            Self::Scan => scan::run::<L>(memory, job),
             Self::Filter => filter::run::<L>(memory, job, page),
             Self::History => history::run::<L>(memory, job),
             Self::Trade => broker::run::<L, { broker::SIGNALS }>(memory, job),
             Self::TradeLevels => broker::run::<L, { broker::LEVELS }>(memory, job),
             Self::TradeMoving => broker::run::<L, { broker::MOVING }>(memory, job),
             Self::TradeLive => broker::run::<L, { broker::LIVE }>(memory, job),
+            Self::TradeFull => broker::run::<L, { broker::FULL }>(memory, job),
         }
     }
 }

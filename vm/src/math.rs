@@ -52,6 +52,11 @@ impl Divisor {
     }
 
     #[inline(always)]
+    pub fn value(self) -> f64 {
+        self.value
+    }
+
+    #[inline(always)]
     pub fn divide<M: Math>(self, x: f64) -> f64 {
         let guess = x * self.reciprocal;
         M::fma64(M::fma64(-guess, self.value, x), self.reciprocal, guess)

@@ -31,6 +31,9 @@ operations! {
         Abs => x.abs(),
         Sqrt => finite(M::sqrt32(x)),
         Log => log(x),
+        Exp => exp(x),
+        Floor => floor(x),
+        Round => round(x),
     }
 }
 
@@ -51,6 +54,7 @@ operations! {
         Ne => truth(a != b),
         And => truth((a != 0.0) & (b != 0.0)),
         Or => truth((a != 0.0) | (b != 0.0)),
+        Pow => pow(a, b),
     }
 }
 
@@ -58,6 +62,33 @@ operations! {
 #[inline(never)]
 fn log(x: f32) -> f32 {
     finite(libm::logf(x))
+}
+
+#[inline(never)]
+fn exp(x: f32) -> f32 {
+    finite(libm::expf(x))
+}
+
+#[inline(never)]
+fn pow(base: f32, exponent: f32) -> f32 {
+    finite(libm::powf(base, exponent))
+}
+
+/// From this size on, every `f32` is whole.
+const WHOLE: f32 = (1 << 23) as f32;
+
+#[inline(always)]
+fn floor(x: f32) -> f32 {
+    let shift = WHOLE.copysign(x);
+    let nearest = if x.abs() < WHOLE { x + shift - shift } else { x };
+    nearest - truth(nearest > x)
+}
+
+/// Halves go away from 0.
+#[inline(always)]
+fn round(x: f32) -> f32 {
+    let below = floor(x.abs());
+    (below + truth(x.abs() - below >= 0.5)).copysign(x)
 }
 
 #[inline(always)]
@@ -86,6 +117,33 @@ pub enum Window {
     Highest,
     Lowest,
     Stddev,
+    Sum,
+    /// The bars since the highest value, or since the latest of several.
+    HighestBars,
+    /// Of two inputs.
+    Covariance,
+    Wma,
+    Linreg,
+    Slope,
+    /// Only of the market. It has no summary, and reads its whole window on every bar.
+    Cci,
+}
+
+impl Window {
+    /// Whether it is one of the commonest, which have leaner kernels than the rest.
+    #[inline(always)]
+    pub const fn is_basic(kind: u32) -> bool {
+        kind <= Self::Stddev as u32
+    }
+
+    /// The window whose tables of summaries this one shares.
+    pub const fn summarised_as(self) -> Self {
+        match self {
+            Self::Sum => Self::Sma,
+            Self::Linreg | Self::Slope => Self::Wma,
+            _ => self,
+        }
+    }
 }
 
 /// An indicator that carries a running value from bar to bar.
@@ -93,10 +151,44 @@ pub enum Window {
 pub enum Recurrence {
     /// Of one input.
     Ema,
+    /// The same with Wilder's weight.
+    Rma,
     /// Of two inputs: a series, and the same a bar ago.
     Rsi,
     /// Of three inputs: high, low, and the close a bar ago.
     Atr,
+    /// Of one input. This and the rest have no use for a length.
+    Cum,
+    /// Of a test.
+    BarsSince,
+    /// Of a test and a series.
+    ValueWhen,
+    /// Of a series and each bar's weight.
+    Ama,
+}
+
+impl Recurrence {
+    /// Whether each bar has a weight of its own.
+    pub const fn is_scan(self) -> bool {
+        self as u32 >= Self::Cum as u32
+    }
+}
+
+/// An indicator of the market whose every bar must wait for the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Path {
+    /// Of high and low. Its settings are the step and the largest pace.
+    Sar,
+    /// Of the lower band, the upper band and the close.
+    Supertrend,
+}
+
+/// What is kept of a series over the open trade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Held {
+    AtEntry,
+    Highest,
+    Lowest,
 }
 
 /// A value of the account, as it stands after a bar's fills.
@@ -106,4 +198,18 @@ pub enum TradeState {
     EntryPrice,
     Equity,
     BarsHeld,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floor_and_round_are_those_of_libm() {
+        let edges = [0.49999997, 0.5, 1.5, 2.5, WHOLE - 0.5, WHOLE, WHOLE + 1.0, f32::MAX];
+        let spread = (0..f32::MAX.to_bits()).step_by(9973).map(f32::from_bits);
+        for x in spread.chain(edges).flat_map(|x| [x, -x]) {
+            assert_eq!((floor(x), round(x)), (libm::floorf(x), libm::roundf(x)), "{x}");
+        }
+    }
 }

@@ -12,8 +12,8 @@ use crate::tools;
 const TARGET: &str = "nvptx64-nvidia-cuda";
 /// The most with which 32 warps fit a multiprocessor. The kernels wait on latency with fewer.
 const REGISTERS: u32 = 64;
-/// A filter holds four groups of 16 values, and waits on nothing.
-const FILTER_REGISTERS: u32 = 96;
+/// These hold many values in each lane, and wait on little.
+const WIDE_KERNELS: [(&str, u32); 3] = [("filter(", 96), ("cci(", 80), ("slide_more(", 128)];
 /// Set while cargo runs this program in place of rustc.
 const WRAPPING: &str = "WARPSWEEP_WRAP_RUSTC";
 
@@ -52,7 +52,8 @@ fn add_directives(ptx: &str) -> String {
     for line in ptx.lines() {
         kernel = line.strip_prefix(".visible .entry ").or(kernel);
         if let Some(name) = kernel.take_if(|_| line == "{") {
-            let registers = if name.starts_with("filter") { FILTER_REGISTERS } else { REGISTERS };
+            let wide = WIDE_KERNELS.iter().find(|(start, _)| name.starts_with(start));
+            let registers = wide.map_or(REGISTERS, |&(_, registers)| registers);
             text += &format!(".maxnreg {registers}\n");
         }
         text += line;

@@ -43,6 +43,7 @@ pub fn planner(criterion: &mut Criterion) {
         log: false,
         keep: &[],
         shortcuts,
+        timeline: &dsl::timeline::UNKNOWN,
         table_words: usize::MAX,
     };
     for sample in dsl::samples::ALL {

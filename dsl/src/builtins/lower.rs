@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Builtin, Definition, all, find};
-use crate::graph::{Binary, Column, Graph, Node, NodeId, Unary, Window};
+use super::indicators::PARTS;
+use super::{Builtin, Definition, all, find_part};
+use crate::graph::{Binary, Column, Graph, Node, NodeId, Recurrence, Unary, Window};
 use crate::syntax::{ExprKind, Tree, parse_expression};
 
 static SHORTHANDS: LazyLock<FxHashMap<&str, Tree>> = LazyLock::new(|| {
@@ -15,7 +16,7 @@ static SHORTHANDS: LazyLock<FxHashMap<&str, Tree>> = LazyLock::new(|| {
             Some((builtin.name, parse_expression(text).expect("a shorthand parses").0))
         }
     };
-    all().filter_map(parsed).collect()
+    all().chain(PARTS).filter_map(parsed).collect()
 });
 
 impl Builtin {
@@ -29,7 +30,7 @@ impl Builtin {
         if let Definition::Nodes(add) = self.definition {
             return add(graph, arguments);
         }
-        let builtin = |name: &str| find(name).expect("a shorthand names only built-ins");
+        let builtin = |name: &str| find_part(name).expect("a shorthand names only built-ins");
         let mut nodes: Vec<NodeId> = Vec::new();
         for (_, expr) in SHORTHANDS[self.name].exprs() {
             let node = match &expr.kind {
@@ -38,6 +39,7 @@ impl Builtin {
                     Some(place) => arguments[place],
                     None => builtin(name).lower(graph, &[]),
                 },
+                ExprKind::Text(_) => unreachable!("a shorthand has no text"),
                 ExprKind::Group(inner) => nodes[inner.index()],
                 ExprKind::Prefix(op, x) => graph.unary((*op).into(), nodes[x.index()]),
                 ExprKind::Infix(op, a, b) => {
@@ -70,4 +72,14 @@ pub(super) fn cross(g: &mut Graph, test: Binary, a: &[NodeId]) -> NodeId {
     let before = g.previous(now);
     let not_before = g.unary(Unary::Not, before);
     g.binary(Binary::And, now, not_before)
+}
+
+pub(super) fn scan(g: &mut Graph, kind: Recurrence, inputs: &[NodeId]) -> NodeId {
+    let length = g.number(1.0);
+    g.add(Node::Recurrence { kind, inputs: inputs.to_vec(), length })
+}
+
+pub(super) fn on(g: &mut Graph, a: &[NodeId]) -> NodeId {
+    let &Node::Interval(interval) = g.node(a[0]) else { unreachable!("the call has been checked") };
+    g.add(Node::On { interval, input: a[1] })
 }

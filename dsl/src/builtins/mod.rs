@@ -4,6 +4,8 @@
 //! the test suite. A shorthand needs only its entry. Any other function also needs its formula in
 //! the reference engine.
 
+mod entry;
+mod indicators;
 mod lower;
 mod table;
 
@@ -59,6 +61,8 @@ pub enum Kind {
     Number,
     /// A number above 0.
     Positive,
+    /// The length of a bar, in quotes.
+    Interval,
 }
 
 impl Builtin {
@@ -78,8 +82,12 @@ impl Builtin {
     /// The help, and what a shorthand stands for, as Markdown.
     pub fn description(&self) -> String {
         match self.definition {
-            Definition::Nodes(_) => self.help.to_owned(),
-            Definition::Shorthand(text) => format!("{} Stands for `{text}`.", self.help),
+            Definition::Shorthand(text)
+                if !indicators::PARTS.iter().any(|p| text.contains(p.name)) =>
+            {
+                format!("{} Stands for `{text}`.", self.help)
+            }
+            _ => self.help.to_owned(),
         }
     }
 }
@@ -90,6 +98,11 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> + Clone {
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     all().find(|builtin| builtin.name == name)
+}
+
+/// As [`find`], for a name inside a shorthand.
+pub fn find_part(name: &str) -> Option<&'static Builtin> {
+    find(name).or_else(|| indicators::PARTS.iter().find(|part| part.name == name))
 }
 
 /// The manual's tables, as Markdown.

@@ -3,7 +3,7 @@
 use crate::builtins::{Builtin, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::fixed::Fixed;
-use crate::graph::{Graph, Node, NodeId, Varies};
+use crate::graph::{Graph, Node, NodeId, Varies, Window};
 use crate::interval::{Interval, Intervals};
 use crate::limits::{MAX_COSTLY_LENGTH, MAX_LENGTH};
 use crate::program::Program;
@@ -81,9 +81,12 @@ pub(super) fn collect(
     let typed = || builtin.arguments.iter().zip(arguments);
     for id in graph.ids().rev().take(graph.ids().len() - known) {
         let (node, limit) = match *graph.node(id) {
-            Node::Alma { length, .. } => (length, Limit::CostlyLength),
+            Node::Alma { length, .. } | Node::Window { kind: Window::Cci, length, .. } => {
+                (length, Limit::CostlyLength)
+            }
             Node::Delay { by: length, .. }
             | Node::Window { length, .. }
+            | Node::Covariance { length, .. }
             | Node::Recurrence { length, .. } => match graph.varies(id) {
                 Varies::Trading => (length, Limit::StateLength),
                 _ => (length, Limit::Length),

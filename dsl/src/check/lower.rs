@@ -4,7 +4,7 @@ use super::bounds::{self, Bound};
 use super::names::Names;
 use crate::builtins::{self, Builtin, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::{Binary, Graph, Node, NodeId, Rules, Varies};
+use crate::graph::{Binary, Graph, Interval, Node, NodeId, Rules, Varies};
 use crate::limits::MAX_PARAMS;
 use crate::program::{Param, Plot, Require};
 use crate::space::{ParamRange, narrow};
@@ -21,6 +21,7 @@ pub(super) struct Lowering<'a> {
     pub requires: Vec<Require>,
     pub plots: Vec<Plot>,
     pub bounds: Vec<Bound>,
+    pub intervals: Vec<Interval>,
     pub errors: Diagnostics,
 }
 
@@ -36,17 +37,26 @@ impl<'a> Lowering<'a> {
             requires: Vec::new(),
             plots: Vec::new(),
             bounds: Vec::new(),
+            intervals: Vec::new(),
             errors,
         }
     }
 
     pub fn statements(&mut self) {
         let statements = &self.tree.statements;
-        // Params come first because they are visible above their lines too.
+        // These come first because they hold above their lines too.
         for statement in statements {
-            if let StatementKind::Param { name, default, range } = &statement.kind {
-                let range = range.and_then(|clause| self.range(clause));
-                self.declare(&name.text, name.span, Some(narrow(default.value)), range);
+            match &statement.kind {
+                StatementKind::Param { name, default, range } => {
+                    let range = range.and_then(|clause| self.range(clause));
+                    self.declare(&name.text, name.span, Some(narrow(default.value)), range);
+                }
+                StatementKind::Input(name) => {
+                    let node = self.graph.add(Node::Input(name.text.clone()));
+                    self.names.define(&name.text, name.span, Some(node), &mut self.errors);
+                }
+                StatementKind::Timezone(name) => self.timezone(name),
+                _ => {}
             }
         }
         for statement in statements {
@@ -145,6 +155,8 @@ impl<'a> Lowering<'a> {
         match expr.kind {
             ExprKind::Number(value) => Some(self.graph.number(value)),
             ExprKind::Name(ref name) => self.value(name, expr.span),
+            // The call says what is wrong with it.
+            ExprKind::Text(ref text) => Some(self.graph.add(Node::Interval(text.parse().ok()?))),
             ExprKind::Group(inner) => node(inner),
             ExprKind::Prefix(prefix, x) => Some(self.graph.unary(prefix.into(), node(x)?)),
             ExprKind::Infix(infix, a, b) => {
@@ -189,6 +201,12 @@ impl<'a> Lowering<'a> {
             self.errors.push(Diagnostic::error(span, message).help(help));
             return None;
         }
+        if let Some(&first) = arguments.first() {
+            let tree = self.tree;
+            self.first_argument(builtin, &tree[first])
+                .map_err(|error| self.errors.push(error))
+                .ok()?;
+        }
         let mut given = Vec::with_capacity(wanted);
         for (argument, &expr) in builtin.arguments.iter().zip(arguments) {
             let (Some(node), span) = (self.nodes[expr.index()], self.tree[expr].span) else {
@@ -206,6 +224,11 @@ impl<'a> Lowering<'a> {
         }
         if given.len() < wanted {
             return None;
+        }
+        if let [_, (node, span)] = given[..]
+            && builtin.arguments[0].kind == Kind::Interval
+        {
+            self.on_longer_bars(node, span).map_err(|error| self.errors.push(error)).ok()?;
         }
         let known = self.graph.ids().len();
         let inputs: Vec<NodeId> = given.iter().map(|&(node, _)| node).collect();

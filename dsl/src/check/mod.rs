@@ -1,6 +1,7 @@
 //! From source text to a checked program.
 
 pub(crate) mod bounds;
+mod longer;
 mod lower;
 mod names;
 mod warnings;
@@ -9,9 +10,9 @@ mod whole;
 use lower::Lowering;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::Varies;
+use crate::graph::Node;
 use crate::program::{Expression, Program};
-use crate::syntax::{self, ExprId, ExprKind, Parsed, Tree};
+use crate::syntax::{self, ExprId, ExprKind, Name, Parsed, Tree};
 
 /// Compiles a strategy, or gives all that is wrong with it.
 pub fn compile(source: &str) -> Result<Program, Diagnostics> {
@@ -40,8 +41,10 @@ pub fn compile_expression(source: &str) -> Result<Expression, Diagnostics> {
     }
     lowering.expressions_through(root);
     for ((_, expr), node) in tree.exprs().zip(&lowering.nodes) {
-        if let (ExprKind::Name(name), Some(node)) = (&expr.kind, node)
-            && lowering.graph.varies(*node) == Varies::Trading
+        if let ExprKind::Name(name) | ExprKind::Call { function: Name { text: name, .. }, .. } =
+            &expr.kind
+            && let Some(Node::State(_) | Node::Held(..)) =
+                node.map(|node| lowering.graph.node(node))
         {
             lowering.errors.push(
                 Diagnostic::error(expr.span, format!("`{name}` has a value only in a strategy"))

@@ -43,7 +43,7 @@ pub(super) fn mark(
 
     for expr in parts.into_iter().flatten() {
         match expr.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Group(_) => {}
+            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Text(_) | ExprKind::Group(_) => {}
             ExprKind::Prefix(_, x) => used(x, Kind::Series),
             ExprKind::Infix(_, a, b) => {
                 used(a, Kind::Series);

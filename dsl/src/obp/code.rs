@@ -6,6 +6,7 @@
 use super::file::{
     Fault, File, MAX_CAPACITY, MAX_INSTRUCTIONS, MAX_STACK, MAX_STATE_FLOATS, Slot, instruction, op,
 };
+use super::lacks::lacking;
 use crate::fixed;
 use crate::graph::{
     Binary, Graph, Node, NodeId, Recurrence, Rules, TradeState, Unary, Varies, Window,
@@ -13,6 +14,8 @@ use crate::graph::{
 use crate::interval::{Interval, Intervals};
 use crate::program::Program;
 use crate::space::Axis;
+
+const LACKING: &str = "what the machine lacks has been refused";
 
 /// Instructions that leave one value on the stack.
 #[derive(Clone, Default)]
@@ -153,7 +156,9 @@ impl<'a> Emitter<'a> {
         let form =
             |inputs: &[NodeId], opcode, operand| Form { inputs: inputs.to_vec(), opcode, operand };
         let leaf = |opcode, operand| form(&[], opcode, Operand::Plain(operand));
-        let lacks = |name, advice| Err(Fault::Lacks { name, advice });
+        if let Some(fault) = lacking(self.graph.node(id)) {
+            return Err(fault);
+        }
         if let Some((opcode, inputs)) = self.cross(id) {
             return Ok(form(&inputs, opcode, Operand::Slot(Slot::Cross)));
         }
@@ -165,10 +170,6 @@ impl<'a> Emitter<'a> {
             Node::State(TradeState::Position) => leaf(op::CONTEXT, 1),
             Node::State(TradeState::EntryPrice) => leaf(op::CONTEXT, 2),
             Node::State(TradeState::Equity) => leaf(op::CONTEXT, 3),
-            Node::State(TradeState::BarsHeld) => {
-                return lacks("bars_held", "leave on a signal or a stop instead");
-            }
-            Node::Alma { .. } => return lacks("alma", "use `sma` or `ema` instead"),
             Node::Unary(unary, x) => form(&[x], unary_opcode(unary), Operand::Plain(0)),
             Node::Binary(binary, a, b) => form(&[a, b], binary_opcode(binary), Operand::Plain(0)),
             Node::Delay { input, by } => match self.series(id) {
@@ -181,6 +182,7 @@ impl<'a> Emitter<'a> {
                     Window::Highest => [30, 37],
                     Window::Lowest => [31, 38],
                     Window::Stddev => [32, 39],
+                    _ => unreachable!("{LACKING}"),
                 };
                 self.window(opcodes, input, length, 0.0)?
             }
@@ -188,7 +190,9 @@ impl<'a> Emitter<'a> {
                 Recurrence::Ema => form(&[inputs[0], length], 27, Operand::Slot(Slot::Ema)),
                 Recurrence::Rsi => form(&[inputs[0], length], 28, Operand::Slot(Slot::Rsi)),
                 Recurrence::Atr => form(&[length], 29, Operand::Slot(Slot::Atr)),
+                _ => unreachable!("{LACKING}"),
             },
+            _ => unreachable!("{LACKING}"),
         })
     }
 
@@ -249,6 +253,7 @@ fn unary_opcode(op: Unary) -> u32 {
         Unary::Sqrt => 15,
         Unary::Log => 16,
         Unary::Not => 25,
+        Unary::Exp | Unary::Floor | Unary::Round => unreachable!("{LACKING}"),
     }
 }
 
@@ -268,5 +273,6 @@ fn binary_opcode(op: Binary) -> u32 {
         Binary::Ne => 22,
         Binary::And => 23,
         Binary::Or => 24,
+        Binary::Pow => unreachable!("{LACKING}"),
     }
 }

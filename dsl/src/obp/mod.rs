@@ -5,6 +5,7 @@
 
 mod code;
 mod file;
+mod lacks;
 mod warmup;
 
 use code::Emitter;
@@ -13,6 +14,9 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::graph::{Binary, Node, NodeId, Window};
 use crate::program::Program;
 use crate::words::clip;
+
+/// Finding the place of each takes a pass over the strategy.
+const MAX_FAULTS: usize = 40;
 
 #[derive(Clone, Debug)]
 pub struct Export {
@@ -44,8 +48,14 @@ pub fn export(
     let (file, faults) = Emitter::new(program, defaults, &graph, &rules).emit();
     let mut errors = Diagnostics::new(&program.source);
     let reached = graph.reached(rules.nodes());
-    for (node, fault) in faults {
-        errors.push_with(|| fault.at(span(program, &reached, node)));
+    let mut places = Vec::new();
+    for (node, fault) in faults.into_iter().rev().take(MAX_FAULTS) {
+        // A shorthand may need several things that the machine lacks.
+        let place = span(program, &reached, node);
+        if !places.contains(&place) {
+            places.push(place);
+            errors.push(fault.at(place));
+        }
     }
     for param in program.params.iter().filter(|param| param.name.len() > u16::MAX.into()) {
         let message = format!("the name `{}` is too long for OBP1", clip(&param.name));
@@ -77,10 +87,14 @@ pub fn export(
     Ok(Export { bytes: file.bytes(&program.params, defaults), notes })
 }
 
-/// The first expression in use that made a node. The warm-up's nodes have none, and get the last.
+/// The first expression in use that needs a node. The warm-up's nodes have none, and get the last.
 fn span(program: &Program, reached: &[bool], node: NodeId) -> Span {
-    let mut exprs = program.tree.exprs().filter(|&(id, _)| reached[program.node(id).index()]);
-    let maker = exprs.find(|&(id, _)| program.node(id) >= node);
+    let graph = &program.graph;
+    let mut needs = vec![false; graph.ids().len()];
+    for id in graph.ids().filter(|id| reached[id.index()]) {
+        needs[id.index()] = id == node || graph.node(id).inputs().iter().any(|x| needs[x.index()]);
+    }
+    let user = program.tree.exprs().find(|&(id, _)| needs[program.node(id).index()]);
     let last = program.tree.statements.last().map(|statement| statement.span);
-    maker.map(|(_, expr)| expr.span).or(last).unwrap_or_default()
+    user.map(|(_, expr)| expr.span).or(last).unwrap_or_default()
 }

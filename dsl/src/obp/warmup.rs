@@ -23,11 +23,8 @@ pub(super) fn first_bar(program: &Program, defaults: &[f32], graph: &mut Graph) 
             Node::Recurrence { kind, ref inputs, length } => {
                 sums.after(of(inputs[0]), length, 1.0, f32::from(kind == Recurrence::Ema))
             }
-            Node::Number(_)
-            | Node::Param(_)
-            | Node::Column(_)
-            | Node::BarIndex
-            | Node::State(_) => sums.zero,
+            // The rest are formed at once, or are refused.
+            _ => sums.zero,
         };
     }
     let zero = sums.zero;

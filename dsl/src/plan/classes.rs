@@ -82,6 +82,10 @@ impl<'a> Classifier<'a> {
         classes
     }
 
+    pub fn row(&self, row: usize) -> &'a [f32] {
+        self.rows.part(row, 1).values
+    }
+
     pub fn param(&self, index: usize) -> impl Fn(usize) -> f32 {
         let (values, width) = (self.rows.values, self.rows.width());
         move |row| values[row * width + index]

@@ -1,4 +1,4 @@
-//! The jobs of the market's windows, recurrences and filters.
+//! The jobs of the market's windows, recurrences, paths and filters.
 
 use vm::code::action;
 use vm::indicator::filter::tap_count;
@@ -11,36 +11,53 @@ use super::code::{Arguments, Code};
 use super::field::{Field, fields};
 use super::market::{Lagged, Market};
 use super::table::{Made, Makes};
-use crate::graph::{Binary, NodeId, Recurrence, Window};
+use crate::graph::{Binary, NodeId, Path, Recurrence, Window};
 
 /// The levels of summaries that the longest window reads.
 const LEVELS: u32 = levels(crate::limits::MAX_LENGTH);
 
 impl Market<'_> {
-    pub fn window(&mut self, kind: Window, input: NodeId, length: NodeId) -> Made {
-        let (input, length) = (self.unlagged(input), self.length(length));
+    /// A window with one input has it twice.
+    pub fn window(&mut self, kind: Window, inputs: [NodeId; 2], length: NodeId) -> Made {
+        let first = self.unlagged(inputs[0]);
+        let second = if inputs[0] == inputs[1] { first.clone() } else { self.unlagged(inputs[1]) };
+        let length = self.length(length);
         let (longest, bars) = (length.max(), self.table.bars);
         debug_assert!(levels(longest) <= LEVELS);
-        self.table.series.reach(&input.id, longest.min(bars));
-        let mut record = fields![kind as u32, &input.id, &length].to_vec();
-        let mut below = input;
-        for level in 0..levels(longest) {
+        let mut stage = first.stage.max(second.stage);
+        let mut below = [first.id, second.id];
+        below.iter().for_each(|input| self.table.series.reach(input, longest.min(bars)));
+        let mut record = fields![kind as u32, &below[0], &below[1], &length].to_vec();
+        for level in 0..if kind == Window::Cci { 0 } else { levels(longest) } {
             if level > 0 {
-                self.table.series.reach(&below.id, level_bars(level).min(bars));
+                self.table.series.reach(&below[0], level_bars(level).min(bars));
             }
-            let summary = fields![kind as u32, level, &below.id];
-            below = self.table.add(
-                self.classifier,
-                Kernel::Summarise,
-                &summary,
-                Makes::Series,
-                below.stage,
-            );
-            self.table.series.reach(&below.id, longest.min(bars));
-            record.push(below.id.clone());
+            let summary = fields![kind.summarised_as() as u32, level, &below[0], &below[1]];
+            let basic = Window::is_basic(summary[0].at(0));
+            let kernel = if basic { Kernel::Summarise } else { Kernel::SummariseMore };
+            let made = self.table.add(self.classifier, kernel, &summary, Makes::Series, stage);
+            self.table.series.reach(&made.id, longest.min(bars));
+            record.push(made.id.clone());
+            (below, stage) = ([made.id.clone(), made.id], made.stage);
         }
-        let kernel = if kind == Window::Stddev { Kernel::SlideWide } else { Kernel::Slide };
-        self.table.add(self.classifier, kernel, &record, Makes::Series, below.stage)
+        let kernel = match kind {
+            Window::Stddev => Kernel::SlideWide,
+            Window::Cci => Kernel::Cci,
+            _ if Window::is_basic(kind as u32) => Kernel::Slide,
+            _ => Kernel::SlideMore,
+        };
+        self.table.add(self.classifier, kernel, &record, Makes::Series, stage)
+    }
+
+    pub fn follow(&mut self, kind: Path, inputs: &[NodeId], settings: &[NodeId]) -> Made {
+        let mut record = vec![(kind as u32).into(), self.formed(inputs.iter().copied())];
+        record.extend(
+            [0, 1].map(|at| settings.get(at).map_or(0.into(), |&id| self.fixed(id).clone())),
+        );
+        let inputs = [0, 1, 2].map(|at| self.unlagged(inputs[at.min(inputs.len() - 1)]));
+        let after = inputs.iter().fold(0, |after, input| input.stage.max(after));
+        record.extend(inputs.map(|input| input.id));
+        self.table.add(self.classifier, Kernel::Follow, &record, Makes::SeriesAndCarry, after)
     }
 
     /// The words of a [`vm::job::Smoothing`].
@@ -57,7 +74,8 @@ impl Market<'_> {
             record.extend(self.read(&series));
             after = after.max(series.made.stage);
         }
-        self.table.add(self.classifier, Kernel::Smooth, &record, Makes::SeriesAndCarry, after)
+        let kernel = if kind.is_scan() { Kernel::Scan } else { Kernel::Smooth };
+        self.table.add(self.classifier, kernel, &record, Makes::SeriesAndCarry, after)
     }
 
     /// The words of a [`vm::job::Taps`], from the nodes of `alma`'s length, offset and sigma.

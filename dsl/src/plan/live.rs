@@ -9,8 +9,9 @@ use vm::job::NONE;
 
 use super::code::{Arguments, Code, Operand, Room};
 use super::field::{Field, fields};
+use super::flat::Flat;
 use super::market::Market;
-use crate::graph::{Binary, Node, NodeId, Varies};
+use crate::graph::{Binary, Node, NodeId, TradeState, Varies, Window};
 
 /// A value that code leaves in a slot: all of `nodes`, joined by `join`.
 #[derive(Clone)]
@@ -18,6 +19,16 @@ pub struct Outcome {
     pub slot: u32,
     pub join: Binary,
     pub nodes: Vec<NodeId>,
+}
+
+/// When a stretch of code runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// On the words that no other code sees.
+    Watch,
+    /// Where there may be an order, which may be a reversal.
+    Order,
+    Hold,
 }
 
 /// What all of a strategy's code shares.
@@ -59,24 +70,41 @@ impl Live {
         for id in trading {
             match *graph.node(id) {
                 Node::Delay { input, by } => {
-                    looks.push((id, input, action::RECALL, [0.into(), market.delay(by)]))
+                    looks.push((id, vec![input], action::RECALL, [0.into(), market.delay(by)]))
                 }
                 Node::Window { kind, input, length } => {
-                    looks.push((
-                        id,
-                        input,
-                        action::WINDOW,
-                        [(kind as u32).into(), market.length(length)],
-                    ));
+                    let look = [(kind as u32).into(), market.length(length)];
+                    looks.push(match Window::is_basic(kind as u32) {
+                        true => (id, vec![input], action::WINDOW, look),
+                        false => (id, vec![input; 2], action::SURVEY, look),
+                    });
+                }
+                Node::Covariance { inputs, length } => {
+                    let look = [(Window::Covariance as u32).into(), market.length(length)];
+                    looks.push((id, inputs.to_vec(), action::SURVEY, look));
+                }
+                Node::Held(kind, _) => {
+                    let place = live.arguments.add(fields![kind as u32, live.words]);
+                    live.indicators.insert(id, (action::HOLD, place));
+                    live.words += RUNNING_WORDS;
+                    for state in [TradeState::Position, TradeState::BarsHeld] {
+                        live.states |= 1 << uses::state_slot(state);
+                    }
                 }
                 Node::Alma { input, length, offset, sigma } => {
-                    looks.push((id, input, action::FILTER, market.taps([length, offset, sigma])));
+                    looks.push((
+                        id,
+                        vec![input],
+                        action::FILTER,
+                        market.taps([length, offset, sigma]),
+                    ));
                 }
                 Node::Recurrence { kind, ref inputs, length } => {
                     let smoothing = market.smoothing(kind, inputs, length);
                     let place =
                         live.arguments.add(smoothing.into_iter().chain(fields![live.words]));
-                    live.indicators.insert(id, (action::ADVANCE, place));
+                    let action = if kind.is_scan() { action::SCAN } else { action::ADVANCE };
+                    live.indicators.insert(id, (action, place));
                     live.words += RUNNING_WORDS;
                 }
                 _ => {}
@@ -85,24 +113,31 @@ impl Live {
         live.words = live.words.next_multiple_of(WORD);
 
         let mut reaches = FxHashMap::default();
-        for (_, input, _, [_, length]) in &looks {
-            let reach = reaches.entry(*input).or_insert(0);
-            *reach = length.max().max(*reach);
+        for (_, inputs, _, [_, length]) in &looks {
+            for &input in inputs {
+                let reach = reaches.entry(input).or_insert(0);
+                *reach = length.max().max(*reach);
+            }
         }
         let mut rings = FxHashMap::default();
-        for (id, input, action, look) in looks {
-            let new = !rings.contains_key(&input);
-            let ring = *rings.entry(input).or_insert_with(|| {
-                // The word being worked out, and the one that a look from it may straddle.
-                let (at, capacity) = (live.words, (reaches[&input] + 2 * WORD).next_power_of_two());
-                live.words += capacity + WORD;
-                [at, capacity - 1]
-            });
-            let place = live.arguments.add(ring.map(Field::from).into_iter().chain(look));
-            live.indicators.insert(id, (action, place));
-            if new {
-                live.effects.entry(input).or_default().push((action::RECORD, place));
+        for (id, inputs, action, look) in looks {
+            // A second input's ring follows the look.
+            let (place, mut look) = (live.arguments.fields.len() as u32, Some(look));
+            for input in inputs {
+                let ring = *rings.entry(input).or_insert_with(|| {
+                    let record = (action::RECORD, live.arguments.fields.len() as u32);
+                    live.effects.entry(input).or_default().push(record);
+                    // The word being worked out, and the one that a look from it may straddle.
+                    let (at, capacity) =
+                        (live.words, (reaches[&input] + 2 * WORD).next_power_of_two());
+                    live.words += capacity + WORD;
+                    [at, capacity - 1]
+                });
+                live.arguments.add(
+                    ring.map(Field::from).into_iter().chain(look.take().into_iter().flatten()),
+                );
             }
+            live.indicators.insert(id, (action, place));
         }
         for (id, series) in traced {
             let place = live.arguments.add([series]);
@@ -112,32 +147,44 @@ impl Live {
         live
     }
 
+    pub fn needs_full_broker(&self) -> bool {
+        self.indicators.values().any(|&(action, _)| action >= action::SURVEY)
+    }
+
     /// Writes code that keeps the indicators current and works out `outcomes`. Returns its place.
-    pub fn section(&mut self, market: &mut Market, outcomes: &[Outcome]) -> u32 {
+    pub fn section(&mut self, market: &mut Market, role: Role, outcomes: &[Outcome]) -> u32 {
         let graph = market.graph;
         let computed = |id| graph.varies(id) == Varies::Trading || market.needs.of(id).fused;
         let mut wanted = vec![false; graph.ids().len()];
         let roots = outcomes.iter().flat_map(|outcome| &outcome.nodes);
         // What only reads a ring has no state, so it can wait until it is wanted.
-        let running = self.indicators.iter().filter(|(_, (action, _))| *action == action::ADVANCE);
+        let running = self.indicators.iter().filter(|(_, (action, _))| match *action {
+            action::HOLD => role != Role::Watch,
+            action => matches!(action, action::ADVANCE | action::SCAN),
+        });
         for id in roots.chain(running.map(|(id, _)| id)).chain(self.effects.keys()) {
             wanted[id.index()] = true;
         }
         let mut order = Vec::new();
         for id in graph.ids().rev() {
-            if wanted[id.index()] && computed(id) {
-                order.push(id);
+            // A covariance may keep a ring of the market, whose values are only passed on.
+            if wanted[id.index()] && !computed(id) && self.effects.contains_key(&id) {
+                order.push((id, false));
+            } else if wanted[id.index()] && computed(id) {
+                order.push((id, true));
                 graph.node(id).series_inputs().into_iter().for_each(|x| wanted[x.index()] = true);
             }
         }
 
         let (mut code, mut values) = (Code::default(), FxHashMap::default());
         let mut waiting: Vec<_> = outcomes.iter().collect();
-        for id in order.into_iter().rev() {
-            let inputs = graph.node(id).series_inputs();
+        let mut flat = Flat::new(graph, outcomes.iter().filter(|_| role == Role::Order));
+        for (id, computed) in order.into_iter().rev() {
+            let inputs = if computed { graph.node(id).series_inputs() } else { Vec::new() };
             let inputs: Vec<_> =
                 inputs.into_iter().map(|x| self.operand(market, &values, x)).collect();
             let value = match *graph.node(id) {
+                _ if !computed => self.operand(market, &values, id),
                 Node::State(state) => {
                     self.states |= 1 << uses::state_slot(state);
                     Operand::Leaf(from::SLOT, uses::state_slot(state))
@@ -146,27 +193,27 @@ impl Live {
                 Node::Binary(op, ..) => code.binary(op, inputs[0], inputs[1]),
                 _ => {
                     let (action, place) = self.indicators[&id];
-                    if let [earlier, _] = inputs[..] {
+                    let runs = matches!(action, action::ADVANCE | action::SCAN | action::HOLD);
+                    if let (true, &[earlier, _]) = (runs, &inputs[..]) {
                         code.act(action::STORE, uses::EARLIER, Some(earlier));
                     }
-                    code.act(
-                        action,
-                        place,
-                        inputs.last().copied().filter(|_| action == action::ADVANCE),
-                    )
+                    code.act(action, place, inputs.last().copied().filter(|_| runs))
                 }
             };
             values.insert(id, value);
             for &(action, place) in self.effects.get(&id).into_iter().flatten() {
                 code.act(action, place, Some(value));
             }
+            flat.follow(id, &inputs, &mut code);
             // An outcome is stored as soon as it can be, while its last value is at hand.
             let due = |outcome: &mut &Outcome| outcome.nodes.iter().all(|&node| node <= id);
             for outcome in waiting.extract_if(.., due) {
-                self.store(market, &mut code, &values, outcome);
+                self.store(market, &mut code, &values, &flat, outcome);
             }
         }
-        waiting.into_iter().for_each(|outcome| self.store(market, &mut code, &values, outcome));
+        waiting
+            .into_iter()
+            .for_each(|outcome| self.store(market, &mut code, &values, &flat, outcome));
         if code.is_empty() {
             return NONE;
         }
@@ -182,9 +229,12 @@ impl Live {
         market: &mut Market,
         code: &mut Code,
         values: &FxHashMap<NodeId, Operand>,
+        flat: &Flat,
         outcome: &Outcome,
     ) {
-        let operands = outcome.nodes.iter().map(|&id| self.operand(market, values, id));
+        let operand =
+            |&id| flat.setting(outcome, id).unwrap_or_else(|| self.operand(market, values, id));
+        let operands = outcome.nodes.iter().map(operand);
         if let Some(value) = operands.reduce(|a, b| code.binary(outcome.join, a, b)) {
             code.act(action::STORE, outcome.slot, Some(value));
         }

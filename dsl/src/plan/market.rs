@@ -1,5 +1,7 @@
 //! Goes through a strategy's nodes, inputs first, and makes each in the form that is needed.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use vm::code::{FORMULA_SLOTS, action, from};
 use vm::kernel::Kernel;
@@ -8,10 +10,12 @@ use super::classes::Classifier;
 use super::code::{Arguments, Code, Operand, Room};
 use super::field::{Field, fields};
 use super::needs::Needs;
+use super::outside::Feed;
 use super::signal::Test;
 use super::table::{Made, Makes, Table};
 use crate::fixed;
-use crate::graph::{Graph, Node, NodeId, Varies};
+use crate::graph::{Graph, Node, NodeId, Varies, Window};
+use crate::timeline::Timeline;
 
 /// A series or a mask, as it was some bars ago.
 #[derive(Clone, Debug)]
@@ -40,6 +44,9 @@ pub struct Market<'a> {
     pub graph: &'a Graph,
     pub classifier: &'a Classifier<'a>,
     pub needs: &'a Needs,
+    pub timeline: &'a Timeline,
+    /// A copy of the graph, for the work on longer bars.
+    pub shared_graph: Option<Arc<Graph>>,
     pub table: &'a mut Table,
     pub forms: Vec<Forms>,
     /// The masks of each pair that has been compared.
@@ -51,10 +58,20 @@ impl<'a> Market<'a> {
         graph: &'a Graph,
         classifier: &'a Classifier<'a>,
         needs: &'a Needs,
+        timeline: &'a Timeline,
         table: &'a mut Table,
     ) -> Self {
         let forms = vec![Forms::default(); graph.ids().len()];
-        Self { graph, classifier, needs, table, forms, compared: FxHashMap::default() }
+        Self {
+            graph,
+            classifier,
+            needs,
+            timeline,
+            shared_graph: None,
+            table,
+            forms,
+            compared: FxHashMap::default(),
+        }
     }
 
     /// Plans every node that does not read trade state. `None` if the table fills up.
@@ -120,6 +137,9 @@ impl<'a> Market<'a> {
 
     fn first_formed(&self, id: NodeId) -> Field {
         let node = self.graph.node(id);
+        if matches!(node, Node::Input(_) | Node::On { .. }) {
+            return self.formed_by_timeline(id);
+        }
         let inputs = self.formed(node.series_inputs());
         match fixed::span(node) {
             None => inputs,
@@ -135,6 +155,7 @@ impl<'a> Market<'a> {
         let number = f32::from_bits;
         match *self.graph.node(id) {
             Node::Number(bits) => bits.into(),
+            Node::Interval(_) => 0.into(),
             Node::Param(index) => Field::param(self.classifier, index),
             Node::Unary(op, x) => self.fixed(x).map(|x| op.of(number(x)).to_bits()),
             Node::Binary(op, a, b) => {
@@ -149,7 +170,14 @@ impl<'a> Market<'a> {
         let plain = self.needs.of(id).logical || self.graph.varies(id) == Varies::Row;
         match *self.graph.node(id) {
             Node::Delay { input, by } if !plain => self.delayed(self.series(input), by),
-            Node::Window { kind, input, length } => self.window(kind, input, length).into(),
+            Node::Window { kind, input, length } => self.window(kind, [input; 2], length).into(),
+            Node::Covariance { inputs, length } => {
+                self.window(Window::Covariance, inputs, length).into()
+            }
+            Node::Path { kind, ref inputs, ref settings } => {
+                self.follow(kind, inputs, settings).into()
+            }
+            Node::On { interval, input } => self.gather(interval, input).into(),
             Node::Recurrence { kind, ref inputs, length } => {
                 self.smooth(kind, inputs, length).into()
             }
@@ -212,6 +240,14 @@ impl<'a> Market<'a> {
         match *self.graph.node(id) {
             Node::Column(column) => Operand::Leaf(from::COLUMN, column as u32),
             Node::BarIndex => Operand::Leaf(from::BAR_INDEX, 0),
+            Node::Input(ref name) => {
+                let feed = self.feed(Feed::Input(name.clone()));
+                self.series_operand(&feed.into(), arguments)
+            }
+            Node::Clock(part) => {
+                let feed = self.feed(Feed::Clock(part, self.graph.zone.clone()));
+                self.series_operand(&feed.into(), arguments)
+            }
             _ if self.graph.varies(id) == Varies::Row => {
                 Operand::Leaf(from::SCALAR, arguments.add(fields![self.fixed(id)]))
             }

@@ -7,12 +7,14 @@
 mod classes;
 mod code;
 mod field;
+mod flat;
 mod history;
 mod indicator;
 mod layout;
 mod live;
 mod market;
 mod needs;
+mod outside;
 mod queue;
 mod row;
 mod rules;
@@ -20,8 +22,10 @@ mod signal;
 mod table;
 
 pub use layout::{Plan, Step, Tiles};
+pub use outside::{Feed, LongerRows, Outside};
 
 use crate::graph::{Graph, NodeId, Rules};
+use crate::timeline::Timeline;
 use market::Market;
 use needs::Needs;
 use rules::Parts;
@@ -99,6 +103,8 @@ pub struct Request<'a> {
     /// Nodes whose values are wanted. Those that read trade state need `trade`.
     pub keep: &'a [NodeId],
     pub shortcuts: Shortcuts,
+    /// It must cover the rules that trade and the nodes that are kept.
+    pub timeline: &'a Timeline,
     /// The planner gives up once its table has this many words.
     pub table_words: usize,
 }
@@ -112,7 +118,7 @@ pub fn plan(batch: &[Rows], request: &Request, spare: Vec<u32>) -> Option<Plan> 
         let parts = Parts::new(rows, request);
         let classes = classes::Classifier::new(rows, request.shortcuts.share);
         let needs = Needs::new(rows, &classes, &parts, request);
-        let mut market = Market::new(rows.graph, &classes, &needs, &mut table);
+        let mut market = Market::new(rows.graph, &classes, &needs, request.timeline, &mut table);
         market.compute()?;
         let series: Vec<_> = request.keep.iter().map(|&node| market.keep(node)).collect();
         if request.trade {

@@ -112,7 +112,7 @@ impl Needs {
         }
         let (need, node) = (self.of(id), graph.node(id));
         match *node {
-            Node::Column(_) | Node::BarIndex => {}
+            Node::Column(_) | Node::BarIndex | Node::Input(_) | Node::Clock(_) => {}
             Node::Binary(op, a, b) if is_comparison(op) => {
                 if compared.insert((a.min(b), a.max(b))) {
                     [a, b].into_iter().for_each(|x| self.read(x, jobs, 0));

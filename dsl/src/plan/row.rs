@@ -7,7 +7,7 @@ use vm::kernel::Kernel;
 
 use super::code::{Code, Room};
 use super::field::{Field, fields};
-use super::live::Live;
+use super::live::{Live, Role};
 use super::market::Market;
 use super::rules::{Deadline, Parts, Rule};
 use super::table::Makes;
@@ -70,17 +70,20 @@ fn patience(market: &Market, rule: &Rule) -> Field {
 /// Writes a [`vm::job::Program`], and returns its place and the least kernel that can run it.
 fn program(market: &mut Market, live: &mut Live, parts: &Parts) -> (u32, Kernel) {
     let outcomes = parts.outcomes();
-    let mut section = |wanted: &dyn Fn(u32) -> bool| {
+    let mut section = |role, wanted: &dyn Fn(u32) -> bool| {
         let wanted = outcomes.iter().filter(|outcome| wanted(outcome.slot));
-        live.section(market, &wanted.cloned().collect::<Vec<_>>())
+        live.section(market, role, &wanted.cloned().collect::<Vec<_>>())
     };
-    let watch = section(&|_| false);
-    let order = section(&|slot| slot < uses::EXIT);
-    let [long, short] =
-        [0, 1].map(|side| section(&|slot| slot < uses::SETTINGS + 3 || slot == uses::EXIT + side));
+    let watch = section(Role::Watch, &|_| false);
+    let order = section(Role::Order, &|slot| slot < uses::EXIT);
+    let [long, short] = [0, 1].map(|side| {
+        section(Role::Hold, &|slot| slot < uses::SETTINGS + 3 || slot == uses::EXIT + side)
+    });
     let page = page_code(market, live, parts);
     let shorts = !parts.enter[1].is_empty();
-    let kernel = if [order, long, short] != [NONE; 3] {
+    let kernel = if live.needs_full_broker() {
+        Kernel::TradeFull
+    } else if [order, long, short] != [NONE; 3] {
         Kernel::TradeLive
     } else if page != NONE || parts.settings[0].is_some() {
         Kernel::TradeMoving

@@ -13,7 +13,7 @@ use super::field::Field;
 use super::history::Outputs;
 use super::layout::{Plan, Step, Tiles};
 use super::queue::Queue;
-use super::{Request, Shortcuts};
+use super::{Outside, Request, Shortcuts};
 
 const BLOCK_WORDS: usize = 4096;
 
@@ -56,6 +56,7 @@ pub struct Table {
     jobs: BTreeMap<(u32, Kernel), Queue>,
     pub rows: u32,
     pub account_words: u64,
+    pub outside: Outside,
 }
 
 impl Table {
@@ -74,6 +75,7 @@ impl Table {
             jobs: BTreeMap::new(),
             rows: 0,
             account_words: 0,
+            outside: Outside::default(),
         }
     }
 
@@ -245,6 +247,7 @@ impl Table {
         }
         Plan {
             steps: steps.into_iter().flatten().collect(),
+            outside: self.outside,
             kept,
             logs,
             rows: self.rows,

@@ -71,8 +71,8 @@ pub(super) fn unknown_statement(source: &str, line: Span) -> Option<Diagnostic> 
         diagnostic.suggest(meant)
     } else {
         diagnostic.help(
-            "a line begins with `param`, `require`, `let`, `set`, `plot`, or a rule such as \
-             `enter_long when`",
+            "a line begins with `param`, `input`, `timezone`, `require`, `let`, `set`, `plot`, or \
+             a rule such as `enter_long when`",
         )
     })
 }
@@ -99,6 +99,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::or | Rule::and | Rule::compare | Rule::add | Rule::multiply => OPERATOR,
         Rule::literal | Rule::number => "a number",
         Rule::name => "a name",
+        Rule::text => "text in double quotes",
         Rule::range | Rule::kw_in => "`in`",
         Rule::kw_step => "`step`",
         Rule::kw_when => "`when`",
@@ -130,6 +131,10 @@ fn advice(before: &str, found: &str, expected: &[&str]) -> Option<&'static str> 
     let wants = |what: &str| expected.contains(&what);
     Some(match found {
         _ if wants("`when`") => "a rule reads like `enter_long when close > open`",
+        _ if word(before).0 == "timezone" => "write `timezone \"America/New_York\"`",
+        _ if before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(" on(") => {
+            "an interval goes in double quotes, as in `on(\"1h\", close)`"
+        }
         "=" if wants(OPERATOR) => "write `==` to compare",
         "=>" => "write `>=`",
         "=<" => "write `<=`",
@@ -138,8 +143,8 @@ fn advice(before: &str, found: &str, expected: &[&str]) -> Option<&'static str> 
         "||" | "|" | "OR" => "write `or`",
         "!" | "~" => "write `not`",
         "%" => "write a percentage as a fraction: 2% is 0.02",
-        "^" => "there is no power operator: write `x * x`, or `sqrt(x)`",
-        "*" if before.ends_with('*') => "there is no power operator: write `x * x`, or `sqrt(x)`",
+        "^" => "there is no power operator: write `pow(x, y)`",
+        "*" if before.ends_with('*') => "there is no power operator: write `pow(x, y)`",
         "/" if before.ends_with('/') => COMMENTS,
         "//" => COMMENTS,
         "?" => "write `if(test, a, b)`",

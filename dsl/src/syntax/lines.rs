@@ -89,7 +89,7 @@ fn closer(open: char) -> char {
 /// The words that can begin a statement.
 pub(super) fn first_words() -> impl Iterator<Item = &'static str> + Clone {
     let signals = Signal::ALL.into_iter().flat_map(Signal::names);
-    ["param", "require", "let", "set", "plot"].into_iter().chain(signals)
+    ["param", "input", "timezone", "require", "let", "set", "plot"].into_iter().chain(signals)
 }
 
 /// The name or number that `text` starts with, and what follows the spaces after it.

@@ -58,19 +58,35 @@ pub struct Statement {
 
 #[derive(Clone, Debug)]
 pub enum StatementKind {
-    Param { name: Name, default: Literal, range: Option<RangeClause> },
+    Param {
+        name: Name,
+        default: Literal,
+        range: Option<RangeClause>,
+    },
+    Input(Name),
+    /// What is between the quotes.
+    Timezone(Name),
     Require(ExprId),
     Plot(ExprId),
-    Let { name: Name, value: ExprId },
-    Rule { signal: Signal, when: ExprId },
-    Set { setting: Setting, value: ExprId },
+    Let {
+        name: Name,
+        value: ExprId,
+    },
+    Rule {
+        signal: Signal,
+        when: ExprId,
+    },
+    Set {
+        setting: Setting,
+        value: ExprId,
+    },
 }
 
 impl StatementKind {
     /// The statement's expression, which is the last of its part of the tree.
     pub fn expr(&self) -> Option<ExprId> {
         match *self {
-            Self::Param { .. } => None,
+            Self::Param { .. } | Self::Input(_) | Self::Timezone(_) => None,
             Self::Require(expr) | Self::Plot(expr) | Self::Rule { when: expr, .. } => Some(expr),
             Self::Let { value, .. } | Self::Set { value, .. } => Some(value),
         }
@@ -162,6 +178,8 @@ pub struct Expr {
 pub enum ExprKind {
     Number(f32),
     Name(String),
+    /// What is between quotes, as the first argument of a call.
+    Text(String),
     /// An expression in round brackets.
     Group(ExprId),
     Prefix(Prefix, ExprId),

@@ -95,7 +95,10 @@ pub(super) fn pairs(source: &str, line: Line, rule: Rule) -> Result<Pair<'_, Rul
 fn parts(pair: Pair<'_, Rule>) -> impl DoubleEndedIterator<Item = Pair<'_, Rule>> {
     use Rule::*;
     pair.into_inner().filter(|part| {
-        let word = [kw_param, kw_require, kw_plot, kw_let, kw_set, kw_when, kw_in, kw_step];
+        let word = [
+            kw_param, kw_input, kw_zone, kw_require, kw_plot, kw_let, kw_set, kw_when, kw_in,
+            kw_step,
+        ];
         let mark = [assign, comma, open_round, close_round, open_square, close_square];
         !word.contains(&part.as_rule()) && !mark.contains(&part.as_rule())
     })
@@ -103,6 +106,10 @@ fn parts(pair: Pair<'_, Rule>) -> impl DoubleEndedIterator<Item = Pair<'_, Rule>
 
 fn next<'a>(parts: &mut impl Iterator<Item = Pair<'a, Rule>>) -> Pair<'a, Rule> {
     parts.next().expect("the grammar requires this part")
+}
+
+fn unquoted(text: &Pair<Rule>) -> String {
+    text.as_str().trim_matches('"').to_owned()
 }
 
 struct Builder<'a> {
@@ -130,6 +137,10 @@ impl Builder<'_> {
                 default: self.literal(next(&mut parts))?,
                 range: parts.next().map(|range| self.range(range)).transpose()?,
             },
+            Rule::column => StatementKind::Input(self.name(first)),
+            Rule::zone => {
+                StatementKind::Timezone(Name { text: unquoted(&first), span: self.span(&first) })
+            }
             Rule::require => StatementKind::Require(self.expr(first)?),
             Rule::plot => StatementKind::Plot(self.expr(first)?),
             Rule::binding => {
@@ -187,6 +198,7 @@ impl Builder<'_> {
         let kind = match pair.as_rule() {
             Rule::number => ExprKind::Number(self.number(&pair)?.0),
             Rule::name => ExprKind::Name(pair.as_str().to_owned()),
+            Rule::text => ExprKind::Text(unquoted(&pair)),
             Rule::group => ExprKind::Group(self.expr(next(&mut parts(pair)))?),
             Rule::call => {
                 let mut parts = parts(pair);

@@ -45,6 +45,14 @@ fn size_and_params_are_limited() {
 }
 
 #[test]
+fn intervals_are_limited() {
+    let lines =
+        |count| (1..=count).map(|i| format!("buy when on(\"{i}h\", low)\n")).collect::<String>();
+    assert_eq!(compile(&lines(16)).err(), None);
+    assert_one_error(&lines(17), "\"17h\" | a strategy can have at most 16 intervals");
+}
+
+#[test]
 fn lengths_are_checked_over_the_ranges() {
     for (source, start) in [
         (
@@ -56,6 +64,8 @@ fn lengths_are_checked_over_the_ranges() {
             "buy when alma(close, 4097, 1, 6)",
             "4097 | `alma` has a length of 4,097, and the limit is 4,096 for",
         ),
+        ("buy when cci(4097)", "4097 | `cci` has a length of 4,097, and the limit is 4,096 for"),
+        ("buy when on(\"1h\", wma(low, 2e6))", "2e6 | `wma` has a length of 2,000,000"),
         (
             "buy when bb_upper(equity, 4097, 2)",
             "4097 | `bb_upper` has a length of 4,097, and the limit is 4,096 where",

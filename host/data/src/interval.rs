@@ -77,6 +77,18 @@ impl Interval {
         }
     }
 
+    /// When a bar of this length that opens at `time` ends.
+    pub(crate) fn end_of_bar(self, time: i64) -> i64 {
+        let end = match self.0 {
+            Length::Micros(_) => self.after(time, 1),
+            // A month of a zone east of Greenwich opens on the last day of UTC's month before.
+            Length::Months(_) => self
+                .after(time + DAY, 1)
+                .and_then(|end| Some(end + time - start_of_month(month_of(time + DAY)?)?)),
+        };
+        end.unwrap_or(i64::MAX)
+    }
+
     /// The time `count` periods after the start of one, if that is in the calendar.
     pub(crate) fn after(self, start: i64, count: i64) -> Option<i64> {
         let time = match self.0 {

@@ -13,11 +13,13 @@
 
 mod atomic;
 mod bars;
+mod clock;
 mod error;
 #[cfg(feature = "fetch")]
 pub mod fetch;
 mod frame;
 mod interval;
+mod longer;
 #[cfg(feature = "columnar")]
 mod parquet;
 mod read;
@@ -32,8 +34,10 @@ mod window;
 pub use self::parquet::{ParquetWriter, Values};
 pub use atomic::{AtomicFile, write_atomically};
 pub use bars::{Bar, Bars, Column, MAX_BARS};
+pub use clock::Clock;
 pub use error::{Error, Result};
 pub use interval::Interval;
+pub use longer::Longer;
 pub use read::{
     Columns, DateFormat, Decimal, Loaded, ReadOptions, Report, Timezone, read, read_bytes,
 };

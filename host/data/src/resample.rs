@@ -70,9 +70,7 @@ impl Bars {
                 "--resample only builds longer bars, but {interval} is shorter than these bars' {own}"
             ));
         }
-        let zone = zone
-            .filter(|_| interval.is_whole_days())
-            .map_or(TimeZone::UTC, |zone| zone.rules.clone());
+        let zone = rules_for(interval, zone);
         let (mut time, mut groups) = (Vec::new(), Vec::new());
         let mut first = 0;
         while first < self.len() {
@@ -88,24 +86,34 @@ impl Bars {
                 "--resample {interval} leaves one bar, and two are needed; choose a shorter interval"
             ));
         }
+        self.merged(time, &groups)
+    }
+
+    /// A bar for each group, at each `time`.
+    pub(crate) fn merged(&self, time: Vec<i64>, groups: &[Range<usize>]) -> Result<Self> {
         let prices = [
-            Merge::First.apply(self.open(), &groups),
-            Merge::Highest.apply(self.high(), &groups),
-            Merge::Lowest.apply(self.low(), &groups),
-            Merge::Last.apply(self.close(), &groups),
+            Merge::First.apply(self.open(), groups),
+            Merge::Highest.apply(self.high(), groups),
+            Merge::Lowest.apply(self.low(), groups),
+            Merge::Last.apply(self.close(), groups),
         ];
-        let volume = self.volume().map(|volume| Merge::Sum.apply(volume, &groups));
+        let volume = self.volume().map(|volume| Merge::Sum.apply(volume, groups));
         let merged = |Column { name, values }: &Column| Column {
             name: name.clone(),
-            values: Merge::of(name).apply(values, &groups),
+            values: Merge::of(name).apply(values, groups),
         };
         Frame { time, prices, volume, columns: self.columns().iter().map(merged).collect() }
             .into_bars()
     }
 }
 
+/// The zone whose clock ends periods of `interval`. Those within a day are always UTC's.
+pub(crate) fn rules_for(interval: Interval, zone: Option<&Timezone>) -> TimeZone {
+    zone.filter(|_| interval.is_whole_days()).map_or(TimeZone::UTC, |zone| zone.rules.clone())
+}
+
 /// The period that holds `time`, with its ends on the wall clock of `zone`.
-fn period(time: i64, interval: Interval, zone: &TimeZone) -> Option<Range<i64>> {
+pub(crate) fn period(time: i64, interval: Interval, zone: &TimeZone) -> Option<Range<i64>> {
     let offset = zone.to_offset(Timestamp::from_microsecond(time).ok()?);
     let start = interval.start_of(time + i64::from(offset.seconds()) * SECOND)?;
     let utc = |wall: i64| {

@@ -1,6 +1,7 @@
 //! The library's one error type.
 
 use dsl::space::SpaceError;
+use dsl::timeline::Unfit;
 
 use crate::staged::EngineError;
 
@@ -54,11 +55,18 @@ impl From<SpaceError> for Error {
     }
 }
 
+impl From<Unfit> for Error {
+    fn from(error: Unfit) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
 impl From<EngineError> for Error {
     fn from(error: EngineError) -> Self {
         match error {
             EngineError::Cancelled => Self::Cancelled,
             EngineError::MemoryLimit { .. } => Self::MemoryLimit(error.to_string()),
+            EngineError::Unfit(unfit) => unfit.into(),
             EngineError::Gpu(..) => Self::Gpu(error.to_string()),
             _ => Self::System(error.to_string()),
         }

@@ -164,10 +164,12 @@ impl Market {
         })?;
 
         let node = indicator.expression.node();
-        let mut fixed = Fixed::new(indicator.expression.program.graph(), [node]);
+        let program = &indicator.expression.program;
+        let timeline = program.timeline([node], self.bars())?;
+        let mut fixed = Fixed::on(program.graph(), [node], &timeline);
         let formed = (0..grid.count).map(|row| {
             fixed.set_row(grid.row(row));
-            fixed.formed(node)
+            self.formed_on(fixed.formed(node))
         });
         Ok(Series { formed: formed.collect(), bars, values })
     }
@@ -223,6 +225,7 @@ impl Market {
     ) -> Result<()> {
         let expression = &indicator.expression;
         self.check_columns("the expression", |column| expression.reads(column))?;
+        self.check_outside(&expression.program)?;
         let Some(resident) = self.resident() else {
             return self.interpret(expression, grid, bars, sink, progress);
         };
@@ -265,9 +268,12 @@ impl Market {
                 grid.row(row),
                 &terms,
                 None,
-                |bar, _, exact| {
-                    values[bar] = reference::rounded(exact);
-                    values[bar]
+                |cell, exact| {
+                    let value = reference::rounded(exact);
+                    if cell.frame.is_none() {
+                        values[cell.bar] = value;
+                    }
+                    value
                 },
             );
             if let Some(sink) = &mut sink {

@@ -62,6 +62,21 @@ impl Market {
         Ok(())
     }
 
+    /// Refuses a program whose inputs or longer bars cannot be had from these bars.
+    pub(crate) fn check_outside(&self, program: &Program) -> Result<()> {
+        program.check_bars(&self.bars)?;
+        if self.resident.is_none() {
+            // The reference takes it as given that the bars can be grouped.
+            program.timeline(program.graph().ids(), &self.bars)?;
+        }
+        Ok(())
+    }
+
+    /// A first formed bar as it is shown: one that never comes is the bar after the last.
+    pub(crate) fn formed_on(&self, bar: u32) -> u32 {
+        if bar == dsl::fixed::NEVER { self.bars.len() as u32 } else { bar }
+    }
+
     /// How many rows to give [`totals`](Self::totals) at once.
     pub(crate) fn batch_rows(&self, settings: &Resolved) -> usize {
         match self.resident {
@@ -79,6 +94,7 @@ impl Market {
         settings: &Resolved,
         progress: &Progress,
     ) -> Result<Vec<Totals>> {
+        self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
         if let Some(resident) = &self.resident {
             let rows =
@@ -105,6 +121,7 @@ impl Market {
         values: &[f32],
         settings: &Resolved,
     ) -> Result<(Totals, Vec<Trade>, Vec<f64>)> {
+        self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
         let Some(resident) = &self.resident else {
             let outcome = reference::run(program, &self.bars, values, &terms, warmup);

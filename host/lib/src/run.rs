@@ -22,7 +22,7 @@ pub struct Run {
     pub bars: Range<usize>,
     /// The figure by which the metrics were annualised.
     pub bars_per_year: f64,
-    /// The first bar whose entry signals counted.
+    /// The first bar whose entry signals counted. It may be past the last.
     pub warmup: usize,
 }
 
@@ -130,13 +130,14 @@ impl Market {
         let settings = settings.resolve(self.bars())?;
         let params = strategy.space()?.row()?;
         let (totals, trades, equity) = self.trace(program, &params, &settings)?;
+        let warmup = settings.warmup.map_or_else(|| program.warmup_on(&params, self.bars()), Ok)?;
         Ok(Run {
             metrics: Metrics::new(totals, settings.basis),
             trades: trades.into_iter().map(Trade::of).collect(),
             equity,
             bars: settings.window(),
             bars_per_year: settings.bars_per_year,
-            warmup: settings.warmup.unwrap_or_else(|| program.warmup(&params)) as usize,
+            warmup: self.formed_on(warmup) as usize,
             params,
         })
     }

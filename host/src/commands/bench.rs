@@ -33,6 +33,16 @@ pub struct Args {
     /// Also run the four variants of w1
     #[arg(long, conflicts_with = "only")]
     variants: bool,
+    /// Time indicators instead, each over 250 lengths [default: all of them]
+    #[arg(
+        long,
+        value_name = "NAME",
+        num_args = 0..,
+        conflicts_with_all = ["only", "variants"],
+        hide_possible_values = true,
+        value_parser = PossibleValuesParser::new(workloads::INDICATORS.iter().map(|w| w.name))
+    )]
+    indicators: Option<Vec<String>>,
     /// Cut each workload to its first rows, for a quick look
     #[arg(long, value_name = "N", value_parser = units::count::<u64>)]
     max_rows: Option<u64>,
@@ -85,8 +95,7 @@ struct Timed {
 
 impl Args {
     pub fn run(self, timings: &Timings) -> Result {
-        let chosen: Vec<&Workload> =
-            workloads::all().filter(|workload| self.wants(workload)).collect();
+        let chosen = self.chosen();
         let engines = timings.time("open engines", || self.engines())?;
         let longest = chosen.iter().map(|workload| workload.bars).max().unwrap_or_default();
         let bars = timings.time("read bars", || self.data.load_or_make(longest))?;
@@ -128,6 +137,14 @@ impl Args {
             }
             _ => printed,
         }
+    }
+
+    fn chosen(&self) -> Vec<&'static Workload> {
+        let Some(names) = &self.indicators else {
+            return workloads::all().filter(|workload| self.wants(workload)).collect();
+        };
+        let named = |w: &&Workload| names.is_empty() || names.iter().any(|name| name == w.name);
+        workloads::INDICATORS.iter().filter(named).collect()
     }
 
     fn wants(&self, workload: &Workload) -> bool {

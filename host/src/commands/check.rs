@@ -35,6 +35,8 @@ struct Report<'a> {
     rows: Option<u64>,
     /// Of the row that `run` would use.
     warmup: u32,
+    /// Inputs and longer bars can make it longer.
+    warmup_depends_on_bars: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<Vec<Step>>,
 }
@@ -84,6 +86,7 @@ impl Args {
             grid,
             rows,
             warmup: program.warmup(space.defaults()),
+            warmup_depends_on_bars: program.warmup_needs_bars(),
             explain: self
                 .explain
                 .then(|| explain::steps(program, &shape, rows.map_or(grid, |n| n.max(1) as f64))),
@@ -121,7 +124,10 @@ impl Report<'_> {
                 text::count(MAX_ROWS)
             ),
         };
-        let warmup = text::counted(self.warmup, "bar");
+        let mut warmup = text::counted(self.warmup, "bar");
+        if self.warmup_depends_on_bars {
+            warmup = format!("depends on the data; at least {warmup}");
+        }
         parts.push(format!("grid:     {grid}\nwarm-up:  {warmup} with the defaults"));
         parts.extend(self.explain.as_deref().map(explain::text));
         parts.join("\n\n")

@@ -39,7 +39,7 @@ pub fn steps(program: &Program, shape: &[u64], rows: f64) -> Vec<Step> {
     for (id, expr) in tree.exprs() {
         let listed = match expr.kind {
             ExprKind::Call { .. } | ExprKind::Lag { .. } => true,
-            ExprKind::Number(_) | ExprKind::Name(_) => false,
+            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Text(_) => false,
             _ => statements.binary_search(&id).is_ok(),
         };
         let node = program.node(id);

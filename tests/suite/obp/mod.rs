@@ -3,6 +3,7 @@
 mod loader;
 mod machine;
 
+use dsl::builtins::Kind;
 use dsl::obp::export;
 use dsl::syntax::{Setting, Signal};
 use loader::load;
@@ -33,12 +34,18 @@ const RECURRENT: &[&str] = &[
     "stoch_rsi",
 ];
 
+/// What the machine cannot express.
+const LACKING: &str = "minute hour weekday day month on bars_held at_entry highest_since_entry \
+    lowest_since_entry exp pow floor round bars_since value_when cum rma wma hma ama kama sum linreg \
+    slope alma highest_bars lowest_bars covariance correl cci efficiency plus_di minus_di adx \
+    aroon_up aroon_down supertrend sar obv ad adosc";
+
 /// Runs the file with the case's first row in place of its defaults, and compares from `first` on.
 fn assert_same_decisions(case: &Case, bytes: &[u8], first: usize, tolerance: f32) {
     let (steps, row) = (Steps::of(&case.program), case.row(0));
     let mut values = vec![Vec::new(); case.terms.to as usize];
-    let outcome = run_steps(&steps, &case.bars, row, &case.terms, case.warmup, |t, _, exact| {
-        values[t].push(rounded(exact));
+    let outcome = run_steps(&steps, &case.bars, row, &case.terms, case.warmup, |cell, exact| {
+        values[cell.bar].push(rounded(exact));
         rounded(exact)
     });
     let state = ["position", "entry_price", "equity"]
@@ -80,7 +87,8 @@ fn exported(case: &Case) -> Vec<u8> {
 #[test]
 fn random_strategies_give_the_same_decisions() {
     let written = each_seed(100, |seed| {
-        let case = Case::without(seed, &[RECURRENT, &["alma", "bars_held"]].concat());
+        let banned: Vec<_> = LACKING.split(' ').chain(["input"]).collect();
+        let case = Case::without(seed, &[RECURRENT, &banned].concat());
         match export(&case.program, &case.program.defaults(), case.warmup) {
             Ok(export) => assert_same_decisions(&case, &export.bytes, 0, 0.0),
             Err(errors) => {
@@ -133,11 +141,37 @@ fn the_given_values_are_the_defaults_and_have_room() {
 }
 
 #[test]
+fn each_builtin_loads_or_is_refused_with_its_call() {
+    for builtin in dsl::builtins::all() {
+        let arguments = builtin.arguments.iter().map(|argument| match argument.kind {
+            Kind::Series => "low",
+            Kind::Interval => "\"1h\"",
+            _ => "3",
+        });
+        let call = match arguments.collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => builtin.name.to_owned(),
+            arguments => format!("{}({arguments})", builtin.name),
+        };
+        // The unused line makes the nodes, and is not what needs them.
+        let source = format!("let idle = {call}\nbuy when bar_index > 7\nsell when 2 * {call} > 1");
+        let lacking = LACKING.split(' ').any(|name| name == builtin.name);
+        match export(&dsl::compile(&source).unwrap(), &[], None) {
+            Ok(export) => assert!(!lacking && load(&export.bytes).is_ok(), "{call}"),
+            Err(errors) => {
+                let named = errors.len() == 1 && errors[0].span.of(&source) == call;
+                assert!(lacking && named, "{errors}");
+            }
+        }
+    }
+}
+
+#[test]
 fn what_the_machine_lacks_is_refused_at_its_place() {
     let long = format!("1{}", " + close".repeat(3100));
     for (test, place, message) in [
         ("bars_held > 3", "bars_held", "OBP1 has no `bars_held`"),
         ("alma(low, 9, 1, 6) > 3", "alma(low, 9, 1, 6)", "OBP1 has no `alma`"),
+        ("low > funding\ninput funding", "funding", "OBP1 has no `input`"),
         ("low[4096]", "low[4096]", "4,097 bars of memory"),
         ("sma(hl2, 4096) > sma(-low, 4096)", "sma(-low, 4096)", "8,192 remembered values"),
         (&long, "1 + close", "6,144 instructions"),

@@ -154,7 +154,7 @@ fn random_strategies_cover_the_language() {
         .chain(dsl::syntax::Infix::ALL.map(|infix| infix.symbol()))
         .chain(dsl::syntax::Setting::ALL.map(|setting| setting.name()))
         .chain(dsl::syntax::Signal::ALL.into_iter().flat_map(|signal| signal.names()))
-        .chain(["not", "param", "step", "require", "let", "plot"]);
+        .chain(["not", "param", "step", "require", "let", "plot", "input", "timezone"]);
     for word in wanted {
         assert!(words.contains(word), "no strategy has `{word}`");
     }

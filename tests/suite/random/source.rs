@@ -7,8 +7,12 @@ use dsl::builtins::{self, Builtin, Kind};
 use dsl::syntax::{Setting, Signal};
 
 use super::Dice;
+use super::bars::INPUTS;
 
 const STATE: [&str; 4] = ["position", "entry_price", "equity", "bars_held"];
+const HELD: [&str; 3] = ["at_entry", "highest_since_entry", "lowest_since_entry"];
+const INTERVALS: &[&str] = &["1h", "1h", "1h", "90m", "2h", "4h", "1d", "1d", "1w", "1mo"];
+const ZONES: &[&str] = &["America/New_York", "Europe/London", "Asia/Kolkata", "UTC"];
 const COMPARISONS: &[&str] = &[">", "<", ">", "<", ">=", "<=", "==", "!="];
 const NUMBERS: &[&str] = &["0", "1", "2", ".5", "3.", "100", "1e-3", "10_000", "0.1", "1.5"];
 const EXTREME_NUMBERS: &[&str] = &["1e30", "3e38", "1e-30", "1e-40", "16777216"];
@@ -21,7 +25,9 @@ const HUGE_LENGTHS: &[&str] = &["520", "1023", "1024", "1025", "2060", "4096"];
 pub fn strategy(dice: &mut Dice, banned: &[&str]) -> String {
     let state = dice.pick(&[Reads::Never, Reads::Never, Reads::Directly, Reads::Anywhere]);
     let swept = dice.chance(0.85);
-    Writer { dice, banned, state, swept, in_indicator: false, lets: Vec::new() }.strategy()
+    let inputs = dice.chance(0.3) && !banned.contains(&"input");
+    let (lets, market_lets, in_indicator, in_on) = Default::default();
+    Writer { dice, banned, state, swept, inputs, in_indicator, in_on, lets, market_lets }.strategy()
 }
 
 /// Where trade state may be read. The engines take another path for each.
@@ -38,8 +44,13 @@ struct Writer<'a> {
     state: Reads,
     /// The strategy has params.
     swept: bool,
+    /// It has `input` lines.
+    inputs: bool,
     in_indicator: bool,
+    in_on: bool,
     lets: Vec<String>,
+    /// Those of `lets` that an `on` may read.
+    market_lets: Vec<String>,
 }
 
 impl Writer<'_> {
@@ -52,9 +63,19 @@ impl Writer<'_> {
             lines.push("param f = 0.02 in [0, 0.08]".into());
             lines.extend(self.dice.chance(0.2).then(|| "require n < m or not k".into()));
         }
+        if self.inputs {
+            lines.extend(INPUTS.map(|name| format!("input {name}")));
+        }
+        if self.dice.chance(0.5) {
+            lines.push(format!("timezone \"{}\"", self.dice.pick(ZONES)));
+        }
         let crowded = self.dice.chance(0.06);
         for index in 0..if crowded { 45 } else { self.dice.pick(&[0, 1, 2, 3, 12]) } {
+            self.in_on = self.dice.chance(0.2);
             lines.push(format!("let v{index} = {}", self.value(2)));
+            if std::mem::take(&mut self.in_on) {
+                self.market_lets.push(format!("v{index}"));
+            }
             self.lets.push(format!("v{index}"));
         }
         if crowded {
@@ -102,7 +123,9 @@ impl Writer<'_> {
     fn allows(&self, name: &str) -> bool {
         let state =
             self.state == Reads::Anywhere || self.state == Reads::Directly && !self.in_indicator;
-        !self.banned.contains(&name) && (state || !STATE.contains(&name))
+        let trades = STATE.contains(&name) || HELD.contains(&name);
+        let fits = if trades { state && !self.in_on } else { name != "on" || !self.in_on };
+        fits && !self.banned.contains(&name)
     }
 
     fn builtin(&mut self, wanted: impl Fn(&Builtin) -> bool) -> &'static Builtin {
@@ -112,17 +135,23 @@ impl Writer<'_> {
     }
 
     fn call(&mut self, builtin: &Builtin, series: impl Fn(&mut Self) -> String) -> String {
-        let outer = self.in_indicator;
+        let outer = (self.in_indicator, self.in_on);
+        self.in_on |= builtin.name == "on";
         self.in_indicator |= builtin.arguments.iter().any(|a| a.kind != Kind::Series);
         let arguments: Vec<_> = (builtin.arguments.iter())
             .map(|argument| match argument.kind {
                 Kind::Series => series(self),
                 Kind::Length | Kind::Delay => self.length(),
+                Kind::Positive if builtin.name == "sar" && self.dice.chance(0.8) => {
+                    self.either("n / 100", &["0.02", "0.2", "0.2", "0.001"])
+                }
+                Kind::Number if builtin.name == "supertrend" && self.dice.chance(0.5) => "3".into(),
                 Kind::Number => self.either("k / 3", &["0.85", "0", "1", "0.5", "-2"]),
                 Kind::Positive => self.either("k + 2", &["6", "6", "0.1", "50", "1e4"]),
+                Kind::Interval => format!("\"{}\"", self.dice.pick(INTERVALS)),
             })
             .collect();
-        self.in_indicator = outer;
+        (self.in_indicator, self.in_on) = outer;
         let separator = if self.dice.chance(0.03) { ",\n  " } else { ", " };
         format!("{}({})", builtin.name, arguments.join(separator))
     }
@@ -145,8 +174,10 @@ impl Writer<'_> {
     /// Something that an operator can take without brackets.
     fn leaf(&mut self) -> String {
         let state = self.dice.pick(&STATE);
+        let lets = if self.in_on { &self.market_lets } else { &self.lets };
         match self.dice.below(20) {
-            0..5 if !self.lets.is_empty() => self.dice.pick(&self.lets),
+            0..5 if !lets.is_empty() => self.dice.pick(lets),
+            15..18 if self.inputs => self.dice.pick(&INPUTS).into(),
             5..11 if self.allows(state) => state.into(),
             11..14 => {
                 let param = self.dice.pick(&["k", "f", "n"]);
@@ -185,7 +216,14 @@ impl Writer<'_> {
     /// A series that stays near the price.
     fn price(&mut self, depth: u32) -> String {
         const SMOOTHERS: [&str; 6] = ["sma", "ema", "alma", "highest", "lowest", "delay"];
-        match self.dice.below(10) {
+        const OTHERS: [&str; 7] = ["wma", "rma", "kama", "linreg", "hma", "sar", "supertrend"];
+        match self.dice.below(12) {
+            10 if depth > 0 && self.allows("on") => {
+                self.call(builtins::find("on").unwrap(), |writer| writer.price(depth - 1))
+            }
+            11 if depth > 0 && self.allows(HELD[0]) => {
+                format!("{}({})", self.dice.pick(&HELD), self.price(depth - 1))
+            }
             0 if self.allows("entry_price") => "entry_price".into(),
             1 if depth > 0 => format!(
                 "{} * (1 + {})",
@@ -193,7 +231,9 @@ impl Writer<'_> {
                 self.either("f * k", &["0.01", "-0.01"])
             ),
             2..8 if depth > 0 => {
-                let builtin = self.builtin(|builtin| SMOOTHERS.contains(&builtin.name));
+                let more = self.dice.chance(0.5);
+                let builtin = self
+                    .builtin(|b| SMOOTHERS.contains(&b.name) || more && OTHERS.contains(&b.name));
                 self.call(builtin, |writer| writer.price(depth - 1))
             }
             _ => self.dice.pick(&["close", "close", "open", "high", "low", "hl2"]).into(),
@@ -208,6 +248,9 @@ impl Writer<'_> {
             3..5 => format!("{cross}({}, {})", self.price(1), self.price(2)),
             5 if self.allows("bars_held") => format!("bars_held {op} {}", self.length()),
             6 if self.allows("position") => format!("position {op} 0"),
+            10 if self.allows("hour") && self.dice.chance(0.3) => {
+                format!("{} {op} 4", self.dice.pick(&["minute", "hour", "weekday", "day"]))
+            }
             7 => format!("{} {op} {}", self.value(depth + 1), self.value(depth)),
             8 => format!("{cross}({}, {})", self.value(depth + 1), self.value(depth)),
             9 => self.value(depth),
@@ -231,6 +274,8 @@ impl Writer<'_> {
             1 => format!("({}) * {fixed}", self.test(0)),
             2 => format!("abs({} / close - 1)", self.price(1)),
             3 => self.value(2),
+            4 if self.allows(HELD[0]) => format!("{}({})", self.dice.pick(&HELD), self.fraction()),
+            5 if self.allows(HELD[0]) => format!("{}(atr(3) / close)", self.dice.pick(&HELD)),
             _ => fixed,
         }
     }
@@ -241,6 +286,7 @@ impl Writer<'_> {
             0 => format!("({}) * {fixed}", self.test(0)),
             1 => self.value(2),
             2 => format!("0.5 * {} / close", self.price(1)),
+            3 if self.allows(HELD[0]) => format!("0.9 * at_entry({})", self.size()),
             _ => fixed,
         }
     }

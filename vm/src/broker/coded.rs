@@ -78,7 +78,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
             cash,
             (phase != FLAT).then_some(position),
         );
-        self.live.run(self.account, code, cursor);
+        self.live.run::<MODE>(self.account, code, cursor);
         let mut worked = self.uses >> uses::SETTINGS & ((1 << settings) - 1);
         while worked != 0 {
             let setting = worked.trailing_zeros();

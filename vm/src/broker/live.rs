@@ -1,12 +1,12 @@
 //! Runs a row's code of trade state on one word.
 
 use super::stake::Stake;
-use super::{Account, uses};
+use super::{Account, FULL, Mode, uses};
 use crate::WORD;
 use crate::code::{LIVE_SLOTS, action};
-use crate::indicator::recurrence;
 use crate::indicator::ring::Past;
-use crate::job::Look;
+use crate::indicator::{held, recurrence, scan};
+use crate::job::{Look, words_of};
 use crate::lanes::Lanes;
 use crate::machine::{Machine, Slots};
 use crate::math::finite;
@@ -82,7 +82,7 @@ impl<L: Lanes> Live<L> {
 
     /// Runs the code at `code` on the word of `bar`. Its results are left in their slots.
     #[inline(always)]
-    pub fn run(&mut self, account: Account, code: u32, bar: u32) {
+    pub fn run<const MODE: Mode>(&mut self, account: Account, code: u32, bar: u32) {
         let (memory, arguments, row) = (account.memory, account.arguments(), account.own());
         let bar = (bar / WORD * WORD) as i32;
         let mut machine = Machine::<L, 1>::new(memory.table(code), arguments, row, bar);
@@ -107,6 +107,18 @@ impl<L: Lanes> Live<L> {
                     self.slot(uses::EARLIER),
                     value,
                 ),
+                action::SURVEY if const { MODE == FULL } => {
+                    let other = Past::new(arguments.read(place + words_of::<Look>() as i32), row);
+                    past().survey(other, look(), bar)
+                }
+                action::SCAN if const { MODE == FULL } => {
+                    scan::live(arguments.read(place), row, bar, self.slot(uses::EARLIER), value)
+                }
+                action::HOLD if const { MODE == FULL } => {
+                    let position = self.slot(uses::state_slot(TradeState::Position));
+                    let bars_held = self.slot(uses::state_slot(TradeState::BarsHeld));
+                    held::live(arguments.read(place), row, bar, value, position, bars_held)
+                }
                 action::SPILL => {
                     row.store(place * WORD as i32, value);
                     value

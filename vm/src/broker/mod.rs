@@ -69,6 +69,8 @@ pub(crate) const LEVELS: Mode = 1;
 pub(crate) const MOVING: Mode = 2;
 /// Also code of trade state.
 pub(crate) const LIVE: Mode = 3;
+/// Also the rarer actions of such code.
+pub(crate) const FULL: Mode = 4;
 
 /// The series that a row's log takes: a count, and from [`LOG_START`] on the trades settled in the
 /// tile. There is at most one entry a bar, and 32 more from the tile before.
@@ -124,7 +126,7 @@ pub(crate) fn run<L: Lanes, const MODE: Mode>(memory: &Memory, job: Job) {
     if let Some(log) = account.log() {
         log.write(0, 0u32);
     }
-    let mut live = Live::<L>::new(MODE == LIVE);
+    let mut live = Live::<L>::new(MODE >= LIVE);
     let last_tile = launch.end >= launch.terms.to;
     loop {
         // The search rests in memory while trades are settled, so the two never share registers.

@@ -113,7 +113,7 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
                 // Loading the page again is cheaper than holding it through that.
                 continue;
             }
-            if const { MODE == LIVE } {
+            if const { MODE >= LIVE } {
                 self.follow_code(&page);
             } else {
                 let mut tries = LATCH_TRIES;
@@ -133,7 +133,7 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
     /// Whether code of trade state reads or works out what a bit of [`uses`] stands for.
     #[inline(always)]
     pub fn coded(&self, bit: u32) -> bool {
-        MODE == LIVE && self.uses >> bit & 1 != 0
+        MODE >= LIVE && self.uses >> bit & 1 != 0
     }
 
     #[inline(always)]

@@ -12,6 +12,8 @@ use crate::lanes::Lanes;
 use crate::memory::Memory;
 use vector::Vector;
 
+pub(crate) type Portable = Vector<portable::Plain, 8>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Set {
     Portable,
@@ -87,7 +89,7 @@ impl Instructions {
 
     fn run_one<const KERNEL: usize>(self, memory: &Memory, jobs: Range<u32>, parts: Range<u32>) {
         match self.0 {
-            Set::Portable => tasks::<Vector<portable::Plain, 8>, KERNEL>(memory, jobs, parts),
+            Set::Portable => tasks::<Portable, KERNEL>(memory, jobs, parts),
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => tasks::<Vector<x86::Avx2, 4>, KERNEL>(memory, jobs, parts),
             #[cfg(target_arch = "x86_64")]

@@ -1,11 +1,16 @@
-//! The three shapes of indicator: windows, recurrences and filters.
+//! The indicators. Most have one of three shapes: windows, recurrences and filters.
 //!
 //! Each has a kernel for the market, where a lane takes a run of consecutive bars, and a form for
 //! trade state, where a lane takes one bar and the past is in a ring.
 
+pub(crate) mod cci;
 pub mod filter;
+pub(crate) mod held;
+mod moments;
+pub(crate) mod path;
 pub mod recurrence;
 pub(crate) mod ring;
+pub(crate) mod scan;
 mod summary;
 pub mod window;
 

@@ -1,4 +1,4 @@
-//! `ema`, `rsi` and `atr`: running means that keep a share of themselves and add the rest.
+//! `ema`, `rma`, `rsi` and `atr`: running means that keep a share of themselves and add the rest.
 //!
 //! Such steps compose, so each lane works out what its run does to any starting value, and a scan
 //! across the lanes gives every run its start.
@@ -21,27 +21,40 @@ pub const RUNNING_WORDS: u32 = 8;
 pub fn weight(kind: Recurrence, length: u32) -> [u32; 2] {
     cast(match kind {
         Recurrence::Ema => 2.0 / (f64::from(length) + 1.0),
-        Recurrence::Rsi | Recurrence::Atr => 1.0 / f64::from(length),
+        _ => 1.0 / f64::from(length),
     })
 }
 
 /// A recurrence with `C` running means.
-trait Rule<const C: usize> {
+pub(super) trait Rule<const C: usize> {
     const INPUTS: usize;
+    /// Whether the bars' weights follow from the length.
+    const WEIGHTED: bool = true;
     /// What each mean is a mean of, on one bar.
-    fn drive(inputs: [f32; 3], formed: bool) -> [f64; C];
+    #[inline(always)]
+    fn drive([x, ..]: [f32; 3], _formed: bool) -> [f64; C] {
+        [x.into(); C]
+    }
+
     fn value(means: [f64; C]) -> f32;
+
+    /// What a bar does. `seen` counts the bars with formed inputs, up to and including it, and
+    /// `opening` is whether it is the first of the data.
+    #[inline(always)]
+    fn step(inputs: [f32; 3], seen: i32, weight: f64, _opening: bool) -> Step<C> {
+        // The two shares sum to exactly 1, so a flat input stays where it is.
+        let (keep, mut add) = (1.0 - weight, Self::drive(inputs, seen > 0));
+        for mean in 0..C {
+            add[mean] *= 1.0 - keep;
+        }
+        Step { keep, add }
+    }
 }
 
-struct Ema;
+pub(super) struct Ema;
 
 impl Rule<1> for Ema {
     const INPUTS: usize = 1;
-
-    #[inline(always)]
-    fn drive([x, ..]: [f32; 3], _: bool) -> [f64; 1] {
-        [x.into()]
-    }
 
     #[inline(always)]
     fn value([mean]: [f64; 1]) -> f32 {
@@ -88,9 +101,9 @@ impl Rule<1> for Atr {
 /// Takes each mean `m` to `keep * m + add`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Step<const C: usize> {
-    keep: f64,
-    add: [f64; C],
+pub(super) struct Step<const C: usize> {
+    pub keep: f64,
+    pub add: [f64; C],
 }
 
 // SAFETY: it is only `f64`s, with no padding.
@@ -124,7 +137,7 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
 ) -> L::Each<[f32; N]> {
     // The first `length` bars are a plain mean.
     let first = smoothing.first.min(1 << 30) as i32;
-    let seeding = start - first < smoothing.length as i32;
+    let seeding = R::WEIGHTED && start - first < smoothing.length as i32;
     let steps = L::each(
         #[inline(always)]
         |lane| {
@@ -136,10 +149,7 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
                 if seeding && seen <= smoothing.length as i32 {
                     weight = 1.0 / f64::from(seen.max(1));
                 }
-                // The two shares sum to exactly 1, so a flat input stays where it is.
-                let keep = 1.0 - weight;
-                let add = R::drive(inputs(lane, bar), seen > 0).map(|x| (1.0 - keep) * x);
-                let step = Step { keep, add };
+                let step = R::step(inputs(lane, bar), seen, weight, bar == 0);
                 steps[index] = if index == 0 { step } else { steps[index - 1].then::<L>(step) };
             }
             steps
@@ -169,14 +179,18 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
 pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job) {
     let record: Smooth = job.record.read(0);
     match record.smoothing.kind {
-        kind if kind == Recurrence::Ema as u32 => tile::<L, Ema, 1>(memory, job.output, record),
+        kind if kind <= Recurrence::Rma as u32 => tile::<L, Ema, 1>(memory, job.output, record),
         kind if kind == Recurrence::Rsi as u32 => tile::<L, Rsi, 2>(memory, job.output, record),
         _ => tile::<L, Atr, 1>(memory, job.output, record),
     }
 }
 
 #[inline(always)]
-fn tile<L: Lanes, R: Rule<C>, const C: usize>(memory: &Memory, output: u32, record: Smooth) {
+pub(super) fn tile<L: Lanes, R: Rule<C>, const C: usize>(
+    memory: &Memory,
+    output: u32,
+    record: Smooth,
+) {
     let (mut start, end) = (memory.launch.start as i32, memory.launch.end as i32);
     let carry = memory.mask(record.carry).at(start >> 5);
     let (inputs, output) = (record.inputs.map(|input| memory.lagged(input)), memory.series(output));
@@ -206,7 +220,7 @@ fn tile<L: Lanes, R: Rule<C>, const C: usize>(memory: &Memory, output: u32, reco
 /// A recurrence of trade state on the word at `bar`. `earlier` is its first input, if it has two.
 #[inline(always)]
 pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, last: L) -> L {
-    if record.smoothing.kind == Recurrence::Ema as u32 {
+    if record.smoothing.kind <= Recurrence::Rma as u32 {
         word::<L, Ema, 1>(record, row, bar, [last, last])
     } else {
         word::<L, Rsi, 2>(record, row, bar, [earlier, last])
@@ -214,7 +228,7 @@ pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, l
 }
 
 #[inline(always)]
-fn word<L: Lanes, R: Rule<C>, const C: usize>(
+pub(super) fn word<L: Lanes, R: Rule<C>, const C: usize>(
     record: Running,
     row: Span,
     bar: i32,
@@ -232,7 +246,7 @@ fn word<L: Lanes, R: Rule<C>, const C: usize>(
     let (a, b) = (x[0].unpack(), x[1].unpack());
     let inputs = |lane, _| [L::own(&a, lane), L::own(&b, lane), 0.0];
     let Smoothing { first, length, weight, .. } = record.smoothing;
-    let values = if bar - (first.min(1 << 30) as i32) < length as i32 {
+    let values = if !R::WEIGHTED || bar - (first.min(1 << 30) as i32) < length as i32 {
         let values = advance::<L, R, C, 1>(record.smoothing, bar, &mut means, inputs);
         L::from_fn(|lane| L::own(&values, lane)[0])
     } else {

@@ -5,7 +5,7 @@
 //! after its last, so that any 32 bars are one load.
 
 use super::filter;
-use super::summary::{Summary, with_summary};
+use super::summary::{Extent, Sample, Summary, with_summary};
 use crate::WORD;
 use crate::job::{Look, Ring};
 use crate::lanes::{Lanes, prefix, reduce, suffix};
@@ -50,11 +50,50 @@ impl Past {
         self.values.load(bar & self.wrap)
     }
 
+    #[inline(always)]
+    pub fn window<L: Lanes>(self, look: Look, bar: i32) -> L {
+        with_summary!(look.detail, S => Pasts([self, self]).window::<L, S>(look, bar))
+    }
+
+    /// A window that is not basic. `other` has its second input.
+    #[inline(always)]
+    pub fn survey<L: Lanes>(self, other: Self, look: Look, bar: i32) -> L {
+        with_summary!(more look.detail, S => Pasts([self, other]).window::<L, S>(look, bar))
+    }
+
+    #[inline(always)]
+    pub fn filter<L: Lanes>(self, memory: &Memory, look: Look, bar: i32) -> L {
+        let (taps, count) = (memory.table(look.detail), look.length as i32);
+        let (mut sum, mut before) = (L::splat(0.0), self.word::<L>(bar - count));
+        for tap in 0..count {
+            let now = self.word::<L>(bar - count + tap + 1);
+            sum = L::splat(taps.read(tap)).mul_add((now - before).map(finite), sum);
+            before = now;
+        }
+        before.zip(sum, filter::value)
+    }
+}
+
+/// A window's one or two rings.
+#[derive(Clone, Copy)]
+struct Pasts([Past; 2]);
+
+impl Pasts {
+    #[inline(always)]
+    fn samples<L: Lanes, S: Summary>(self, first: i32) -> L::Each<Sample> {
+        let x = self.0[0].word::<L>(first).unpack();
+        let y = if S::PAIRED { self.0[1].word::<L>(first).unpack() } else { x };
+        L::each(
+            #[inline(always)]
+            |lane| Sample { x: L::own(&x, lane), y: L::own(&y, lane), bar: first + lane as i32 },
+        )
+    }
+
     /// Adds the 32 values from `first` on, one to each lane's summary, where they are bars in
     /// `0..end`.
     #[inline(always)]
     fn add<L: Lanes, S: Summary>(self, to: L::Each<S>, first: i32, end: i32) -> L::Each<S> {
-        let values = self.word::<L>(first).unpack();
+        let values = self.samples::<L, S>(first);
         L::each(
             #[inline(always)]
             |lane| {
@@ -70,9 +109,8 @@ impl Past {
 
     #[inline(always)]
     fn summaries<L: Lanes, S: Summary>(self, bar: i32, length: i32) -> L::Each<S> {
-        let latest = self.word::<L>(bar);
+        let pivots = self.samples::<L, S>(bar);
         if length < BARS {
-            let pivots = latest.unpack();
             let mut summaries = L::each(|lane| S::empty(L::own(&pivots, lane)));
             for back in 0..length {
                 summaries = self.add::<L, S>(summaries, bar - back, i32::MAX);
@@ -80,7 +118,7 @@ impl Past {
             return summaries;
         }
         // A prefix of this word, a suffix of the oldest 32 bars, and the core between them.
-        let empty = S::empty(latest.get(0));
+        let empty = S::empty(L::pick(&pivots, 0));
         let (empty, oldest) = (L::each(|_| empty), bar - length + 1);
         let newer = prefix::<L, S>(self.add::<L, S>(empty, bar, i32::MAX), S::merge);
         let older = suffix::<L, S>(self.add::<L, S>(empty, oldest, bar), S::merge);
@@ -94,26 +132,16 @@ impl Past {
     }
 
     #[inline(always)]
-    pub fn window<L: Lanes>(self, look: Look, bar: i32) -> L {
+    fn window<L: Lanes, S: Summary>(self, look: Look, bar: i32) -> L {
         let length = look.length as i32;
-        with_summary!(look.detail, S => {
-            let summaries = self.summaries::<L, S>(bar, length);
-            L::from_fn(#[inline(always)] |lane| {
-                let count = Divisor::new(length.min(bar + lane as i32 + 1).into());
-                L::own(&summaries, lane).value::<L>(count)
-            })
-        })
-    }
-
-    #[inline(always)]
-    pub fn filter<L: Lanes>(self, memory: &Memory, look: Look, bar: i32) -> L {
-        let (taps, count) = (memory.table(look.detail), look.length as i32);
-        let (mut sum, mut before) = (L::splat(0.0), self.word::<L>(bar - count));
-        for tap in 0..count {
-            let now = self.word::<L>(bar - count + tap + 1);
-            sum = L::splat(taps.read(tap)).mul_add((now - before).map(finite), sum);
-            before = now;
-        }
-        before.zip(sum, filter::value)
+        let summaries = self.summaries::<L, S>(bar, length);
+        L::from_fn(
+            #[inline(always)]
+            |lane| {
+                let bar = bar + lane as i32;
+                let count = Divisor::new(length.min(bar + 1).into());
+                L::own(&summaries, lane).value::<L>(Extent { kind: look.detail, count, bar })
+            },
+        )
     }
 }

@@ -1,10 +1,10 @@
-//! `sma`, `highest`, `lowest` and `stddev` of the market, in parallel over time.
+//! Windows of the market, such as `sma`, `highest` and `wma`, in parallel over time.
 //!
 //! The windows that end in one run share a core of older bars. Each is that core, a suffix of the
 //! bars before it, and a prefix of the run. A long core comes from tables of summaries, which all
 //! lengths over one input share: level `k` has the summary of the `4^k` runs that end at each run.
 
-use super::summary::{Summary, with_summary};
+use super::summary::{Extent, Sample, Summary, with_summary};
 use super::{RUN, STRIP};
 use crate::PAGE;
 use crate::job::{Slide, Summarise, words_of};
@@ -31,7 +31,7 @@ pub const fn level_bars(level: u32) -> u32 {
 }
 
 #[inline(always)]
-fn of_run<S: Summary>(mut summary: S, run: [f32; RUN]) -> S {
+fn of_run<S: Summary>(mut summary: S, run: [Sample; RUN]) -> S {
     for index in 0..RUN {
         summary = summary.with(run[index]);
     }
@@ -44,61 +44,119 @@ fn absorb<S: Summary>(summary: S, table: Span, level: u32, end: i32) -> S {
     if end <= 0 {
         return summary;
     }
-    summary.absorb(table.read(end - BARS), level_bars(level).min(end as u32))
+    summary.absorb(table.read(end - BARS), level_bars(level).min(end as u32), end)
+}
+
+/// A window's one or two series.
+#[derive(Clone, Copy)]
+struct Inputs([Span; 2]);
+
+impl Inputs {
+    #[inline(always)]
+    fn new(memory: &Memory, [x, y]: [u32; 2]) -> Self {
+        Self([memory.series(x), memory.series(y)])
+    }
+
+    #[inline(always)]
+    fn one<S: Summary>(self, bar: i32, offset: i32) -> Sample {
+        let x = self.0[0].at(bar).read(offset);
+        let y = if S::PAIRED { self.0[1].at(bar).read(offset) } else { x };
+        Sample { x, y, bar: bar + offset }
+    }
+
+    #[inline(always)]
+    fn run<S: Summary>(self, bar: i32) -> [Sample; RUN] {
+        let x: [f32; RUN] = self.0[0].read_wide(bar);
+        let y = if S::PAIRED { self.0[1].read_wide(bar) } else { x };
+        let mut run = [Sample { x: 0.0, y: 0.0, bar }; RUN];
+        for index in 0..RUN {
+            run[index] = Sample { x: x[index], y: y[index], bar: bar + index as i32 };
+        }
+        run
+    }
 }
 
 #[inline(always)]
-pub(crate) fn summarise<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn summarise<L: Lanes, const MORE: bool>(memory: &Memory, job: Job, page: i32) {
     let record: Summarise = job.record.read(0);
-    let (input, output) = (memory.series(record.input), memory.series(job.output));
-    with_summary!(record.kind, S => {
-        const { assert!(words_of::<S>() <= RUN as u32) };
-        for strip in 0..PAGE as i32 / STRIP {
-            L::for_each(#[inline(always)] |lane| {
+    let (inputs, output) = (Inputs::new(memory, record.inputs), memory.series(job.output));
+    if const { !MORE } {
+        with_summary!(record.kind, S => table::<L, S>(inputs, output, record.level, page));
+    } else {
+        with_summary!(more record.kind, S => table::<L, S>(inputs, output, record.level, page));
+    }
+}
+
+#[inline(always)]
+fn table<L: Lanes, S: Summary>(inputs: Inputs, output: Span, level: u32, page: i32) {
+    const { assert!(words_of::<S>() <= RUN as u32) };
+    for strip in 0..PAGE as i32 / STRIP {
+        L::for_each(
+            #[inline(always)]
+            |lane| {
                 let bar = page + strip * STRIP + lane as i32 * BARS;
-                let Some(below) = record.level.checked_sub(1) else {
-                    let run: [f32; RUN] = input.read_wide(bar);
+                let Some(below) = level.checked_sub(1) else {
+                    let run = inputs.run::<S>(bar);
                     return output.write(bar, of_run(S::empty(run[0]), run));
                 };
-                let mut summary: S = input.read(bar);
+                let mut summary: S = inputs.0[0].read(bar);
                 for back in 1..4 {
                     let end = bar + BARS - back * level_bars(below) as i32;
-                    summary = absorb(summary, input, below, end);
+                    summary = absorb(summary, inputs.0[0], below, end);
                 }
                 output.write(bar, summary);
-            });
-        }
-    });
+            },
+        );
+    }
 }
 
 #[inline(always)]
 pub(crate) fn slide<L: Lanes, const WIDE: bool>(memory: &Memory, job: Job, page: i32) {
-    let record: Slide = job.record.read(0);
-    let window = Windows {
-        memory,
-        input: memory.series(record.input),
-        output: memory.series(job.output),
-        tables: job.record.at(words_of::<Slide>() as i32),
-        length: record.length as i32,
-    };
-    with_summary!(record.kind, S => if (words_of::<S>() > 2) != WIDE {
-    } else if page < window.length {
-        window.page::<L, S, true>(page);
-    } else {
-        window.page::<L, S, false>(page);
+    let window = Windows::new(memory, job);
+    with_summary!(window.kind, S => if const { (words_of::<S>() > 2) == WIDE } {
+        window.slide::<L, S>(page);
     });
+}
+
+#[inline(always)]
+pub(crate) fn slide_more<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+    let window = Windows::new(memory, job);
+    with_summary!(more window.kind, S => window.slide::<L, S>(page));
 }
 
 /// The windows of one length. `EARLY` says that some of them reach before the first bar.
 struct Windows<'a> {
     memory: &'a Memory,
-    input: Span,
+    kind: u32,
+    inputs: Inputs,
     output: Span,
     tables: Span,
     length: i32,
 }
 
-impl Windows<'_> {
+impl<'a> Windows<'a> {
+    #[inline(always)]
+    fn new(memory: &'a Memory, job: Job) -> Self {
+        let record: Slide = job.record.read(0);
+        Self {
+            memory,
+            kind: record.kind,
+            inputs: Inputs::new(memory, record.inputs),
+            output: memory.series(job.output),
+            tables: job.record.at(words_of::<Slide>() as i32),
+            length: record.length as i32,
+        }
+    }
+
+    #[inline(always)]
+    fn slide<L: Lanes, S: Summary>(&self, page: i32) {
+        if page < self.length {
+            self.page::<L, S, true>(page);
+        } else {
+            self.page::<L, S, false>(page);
+        }
+    }
+
     #[inline(always)]
     fn page<L: Lanes, S: Summary, const EARLY: bool>(&self, page: i32) {
         let full = Divisor::new(self.length.into());
@@ -118,7 +176,8 @@ impl Windows<'_> {
                         let seen = bar + index as i32 + 1;
                         let partial = EARLY && seen < self.length;
                         let count = if partial { Divisor::new(seen.into()) } else { full };
-                        values[index] = summaries[index].value::<L>(count);
+                        let window = Extent { kind: self.kind, count, bar: seen - 1 };
+                        values[index] = summaries[index].value::<L>(window);
                     }
                     self.output.write_wide(bar, values);
                 },
@@ -132,13 +191,13 @@ impl Windows<'_> {
         if EARLY && bar + offset < 0 {
             summary
         } else {
-            summary.with(self.input.at(bar).read(offset))
+            summary.with(self.inputs.one::<S>(bar, offset))
         }
     }
 
     #[inline(always)]
     fn short<S: Summary, const EARLY: bool>(&self, bar: i32) -> [S; RUN] {
-        let run: [f32; RUN] = self.input.read_wide(bar);
+        let run = self.inputs.run::<S>(bar);
         let mut summaries = [S::zeroed(); RUN];
         for index in 0..RUN {
             summaries[index] = S::empty(run[index]).with(run[index]);
@@ -154,7 +213,7 @@ impl Windows<'_> {
 
     #[inline(always)]
     fn long<S: Summary, const EARLY: bool>(&self, bar: i32) -> [S; RUN] {
-        let run: [f32; RUN] = self.input.read_wide(bar);
+        let run = self.inputs.run::<S>(bar);
         let empty = S::empty(run[0]);
         let mut summaries = [self.core::<S, EARLY>(empty, bar); RUN];
         for index in (1..RUN).rev() {
@@ -178,7 +237,7 @@ impl Windows<'_> {
             for _ in 0..runs {
                 end -= BARS;
                 if !EARLY || end >= 0 {
-                    core = core.merge(of_run(empty, self.input.read_wide(end)));
+                    core = core.merge(of_run(empty, self.inputs.run::<S>(end)));
                 }
             }
         }

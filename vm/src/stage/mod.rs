@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod extremes;
 pub mod formula;
+pub mod gather;
 pub mod history;
 pub mod logic;
 

@@ -7,7 +7,7 @@ use std::thread::available_parallelism;
 
 use dsl::Program;
 use dsl::fixed::{self, Fixed};
-use dsl::graph::{Node, NodeId, Varies};
+use dsl::graph::{Node, NodeId, Varies, Window};
 
 use super::EngineOptions;
 
@@ -19,6 +19,8 @@ const GPU_CORES: f64 = 100.0;
 const BROKER: f64 = 0.5e-9;
 const OPERATION: f64 = 0.05e-9;
 const INDICATOR: f64 = 2e-9;
+const PATH: f64 = 6e-9;
+const DISTANCE: f64 = 0.3e-9;
 const FILTER_TAP: f64 = 0.04e-9;
 /// What reads trade state is worked out again after each fill.
 const TRADING_FACTOR: f64 = 4.0;
@@ -72,7 +74,11 @@ pub(crate) fn series_work(
     let cost = |id: NodeId| {
         let each = match *graph.node(id) {
             Node::Alma { length, .. } => FILTER_TAP * f64::from(fixed::length(fixed.value(length))),
-            Node::Window { .. } | Node::Recurrence { .. } => INDICATOR,
+            Node::Window { kind: Window::Cci, length, .. } => {
+                DISTANCE * f64::from(fixed::length(fixed.value(length)))
+            }
+            Node::Window { .. } | Node::Covariance { .. } | Node::Recurrence { .. } => INDICATOR,
+            Node::Path { .. } => PATH,
             _ => OPERATION,
         };
         let read = shape.iter().enumerate().filter(|(param, _)| graph.params(id) >> param & 1 == 1);

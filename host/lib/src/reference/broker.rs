@@ -5,13 +5,18 @@ use vm::record::{Reason, Terms, Totals, Trade};
 
 use super::Outcome;
 
-/// What the strategy said at one close.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Decision {
+/// What the strategy's rules said at one close.
+#[derive(Clone, Copy)]
+pub(super) struct Signals {
     pub enter_long: bool,
     pub exit_long: bool,
     pub enter_short: bool,
     pub exit_short: bool,
+}
+
+/// Its settings at that close.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fractions {
     pub stop_loss: f32,
     pub take_profit: f32,
     pub trail_stop: f32,
@@ -51,8 +56,8 @@ pub(super) struct Broker<'a> {
     exit_order: bool,
     /// The side to enter.
     entry_order: Option<f64>,
-    /// That of the bar before.
-    decision: Decision,
+    /// Those of the bar before.
+    fractions: Fractions,
     /// The money made on each measured bar. The ratio of two equities would lose a tiny return.
     moves: Vec<f64>,
     outcome: Outcome,
@@ -66,7 +71,7 @@ impl<'a> Broker<'a> {
             position: None,
             exit_order: false,
             entry_order: None,
-            decision: Decision::default(),
+            fractions: Fractions::default(),
             moves: vec![0.0; (terms.to - terms.from) as usize],
             outcome: Outcome::default(),
         }
@@ -113,12 +118,12 @@ impl<'a> Broker<'a> {
         self.cash * (1.0 - size + size * (back / cost))
     }
 
-    /// Steps 4 and 5: the orders for the next bar, and the end of the last.
-    pub fn close_bar(&mut self, t: usize, bar: &Bar, decision: Decision) {
+    /// Step 4: the orders for the next bar. Gives whether one of them is an entry.
+    pub fn order(&mut self, t: usize, signals: Signals) -> bool {
         let held = self.position.map(|position| position.side);
         self.exit_order = held
-            .is_some_and(|side| if side > 0.0 { decision.exit_long } else { decision.exit_short });
-        let wanted = match (decision.enter_long, decision.enter_short) {
+            .is_some_and(|side| if side > 0.0 { signals.exit_long } else { signals.exit_short });
+        let wanted = match (signals.enter_long, signals.enter_short) {
             (true, false) => Some(1.0),
             (false, true) => Some(-1.0),
             _ => None,
@@ -127,13 +132,18 @@ impl<'a> Broker<'a> {
         self.entry_order = wanted
             .filter(|&side| held.is_none() || self.exit_order && held == Some(-side))
             .filter(|_| !last && !self.ruined());
-        if self.entry_order.is_some() && !(0.0..=1.0).contains(&decision.size) {
+        self.entry_order.is_some()
+    }
+
+    /// The rest of step 4, and step 5.
+    pub fn close_bar(&mut self, t: usize, bar: &Bar, fractions: Fractions) {
+        if self.entry_order.is_some() && !(0.0..=1.0).contains(&fractions.size) {
             self.outcome.totals.flags |= Totals::SIZE_CLIPPED;
         }
-        self.decision = decision;
-        self.outcome.totals.exposed_bars += u32::from(held.is_some());
+        self.fractions = fractions;
+        self.outcome.totals.exposed_bars += u32::from(self.position.is_some());
 
-        if last {
+        if t + 1 == self.terms.to as usize {
             self.exit(t, bar.close, Reason::End);
         }
         if let Some(open) = &mut self.position {
@@ -149,7 +159,7 @@ impl<'a> Broker<'a> {
 
     fn enter(&mut self, t: usize, open: f32, side: f64) {
         let price = f64::from(open) * (1.0 + side * self.terms.slippage);
-        let size = f64::from(self.decision.size.clamp(0.0, 1.0));
+        let size = f64::from(self.fractions.size.clamp(0.0, 1.0));
         let qty = self.cash * size / (price * (1.0 + self.terms.fee));
         if qty != 0.0 {
             self.moves[t - self.terms.from as usize] -= qty * price * self.terms.fee;
@@ -169,7 +179,7 @@ impl<'a> Broker<'a> {
     /// The price and the reason, if this bar meets a stop, a trail or a target.
     fn protective_exit(&mut self, bar: &Bar) -> Option<(f32, Reason)> {
         let position = self.position.as_mut()?;
-        let Decision { stop_loss, take_profit, trail_stop, .. } = self.decision;
+        let Fractions { stop_loss, take_profit, trail_stop, .. } = self.fractions;
         let (long, s, entry) = (position.side > 0.0, position.side as f32, position.price as f32);
         let (worst, best) = if long { (bar.low, bar.high) } else { (bar.high, bar.low) };
         // For a long, a higher price is better. Negating is exact, so a short mirrors it.

@@ -5,13 +5,17 @@
 
 mod broker;
 mod formula;
+mod sheet;
 pub mod steps;
+mod trend;
+mod window;
 
-use broker::{Broker, Decision};
+use broker::{Broker, Fractions, Signals};
 use data::Bars;
 use dsl::Program;
 use dsl::syntax::{Setting, Signal};
-use formula::{Formula, Value};
+pub use sheet::Cell;
+use sheet::Sheet;
 use steps::Steps;
 use vm::record::{Terms, Totals, Trade};
 
@@ -26,6 +30,8 @@ pub struct Outcome {
 }
 
 /// Backtests one row. `warmup` takes the place of the row's own. Absent volume reads as 0.
+///
+/// The bars must have the program's inputs, and be fit to group into its longer bars.
 pub fn run(
     program: &Program,
     bars: &Bars,
@@ -33,7 +39,7 @@ pub fn run(
     terms: &Terms,
     warmup: Option<u32>,
 ) -> Outcome {
-    run_steps(&Steps::of(program), bars, row, terms, warmup, |_, _, exact| rounded(exact))
+    run_steps(&Steps::of(program), bars, row, terms, warmup, |_, exact| rounded(exact))
 }
 
 /// A result as the language keeps it.
@@ -41,7 +47,7 @@ pub fn rounded(exact: f64) -> f32 {
     Some(exact as f32).filter(|value| value.is_finite()).unwrap_or(0.0)
 }
 
-/// As [`run`], but `settle(bar, step, result)` says what value each unrounded result becomes.
+/// As [`run`], but `settle(cell, result)` says what value each unrounded result becomes.
 /// That lets an engine's values be checked, and then fed to the steps that follow.
 pub fn run_steps(
     steps: &Steps,
@@ -49,12 +55,10 @@ pub fn run_steps(
     row: &[f32],
     terms: &Terms,
     warmup: Option<u32>,
-    mut settle: impl FnMut(usize, usize, f64) -> f32,
+    mut settle: impl FnMut(Cell, f64) -> f32,
 ) -> Outcome {
-    let mut broker = Broker::new(terms);
-    let mut formulas = vec![Formula::default(); steps.list.len()];
-    let mut values = vec![Value::default(); steps.list.len()];
-    let mut inputs = Vec::new();
+    let (mut broker, mut sheet) = (Broker::new(terms), Sheet::new(steps, bars, row));
+    sheet.work_frames(terms.to as usize, &mut settle);
     let mut first_entry = 0;
 
     for (t, bar) in bars.iter().enumerate().take(terms.to as usize) {
@@ -63,31 +67,33 @@ pub fn run_steps(
             broker.trade(t, &bar);
         }
 
-        let now = formula::Now { t, bar, row, account: broker.account(t, &bar) };
-        for (index, step) in steps.list.iter().enumerate() {
-            inputs.clear();
-            inputs.extend(step.inputs.iter().map(|&input| values[input]));
-            let (exact, formed) = formulas[index].next(&step.op, &inputs, &now);
-            values[index] = Value { value: settle(t, index, exact), formed };
+        let account = broker.account(t, &bar);
+        for step in 0..steps.list.len() {
+            sheet.work(step, t, account, |exact| settle(Cell { frame: None, bar: t, step }, exact));
         }
 
+        let values = &sheet.values;
         let own_warmup = steps.drivers().map(|step| values[step].formed).max().unwrap_or(0);
         first_entry = warmup.map_or(own_warmup, |bars| bars as usize);
         let signal =
             |wanted| steps.rules.iter().any(|&(s, step)| s == wanted && values[step].value != 0.0);
-        let setting = |wanted| steps.setting(wanted).map(|step| values[step].value);
         if measured {
-            let decision = Decision {
+            let signals = Signals {
                 enter_long: signal(Signal::EnterLong) && t >= first_entry,
                 enter_short: signal(Signal::EnterShort) && t >= first_entry,
                 exit_long: signal(Signal::ExitLong),
                 exit_short: signal(Signal::ExitShort),
+            };
+            let in_order = broker.order(t, signals).then(|| sheet.in_order());
+            let value = |step: usize| in_order.as_ref().map_or(values[step].value, |all| all[step]);
+            let setting = |wanted| steps.setting(wanted).map(value);
+            let fractions = Fractions {
                 stop_loss: setting(Setting::StopLoss).unwrap_or(0.0),
                 take_profit: setting(Setting::TakeProfit).unwrap_or(0.0),
                 trail_stop: setting(Setting::TrailStop).unwrap_or(0.0),
                 size: setting(Setting::Size).unwrap_or(1.0),
             };
-            broker.close_bar(t, &bar, decision);
+            broker.close_bar(t, &bar, fractions);
         }
     }
     Outcome { warmup: first_entry.try_into().unwrap_or(u32::MAX), ..broker.finish() }

@@ -1,7 +1,8 @@
 //! The syntax tree as a list of steps, with names looked up and shorthands written out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use data::{Bars, Interval, Longer, Timezone};
 use dsl::syntax::{ExprId, ExprKind, Infix, Prefix, Setting, Signal, StatementKind};
 use dsl::{Program, builtins};
 
@@ -9,6 +10,9 @@ use dsl::{Program, builtins};
 pub enum Op {
     Number(f32),
     Param(usize),
+    Input(String),
+    /// Its input on the bars of the frame at this place.
+    On(usize),
     Prefix(Prefix),
     Infix(Infix),
     /// A built-in value or function that is not a shorthand.
@@ -26,9 +30,19 @@ pub struct Step {
     pub inner: bool,
 }
 
+/// The steps that are also worked out on the longer bars of one interval.
+#[derive(Debug)]
+pub struct Frame {
+    pub interval: Interval,
+    /// In rising order.
+    pub steps: Vec<usize>,
+}
+
 #[derive(Debug, Default)]
 pub struct Steps {
     pub list: Vec<Step>,
+    pub frames: Vec<Frame>,
+    pub zone: Option<Timezone>,
     pub rules: Vec<(Signal, usize)>,
     /// The last `set` of each setting.
     settings: Vec<(Setting, usize)>,
@@ -41,12 +55,30 @@ impl Steps {
         let tree = program.tree();
         let (mut steps, mut names) = (Self::default(), Names::new());
         let mut statements = tree.statements.iter().filter(|s| s.kind.expr().is_some()).peekable();
-        let mut made = Vec::new();
+        let mut columns = HashSet::new();
+        for statement in &tree.statements {
+            match &statement.kind {
+                StatementKind::Input(name) => _ = columns.insert(&name.text),
+                StatementKind::Timezone(name) => steps.zone = name.text.parse().ok(),
+                _ => {}
+            }
+        }
+        let mut made: Vec<usize> = Vec::new();
         for (id, expr) in tree.exprs() {
             let named = |name: &str| program.params().iter().position(|param| param.name == name);
             let step = match &expr.kind {
                 ExprKind::Name(name) if let Some(param) = named(name) => {
                     steps.push(Op::Param(param), Vec::new(), id)
+                }
+                ExprKind::Name(name) if columns.contains(name) => {
+                    steps.push(Op::Input(name.clone()), Vec::new(), id)
+                }
+                ExprKind::Call { arguments, .. }
+                    if let [interval, x] = arguments[..]
+                        && let ExprKind::Text(interval) = &tree[interval].kind =>
+                {
+                    let frame = steps.frame(interval);
+                    steps.push(Op::On(frame), vec![made[x.index()]], id)
                 }
                 kind => steps.add(kind, &made, &names, id),
             };
@@ -63,7 +95,16 @@ impl Steps {
                 _ => {}
             }
         }
+        for frame in 0..steps.frames.len() {
+            steps.frames[frame].steps = steps.read_on(frame);
+        }
         steps
+    }
+
+    /// The bars of a frame.
+    pub fn group(&self, frame: usize, bars: &Bars) -> Longer {
+        let longer = bars.longer(self.frames[frame].interval, self.zone.as_ref());
+        longer.expect("the bars have been checked")
     }
 
     pub fn setting(&self, wanted: Setting) -> Option<usize> {
@@ -75,6 +116,25 @@ impl Steps {
         self.rules.iter().map(|rule| rule.1).chain(self.settings.iter().map(|set| set.1))
     }
 
+    fn frame(&mut self, interval: &str) -> usize {
+        let interval = interval.parse().expect("the compiler has checked every interval");
+        self.frames.iter().position(|frame| frame.interval == interval).unwrap_or_else(|| {
+            self.frames.push(Frame { interval, steps: Vec::new() });
+            self.frames.len() - 1
+        })
+    }
+
+    /// The steps that a frame's `on`s read, at any depth.
+    fn read_on(&self, frame: usize) -> Vec<usize> {
+        let mut read = vec![false; self.list.len()];
+        for (index, step) in self.list.iter().enumerate().rev() {
+            if read[index] || step.op == Op::On(frame) {
+                step.inputs.iter().for_each(|&input| read[input] = true);
+            }
+        }
+        (0..read.len()).filter(|&step| read[step]).collect()
+    }
+
     /// The step with an expression's value. `made` has those of the expressions before it.
     fn add(&mut self, kind: &ExprKind, made: &[usize], names: &Names, expr: ExprId) -> usize {
         let of = |id: &ExprId| made[id.index()];
@@ -84,6 +144,7 @@ impl Steps {
                 Some(&step) => return step,
                 None => return self.builtin(name, vec![], expr),
             },
+            ExprKind::Text(_) => (Op::Number(0.0), vec![]),
             ExprKind::Group(inner) => return of(inner),
             ExprKind::Prefix(prefix, x) => (Op::Prefix(*prefix), vec![of(x)]),
             ExprKind::Infix(infix, a, b) => (Op::Infix(*infix), vec![of(a), of(b)]),
@@ -96,7 +157,7 @@ impl Steps {
     }
 
     fn builtin(&mut self, name: &str, inputs: Vec<usize>, call: ExprId) -> usize {
-        let builtin = builtins::find(name).expect("the compiler has checked every name");
+        let builtin = builtins::find_part(name).expect("the compiler has checked every name");
         let Some(shorthand) = builtin.shorthand() else {
             return self.push(Op::Builtin(name.into()), inputs, call);
         };

@@ -92,6 +92,23 @@ impl Store {
         Ok(())
     }
 
+    /// Copies so many `words` for each pair of a place in `from` and a place here.
+    pub fn copy(
+        &mut self,
+        from: &Self,
+        places: impl Iterator<Item = (usize, usize)>,
+        words: usize,
+    ) -> Result<()> {
+        match (self, from) {
+            (Self::Cpu(own), Self::Cpu(from)) => places.for_each(|(start, at)| {
+                own[at..][..words].copy_from_slice(&from[start..][..words])
+            }),
+            (Self::Gpu(own), Self::Gpu(from)) => own.copy(from, places, words)?,
+            _ => return Err(EngineError::System("a copy stays on one engine".into())),
+        }
+        Ok(())
+    }
+
     pub fn read(&self, at: usize, words: &mut [u32]) -> Result<()> {
         match self {
             Self::Cpu(own) => words.copy_from_slice(&own[at..][..words.len()]),

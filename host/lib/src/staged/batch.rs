@@ -8,7 +8,7 @@ use vm::PAGE;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
-use super::backend::{Backend, Workspace};
+use super::backend::{Backend, Store, Workspace};
 use super::{EngineError, Resident, Result, Staged, Watch};
 
 /// A rough count of the words that planning one node of one row takes.
@@ -38,6 +38,7 @@ pub struct Run<'a> {
     space: &'a mut Workspace,
     pub plan: &'a Plan,
     layout: Layout,
+    room: Room,
     /// Its place among all the rows of the call.
     pub rows: Range<usize>,
 }
@@ -67,6 +68,8 @@ impl Staged {
             let (found, bars) = (request.bars, resident.bars.len());
             return Err(EngineError::System(format!("expected 1 to {bars} bars, found {found}")));
         }
+        let timeline = resident.timeline(batch, &request)?;
+        let request = Request { timeline: &timeline, ..request };
         let idle = || self.idle[room as usize].lock().unwrap_or_else(PoisonError::into_inner);
         let mut space = idle().pop().unwrap_or_default();
         let outcome = self.batches(&mut space, resident, batch, request, room, work);
@@ -96,7 +99,10 @@ impl Staged {
         room: Room,
         mut work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
-        let (memory, limit) = (self.limits.memory.unwrap_or(u64::MAX), self.words(resident, room));
+        // Work on longer bars runs while the plan that reads it waits, so each has half.
+        let calls = 1 + usize::from(resident.derived.inner || request.timeline.has_longer_bars());
+        let memory = self.limits.memory.unwrap_or(u64::MAX);
+        let limit = self.words(resident, room) / calls;
         request.table_words = (limit / 2).clamp(SMALL_TABLE, TABLE_WORDS);
 
         let rows: usize = batch.iter().map(|rows| rows.count).sum();
@@ -110,6 +116,7 @@ impl Staged {
             let needed = planned.as_ref().map_or(2 * limit as u64, least);
             let Some(plan) = planned.filter(|_| needed <= limit as u64) else {
                 if range.len() == 1 {
+                    let needed = needed * calls as u64;
                     let needed = 4 * needed + (4 * resident.store.words() as u64).min(12 * needed);
                     return Err(EngineError::MemoryLimit { needed, limit: memory });
                 }
@@ -119,7 +126,15 @@ impl Staged {
             done = range.end;
             let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
             self.backend.prepare(space, &plan, layout.words as usize, limit)?;
-            work(&mut Run { engine: self, resident, space, plan: &plan, layout, rows: range })?;
+            work(&mut Run {
+                engine: self,
+                resident,
+                space,
+                plan: &plan,
+                layout,
+                room,
+                rows: range,
+            })?;
             space.spare = plan.table;
         }
         Ok(())
@@ -149,6 +164,8 @@ impl Run<'_> {
         mut after: impl FnMut(&Self, Range<u32>) -> Result<()>,
     ) -> Result<()> {
         let (layout, bars) = (self.layout, self.plan.bars);
+        let (engine, resident, plan, room) = (self.engine, self.resident, self.plan, self.room);
+        engine.run_longer(resident, (plan, layout), self.arena(), room, watch)?;
         for start in (0..bars).step_by((layout.series_stride - layout.series_history) as usize) {
             if watch.cancelled() {
                 return Err(EngineError::Cancelled);
@@ -164,6 +181,7 @@ impl Run<'_> {
                 jobs: 0,
                 job_count: 0,
             };
+            resident.feed(plan, &launch, self.arena())?;
             // SAFETY: the workspace and the layout were made for this plan, whose bars are all
             // resident, and the tiles go in order.
             unsafe {
@@ -175,6 +193,10 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn arena(&mut self) -> &mut Store {
+        self.space.arena.as_mut().expect("a prepared workspace has an arena")
+    }
+
     fn read<T: bytemuck::Pod>(&self, at: usize, values: &mut [T]) -> Result<()> {
         let arena = self.space.arena.as_ref().expect("a prepared workspace has an arena");
         arena.read(at, bytemuck::cast_slice_mut(values))
@@ -183,6 +205,18 @@ impl Run<'_> {
     /// Reads from a series, starting so many bars into the tile.
     pub fn series(&self, id: u32, offset: u32, values: &mut [f32]) -> Result<()> {
         self.scratch(id, self.layout.series_history + offset, values)
+    }
+
+    /// Copies the tile's first `bars` of each series to its place in another arena.
+    pub fn copy_series(
+        &self,
+        places: impl Iterator<Item = (u32, usize)>,
+        bars: usize,
+        to: &mut Store,
+    ) -> Result<()> {
+        let arena = self.space.arena.as_ref().expect("a prepared workspace has an arena");
+        let start = |id| (id * self.layout.series_stride + self.layout.series_history) as usize;
+        to.copy(arena, places.map(|(id, at)| (start(id), at)), bars)
     }
 
     /// Reads from series that a kernel used as one stretch of words.

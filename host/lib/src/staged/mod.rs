@@ -5,6 +5,7 @@ mod batch;
 mod cpu;
 mod follow;
 mod gpu;
+mod outside;
 mod series;
 mod trace;
 
@@ -38,11 +39,13 @@ pub enum EngineError {
     MemoryLimit { needed: u64, limit: u64 },
     #[error(transparent)]
     Gpu(#[from] ::gpu::GpuError),
+    #[error(transparent)]
+    Unfit(#[from] dsl::timeline::Unfit),
     #[error("{0}")]
     System(String),
 }
 
-type Result<T> = std::result::Result<T, EngineError>;
+type Result<T, E = EngineError> = std::result::Result<T, E>;
 
 /// What an engine may use. None of it changes a result.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +77,7 @@ impl Watch for () {
 pub struct Resident {
     bars: Bars,
     store: Store,
+    derived: outside::Derived,
 }
 
 pub struct Staged {
@@ -146,7 +150,7 @@ impl Staged {
             store.write(index * stride, bytemuck::cast_slice(column))?;
             store.write(index * stride + column.len(), &vec![last; stride - column.len()])?;
         }
-        Ok(Resident { bars: bars.clone(), store })
+        Ok(Resident { bars: bars.clone(), store, derived: Default::default() })
     }
 
     /// The totals of every row of every strategy, in the order given.
@@ -192,6 +196,14 @@ impl Staged {
 
     fn request(&self, bars: u32) -> Request<'static> {
         let shortcuts = self.limits.shortcuts;
-        Request { bars, trade: false, log: false, keep: &[], shortcuts, table_words: 0 }
+        Request {
+            bars,
+            trade: false,
+            log: false,
+            keep: &[],
+            shortcuts,
+            timeline: &dsl::timeline::UNKNOWN,
+            table_words: 0,
+        }
     }
 }

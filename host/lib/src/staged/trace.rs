@@ -17,6 +17,8 @@ pub struct Trace {
     pub equity: Vec<f64>,
     /// Each node's values from the file's first bar. Trade state ends before the bar of a ruin.
     pub series: Vec<Vec<f32>>,
+    /// The same on the closed bars of each longer interval, where a probe has added them.
+    pub longer: Vec<Vec<Vec<f32>>>,
 }
 
 impl Staged {
@@ -59,6 +61,7 @@ impl Staged {
             trades: replays.iter().map(|replay| replay.trade).collect(),
             equity,
             series,
+            longer: Vec::new(),
         })
     }
 }

@@ -84,6 +84,7 @@ impl<'a> Venues<'a> {
     ) -> Result<Self> {
         let venue = |&market: &&'a Market| {
             market.check_columns(strategy.name(), |column| strategy.program().reads(column))?;
+            market.check_outside(strategy.program())?;
             Ok((market, settings.resolve(market.bars())?))
         };
         let all = markets.iter().map(venue).zip(1..).map(|(venue, number): (Result<_>, u32)| {

@@ -109,6 +109,7 @@ fn term(expr: &Expr, text: &str) -> Result<Term> {
         &ExprKind::Prefix(op, x) => Term::Prefix(op, x.index()),
         &ExprKind::Infix(op, a, b) => Term::Infix(op, a.index(), b.index()),
         ExprKind::Lag { .. } => return Err(input!("`{quoted}`: a metric has no earlier values")),
+        ExprKind::Text(_) => return Err(input!("expected a metric or a number, found `{quoted}`")),
         ExprKind::Call { function, arguments } => {
             let name = &function.text;
             let known = FUNCTIONS.iter().find(|known| known.0 == name);

@@ -140,6 +140,7 @@ impl Market {
             Follower { closes, fee, ends, blocks, block: 0, cash, bar: from, before, equity };
         let mut followers = vec![start; count];
 
+        self.check_outside(program)?;
         let totals = if let Some(resident) = self.resident() {
             let rows =
                 Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };

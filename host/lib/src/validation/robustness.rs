@@ -124,8 +124,9 @@ impl Market {
         } else {
             let steps = Steps::of(program);
             let wanted = steps.setting(Setting::TakeProfit);
-            reference::run_steps(&steps, self.bars(), values, &terms, warmup, |_, step, exact| {
-                series.extend((Some(step) == wanted).then(|| reference::rounded(exact)));
+            reference::run_steps(&steps, self.bars(), values, &terms, warmup, |cell, exact| {
+                let own = cell.frame.is_none() && Some(cell.step) == wanted;
+                series.extend(own.then(|| reference::rounded(exact)));
                 reference::rounded(exact)
             });
         }

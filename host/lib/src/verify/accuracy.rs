@@ -14,24 +14,44 @@ pub(super) fn allows(op: &Op, inputs: &[&[f32]], exact: f64, found: f32) -> bool
     let Op::Builtin(name) = op else { return false };
     let nearest = exact as f32;
     let within_a_step = (nearest.next_down()..=nearest.next_up()).contains(&found);
-    let length = || (inputs[1][0] as usize).max(1);
-    let window = || &inputs[0][inputs[0].len().saturating_sub(length())..];
+    let length = || (inputs[if name == "covariance" { 2 } else { 1 }][0] as usize).max(1);
+    let last = |input: usize| &inputs[input][inputs[input].len().saturating_sub(length())..];
+    let (window, error) = (|| last(0), (f64::from(found) - exact).abs());
     let within = |share: f64, values: &[f32]| {
-        let error = (f64::from(found) - exact).abs();
         within_a_step || values.iter().rev().any(|x| error <= share * f64::from(x.abs()))
     };
     match name.as_str() {
-        "sma" | "stddev" | "alma" if steady_bars(window()) == window().len() => false,
-        "sma" | "stddev" => within(CANCELLATION, window()),
+        "sma" | "stddev" | "alma" | "wma" | "linreg" | "slope" | "_cci"
+            if steady_bars(window()) == window().len() =>
+        {
+            false
+        }
+        "sma" | "stddev" | "sum" | "wma" | "linreg" | "slope" => within(CANCELLATION, window()),
+        "covariance" => {
+            let scale = range(last(0)) * range(last(1));
+            scale > 0.0 && (within_a_step || error <= CANCELLATION * scale)
+        }
+        "cum" => {
+            let mut sums = inputs[0].iter().scan(0.0, |sum: &mut f64, &x| {
+                *sum += f64::from(x);
+                Some(*sum)
+            });
+            within_a_step || sums.any(|sum| error <= CANCELLATION * sum.abs())
+        }
         "alma" => within(FILTER, window()),
-        "ema" => within(CANCELLATION, inputs[0]),
+        "ema" | "rma" | "ama" => within(CANCELLATION, inputs[0]),
         "rsi" => {
             let kept = || libm::pow(1.0 - 1.0 / length() as f64, steady_bars(inputs[0]) as f64);
             within_a_step || length() > 1 && (0.0..=100.0).contains(&found) && kept() < FADED
         }
-        "atr" | "entry_price" | "equity" => within_a_step,
+        "atr" | "_cci" | "entry_price" | "equity" => within_a_step,
         _ => false,
     }
+}
+
+fn range(values: &[f32]) -> f64 {
+    let ends = values.iter().fold((f32::MAX, f32::MIN), |(lo, hi), &x| (lo.min(x), hi.max(x)));
+    f64::from(ends.1) - f64::from(ends.0)
 }
 
 /// How many of the last values are equal.

@@ -1,17 +1,23 @@
 //! One row with every expression's values in view.
 
+use std::cell::OnceCell;
+
 use data::Bars;
-use dsl::graph::{Graph, Node, NodeId};
+use dsl::graph::{Graph, Node, NodeId, Rules};
 use dsl::plan::Rows;
 use dsl::syntax::{Infix, Prefix};
+use dsl::timeline::Frame;
 use dsl::{Program, builtins, words};
 use vm::record::Terms;
 
 use super::finding::{Difference, Tie};
 use super::{accuracy, ledger};
 use crate::reference::steps::{Op, Steps};
-use crate::reference::{rounded, run_steps};
+use crate::reference::{Cell, rounded, run_steps};
 use crate::staged::{EngineError, Resident, Staged, Trace};
+
+/// When each frame's bars close, worked out once there is anything to report.
+type Closings = OnceCell<Vec<Vec<u32>>>;
 
 /// What a row is run on.
 #[derive(Clone, Copy)]
@@ -47,8 +53,10 @@ impl<'a> Probe<'a> {
                 Op::Prefix(op) => graph.unary((*op).into(), inputs[0]),
                 Op::Infix(op) => graph.binary((*op).into(), inputs[0], inputs[1]),
                 Op::Builtin(name) => {
-                    builtins::find(name).expect("steps name built-ins").lower(&mut graph, &inputs)
+                    let builtin = builtins::find_part(name).expect("steps name built-ins");
+                    builtin.lower(&mut graph, &inputs)
                 }
+                Op::Input(_) | Op::On(_) => program.node(step.expr),
             });
         }
         let mut nodes = own.clone();
@@ -60,7 +68,7 @@ impl<'a> Probe<'a> {
 
     /// How many series a trace has.
     pub fn width(&self) -> usize {
-        self.nodes.len()
+        self.nodes.len() + self.steps.frames.iter().map(|frame| frame.steps.len()).sum::<usize>()
     }
 
     pub fn trace(
@@ -72,17 +80,34 @@ impl<'a> Probe<'a> {
         let Backtest { row: values, terms, warmup, .. } = backtest;
         let row =
             Rows { graph: &self.graph, rules: self.program.rules(), values, count: 1, warmup };
-        engine.trace(bars, &row, terms, &self.nodes)
+        let mut trace = engine.trace(bars, &row, terms, &self.nodes)?;
+        for frame in &self.steps.frames {
+            let grouping = Frame::of(&self.graph, frame.interval);
+            let (longer, closed) = engine.longer(bars, &grouping, terms.to - 1)?;
+            let node = |&step: &usize| self.nodes[self.places[step]];
+            let nodes: Vec<_> = frame.steps.iter().map(node).collect();
+            let terms = Terms { from: 0, to: closed.max(2) as u32, ..*terms };
+            let row = Rows { rules: &Rules::default(), ..row };
+            let mut series = engine.trace(&longer, &row, &terms, &nodes)?.series;
+            series.iter_mut().for_each(|values| values.truncate(closed));
+            trace.longer.push(series);
+        }
+        Ok(trace)
     }
 
     /// The first place at which two traces differ in any bit.
-    pub fn identical(&self, a: &Trace, b: &Trace, terms: &Terms) -> Result<(), Difference> {
-        let differences = self.places.iter().enumerate().filter_map(|(step, &place)| {
-            let (a, b) = (&a.series[place], &b.series[place]);
+    pub fn identical(&self, a: &Trace, b: &Trace, backtest: Backtest) -> Result<(), Difference> {
+        let frames = self.steps.frames.iter().enumerate();
+        let longer = frames.flat_map(|(at, frame)| frame.steps.iter().map(move |&s| (Some(at), s)));
+        let all = longer.chain((0..self.places.len()).map(|step| (None, step)));
+        let closings = Closings::default();
+        let differences = all.filter_map(|(frame, step)| {
+            let (a, b) = (self.series(a, frame, step), self.series(b, frame, step));
             let bar = a.iter().zip(b).position(|(a, b)| a.to_bits() != b.to_bits())?;
-            Some(Difference::of_values(bar, self.describe(step), a[bar], b[bar]))
+            let (shown, what) = self.locate(Cell { frame, bar, step }, backtest.bars, &closings);
+            Some(Difference::of_values(shown, what, a[bar], b[bar]))
         });
-        earliest(differences.chain(ledger::identical(a, b, terms).err()))
+        earliest(differences.chain(ledger::identical(a, b, backtest.terms).err()))
     }
 
     /// Holds a trace to the contract, and gives the decisions that rounding settled.
@@ -92,21 +117,24 @@ impl<'a> Probe<'a> {
     pub fn faithful(&self, trace: &Trace, backtest: Backtest) -> Result<Vec<Tie>, Difference> {
         let Backtest { bars, row, terms, warmup } = backtest;
         let (mut first, mut rounded_otherwise) = (None, false);
-        let outcome = run_steps(&self.steps, bars, row, terms, warmup, |t, index, exact| {
-            let (own, step) = (rounded(exact), &self.steps.list[index]);
+        let outcome = run_steps(&self.steps, bars, row, terms, warmup, |cell, exact| {
+            let (own, step) = (rounded(exact), &self.steps.list[cell.step]);
+            let series = |step| self.series(trace, cell.frame, step);
             // Trade state ends at a ruin.
-            let Some(&found) = self.series(trace, index).get(t) else { return own };
+            let Some(&found) = series(cell.step).get(cell.bar) else { return own };
             if found != own && first.is_none() {
                 rounded_otherwise = true;
-                let inputs: Vec<_> =
-                    step.inputs.iter().map(|&i| &self.series(trace, i)[..=t]).collect();
+                let inputs: Vec<_> = step.inputs.iter().map(|&i| &series(i)[..=cell.bar]).collect();
                 if !accuracy::allows(&step.op, &inputs, exact, found) {
-                    first = Some(Difference::of_values(t, self.describe(index), found, own));
+                    let (bar, what) = self.locate(cell, bars, &Closings::default());
+                    first = Some(Difference::of_values(bar, what, found, own));
                 }
             }
             found
         });
-        let planned = warmup.unwrap_or_else(|| self.program.warmup(row));
+        let planned = warmup.unwrap_or_else(|| {
+            self.program.warmup_on(row, bars).expect("an engine has run on these bars")
+        });
         let warmup = (planned != outcome.warmup).then(|| Difference {
             bar: Some(planned.min(outcome.warmup) as usize),
             what: "the warm-up".into(),
@@ -128,21 +156,34 @@ impl<'a> Probe<'a> {
         let mut overruled = decides.clone();
         self.steps.drivers().for_each(|step| overruled[step] = true);
 
-        let mut ties = Vec::new();
-        run_steps(&self.steps, bars, row, terms, warmup, |t, index, exact| {
-            let own = rounded(exact);
-            let found = self.series(trace, index).get(t).filter(|_| overruled[index]);
+        let (mut ties, closings) = (Vec::new(), Closings::default());
+        run_steps(&self.steps, bars, row, terms, warmup, |cell, exact| {
+            let (own, Cell { frame, bar, step }) = (rounded(exact), cell);
+            let found = self.series(trace, frame, step).get(bar).filter(|_| overruled[step]);
             let found = found.copied().unwrap_or(own);
-            if decides[index] && (found != 0.0) != (own != 0.0) && t >= terms.from as usize {
-                ties.push(Tie { bar: t, what: self.describe(index), holds: found != 0.0 });
+            if decides[step] && (found != 0.0) != (own != 0.0) {
+                let (bar, what) = self.locate(cell, bars, &closings);
+                ties.push(Tie { bar, what, holds: found != 0.0 });
             }
             found
         });
+        ties.retain(|tie| tie.bar >= terms.from as usize);
+        ties.sort_by_key(|tie| tie.bar);
         ties
     }
 
-    fn series<'t>(&self, trace: &'t Trace, step: usize) -> &'t [f32] {
-        &trace.series[self.places[step]]
+    fn series<'t>(&self, trace: &'t Trace, frame: Option<usize>, step: usize) -> &'t [f32] {
+        let Some(frame) = frame else { return &trace.series[self.places[step]] };
+        &trace.longer[frame][self.steps.frames[frame].steps.partition_point(|&other| other < step)]
+    }
+
+    /// The bar of the data at whose close a cell is known, and its expression.
+    fn locate(&self, cell: Cell, bars: &Bars, closings: &Closings) -> (usize, String) {
+        let what = self.describe(cell.step);
+        let Some(frame) = cell.frame else { return (cell.bar, what) };
+        let each = (0..self.steps.frames.len()).map(|frame| self.steps.group(frame, bars).closings);
+        let bar = closings.get_or_init(|| each.collect())[frame][cell.bar];
+        (bar as usize, format!("{what}, on bars of {}", self.steps.frames[frame].interval))
     }
 
     fn describe(&self, step: usize) -> String {
@@ -150,7 +191,7 @@ impl<'a> Probe<'a> {
         let span = self.program.tree()[step.expr].span;
         let part = match &step.op {
             _ if !step.inner => String::new(),
-            Op::Builtin(name) => format!("one `{name}` inside "),
+            Op::Builtin(name) => format!("one `{}` inside ", name.trim_start_matches('_')),
             Op::Infix(op) => format!("one `{}` inside ", op.symbol()),
             _ => "a part of ".into(),
         };
@@ -163,7 +204,7 @@ fn is_test(op: &Op) -> bool {
         Op::Infix(op) => op.compares() || matches!(op, Infix::And | Infix::Or),
         Op::Prefix(op) => *op == Prefix::Not,
         Op::Builtin(name) => matches!(name.as_str(), "crossover" | "crossunder"),
-        Op::Number(_) | Op::Param(_) => false,
+        Op::Number(_) | Op::Param(_) | Op::Input(_) | Op::On(_) => false,
     }
 }
 

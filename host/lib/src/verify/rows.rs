@@ -61,6 +61,7 @@ impl Market {
     ) -> Result<Verification> {
         let program = strategy.program();
         self.check_columns(strategy.name(), |column| program.reads(column))?;
+        self.check_outside(program)?;
         let (settings, probe) = (settings.resolve(self.bars())?, Probe::new(program));
         let most_bars = MAX_TRACED_VALUES / probe.width().max(1) as u64;
         if u64::from(settings.terms.to) > most_bars {
@@ -151,7 +152,7 @@ impl Job<'_> {
         };
         let (own, kind) = (trace(market)?, market.engine().kind());
         if let Some(other) = other
-            && let Err(difference) = self.probe.identical(&own, &trace(other)?, terms)
+            && let Err(difference) = self.probe.identical(&own, &trace(other)?, backtest)
         {
             return Ok(Err(between(kind, other.engine().kind())(difference)));
         }

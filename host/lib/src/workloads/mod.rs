@@ -2,8 +2,12 @@
 //!
 //! They are ordinary strategies, run through the public calls. No engine knows of them.
 
+mod indicators;
+
 use std::hash::{DefaultHasher, Hasher};
 use std::time::{Duration, Instant};
+
+pub use indicators::INDICATORS;
 
 use crate::{
     Bound, Error, Indicator, Market, Metric, Progress, Result, Rows, Settings, Strategy,
@@ -28,7 +32,7 @@ pub struct Workload {
 enum Task {
     Random(&'static str, u64),
     Grid(&'static str),
-    /// An expression, with `n` taking each whole number between two.
+    /// An expression, with any `n` in it taking each whole number between two.
     Indicator(&'static str, u32, u32),
 }
 
@@ -109,9 +113,13 @@ impl Workload {
                 (grid.count().min(max_rows), Work::Sweep(strategy.clone(), rows))
             }
             Task::Indicator(source, lo, hi) => {
+                let indicator = Indicator::compile(source)?;
                 let count = u64::from(hi - lo + 1).min(max_rows);
                 let (lo, hi) = (f64::from(lo), f64::from(lo) + (count - 1) as f64);
-                (count, Work::Indicator(Indicator::compile(source)?.range("n", lo, hi, Some(1.0))))
+                match indicator.params().is_empty() {
+                    true => (1, Work::Indicator(indicator)),
+                    false => (count, Work::Indicator(indicator.range("n", lo, hi, Some(1.0)))),
+                }
             }
         };
         Ok(Job { rows, bars, work })

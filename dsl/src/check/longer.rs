@@ -1,0 +1,62 @@
+//! The checks of `timezone` and `on`.
+
+use super::lower::Lowering;
+use crate::builtins::{Builtin, Kind};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::graph::{Interval, NodeId, Varies};
+use crate::limits::MAX_INTERVALS;
+use crate::syntax::{Expr, ExprKind, Name};
+
+impl Lowering<'_> {
+    pub fn timezone(&mut self, name: &Name) {
+        match name.text.parse() {
+            Ok(zone) if self.graph.zone.is_none() => self.graph.zone = Some(zone),
+            Ok(_) => self.errors.push(
+                Diagnostic::error(name.span, "the strategy already has a `timezone`")
+                    .help("it holds for every line, so keep one"),
+            ),
+            Err(error) => self.errors.push(Diagnostic::error(name.span, error.to_string())),
+        }
+    }
+
+    /// Checks that a call's first argument is an interval if it must be, and else is no text.
+    pub fn first_argument(&mut self, builtin: &Builtin, first: &Expr) -> Result<(), Diagnostic> {
+        let error = |message: String| Diagnostic::error(first.span, message);
+        let interval: Interval = match (&first.kind, builtin.arguments[0].kind) {
+            (ExprKind::Text(text), Kind::Interval) => {
+                text.parse().map_err(|fault: data::Error| error(fault.to_string()))?
+            }
+            (ExprKind::Text(_), _) => {
+                return Err(error(format!("`{}` takes a value here, and not text", builtin.name))
+                    .help("remove the quotes"));
+            }
+            (_, Kind::Interval) => {
+                return Err(error(format!("`{}` starts with an interval in quotes", builtin.name))
+                    .help("write `on(\"1h\", close)`"));
+            }
+            _ => return Ok(()),
+        };
+        if !self.intervals.contains(&interval) {
+            if self.intervals.len() == MAX_INTERVALS {
+                return Err(error(format!(
+                    "a strategy can have at most {MAX_INTERVALS} intervals"
+                )));
+            }
+            self.intervals.push(interval);
+        }
+        Ok(())
+    }
+
+    /// Checks that a value can be worked out on longer bars.
+    pub fn on_longer_bars(&self, node: NodeId, span: Span) -> Result<(), Diagnostic> {
+        if self.graph.varies(node) == Varies::Trading {
+            Err(Diagnostic::error(span, "`on` cannot read trade state")
+                .help("the account has values on the data's own bars: read it outside the `on`"))
+        } else if self.graph.reads_longer_bars(node) {
+            Err(Diagnostic::error(span, "`on` cannot read another `on`")
+                .help("put the two side by side, as in `on(\"1h\", close) > on(\"1d\", close)`"))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What a plan needs to be given: columns besides the bars' own, and values on longer bars.
+//!
+//! An expression on longer bars is a plan of its own. It runs first, once for each distinct value
+//! of its params, and leaves its whole series among the accounts. So tiles need not line up with
+//! the longer bars, and all that is left for each bar is to look its value up.
+
+use std::sync::Arc;
+
+use data::Bars;
+use vm::WORD;
+use vm::kernel::Kernel;
+
+use super::field::{Field, fields};
+use super::market::Market;
+use super::table::{Made, Makes};
+use crate::fixed::Fixed;
+use crate::graph::{Clock, Graph, Interval, NodeId, Timezone};
+use crate::timeline::{self, Frame, Unfit};
+
+/// A word for each bar.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Feed {
+    Input(String),
+    Clock(Clock, Option<Timezone>),
+    /// How many longer bars have closed, as a `u32`.
+    Closed(Frame),
+}
+
+impl Feed {
+    pub fn words(&self, bars: &Bars) -> Result<Vec<u32>, Unfit> {
+        let bits = |values: Vec<f32>| values.into_iter().map(f32::to_bits).collect();
+        Ok(match self {
+            Self::Input(name) => bits(timeline::filled(timeline::column(bars, name)?)),
+            Self::Clock(part, zone) => bits(bars.clock(*part, zone.as_ref())),
+            Self::Closed(frame) => {
+                let (longer, mut counts) = (frame.group(bars)?, Vec::with_capacity(bars.len()));
+                for (before, &closing) in (0..).zip(&longer.closings) {
+                    counts.resize(closing as usize, before);
+                }
+                counts.resize(bars.len(), longer.closings.len() as u32);
+                counts
+            }
+        })
+    }
+}
+
+/// Rows of one node on longer bars.
+#[derive(Debug)]
+pub struct LongerRows {
+    pub frame: Frame,
+    pub graph: Arc<Graph>,
+    pub node: NodeId,
+    /// Each row's params, one row after another.
+    pub values: Vec<f32>,
+    pub count: usize,
+    /// The longer bars that close within the plan's. It may be none.
+    pub bars: u32,
+    /// Where among the accounts the rows' series go, one after another.
+    pub at: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Outside {
+    /// Each must be in its series before a tile's steps run. None is read before the tile.
+    pub feeds: Vec<(Feed, u32)>,
+    /// These must be in place before the first tile.
+    pub longer: Vec<LongerRows>,
+}
+
+impl Market<'_> {
+    pub fn feed(&mut self, feed: Feed) -> Made {
+        let known = self.table.outside.feeds.iter().find(|(known, _)| *known == feed);
+        let id = known.map(|&(_, id)| id).unwrap_or_else(|| {
+            let id = self.table.series.add(1, 0);
+            self.table.outside.feeds.push((feed, id));
+            id
+        });
+        Made { id: id.into(), stage: 0 }
+    }
+
+    pub fn gather(&mut self, interval: Interval, node: NodeId) -> Made {
+        let (longer, _) =
+            self.timeline.frame(self.graph, interval).expect("the timeline covers the plan");
+        let bars = longer.closed_by(self.table.bars as usize - 1) as u32;
+        let (classes, at) = (self.classifier.of(self.graph.params(node)), self.table.account_words);
+        let count = classes.count();
+        let rows = (0..count).flat_map(|class| self.classifier.row(classes.first_row(class)));
+        let values = rows.copied().collect();
+        let graph = self.shared_graph.get_or_insert_with(|| self.graph.clone().into()).clone();
+        let frame = Frame::of(self.graph, interval);
+        let closed = self.feed(Feed::Closed(frame.clone()));
+        self.table.outside.longer.push(LongerRows { frame, graph, node, values, count, bars, at });
+
+        self.table.account_words += (count as u64 * u64::from(bars)).next_multiple_of(WORD.into());
+        // An arena that these overflow is refused when it is laid out.
+        let places = (0..count as u64).map(|class| (at + class * u64::from(bars)) as u32).collect();
+        let record = fields![&closed.id, &Field::new(classes, places), bars];
+        self.table.add(self.classifier, Kernel::Gather, &record, Makes::Series, 0)
+    }
+
+    /// The first formed bar of an input or an `on`.
+    pub fn formed_by_timeline(&self, id: NodeId) -> Field {
+        let classes = self.classifier.of(self.graph.params(id));
+        let mut fixed = Fixed::on(self.graph, [id], self.timeline);
+        let formed = (0..classes.count()).map(|class| {
+            fixed.set_row(self.classifier.row(classes.first_row(class)));
+            fixed.formed(id)
+        });
+        Field::new(classes.clone(), formed.collect())
+    }
+}

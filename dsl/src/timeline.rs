@@ -1,0 +1,162 @@
+//! What a strategy needs of the data besides prices: other columns, and longer bars.
+//!
+//! Both decide warm-ups, so those of such a strategy are only known once there are bars.
+
+use std::sync::Arc;
+
+use data::{Bars, Interval, Longer, Timezone};
+
+use crate::diagnostic::Span;
+use crate::graph::{Graph, Node, NodeId};
+use crate::program::Program;
+use crate::syntax::StatementKind;
+use crate::words::clip;
+
+/// One way to group bars into longer ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub interval: Interval,
+    pub zone: Option<Timezone>,
+}
+
+impl Frame {
+    pub fn of(graph: &Graph, interval: Interval) -> Self {
+        Self { interval, zone: graph.zone.clone() }
+    }
+
+    pub fn group(&self, bars: &Bars) -> Result<Longer, Unfit> {
+        Ok(bars.longer(self.interval, self.zone.as_ref())?)
+    }
+}
+
+/// Why a strategy cannot run on some bars.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unfit(String);
+
+impl From<data::Error> for Unfit {
+    fn from(error: data::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// The cells of the column that `input name` reads. Empty ones are NaN.
+///
+/// A header need not be a name of the language: `funding_rate` also finds `Funding Rate`.
+pub fn column<'a>(bars: &'a Bars, name: &str) -> Result<&'a [f32], Unfit> {
+    let plain = |text: &str| -> String {
+        text.chars().filter(|mark| mark.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    };
+    if let Some(values) = bars.column(name) {
+        return Ok(values);
+    }
+    let all = || bars.columns().iter();
+    let alike: Vec<_> = all().filter(|column| plain(&column.name) == plain(name)).collect();
+    let list = |columns: Vec<&data::Column>| {
+        let names: Vec<_> = columns.iter().map(|c| format!("`{}`", clip(&c.name))).collect();
+        names.join(", ")
+    };
+    let problem = match alike[..] {
+        [only] => return Ok(&only.values),
+        [] if bars.columns().is_empty() => {
+            "names no column of the bars, which have none besides the time, the prices and the volume".into()
+        }
+        [] => format!("names no column of the bars; their other columns are {}", list(all().collect())),
+        _ => format!("could be any of the columns {}; rename one of them", list(alike)),
+    };
+    Err(Unfit(format!("`input {}` {problem}", clip(name))))
+}
+
+/// An input's values: an empty cell repeats the last value, and is 0 before the first.
+pub fn filled(cells: &[f32]) -> Vec<f32> {
+    let mut last = 0.0;
+    let fill = |&cell: &f32| {
+        last = if cell.is_nan() { last } else { cell };
+        last
+    };
+    cells.iter().map(fill).collect()
+}
+
+impl Program {
+    /// Refuses bars that lack an input's column, or are too long for an interval.
+    pub fn check_bars(&self, bars: &Bars) -> Result<(), Unfit> {
+        let at = |span: Span| {
+            move |Unfit(why)| Unfit(format!("line {}: {why}", span.position(&self.source).0))
+        };
+        for statement in &self.tree.statements {
+            if let StatementKind::Input(name) = &statement.kind {
+                column(bars, &name.text).map_err(at(name.span))?;
+            }
+        }
+        self.tree.exprs().try_for_each(|(id, expr)| match *self.graph.node(self.node(id)) {
+            Node::Interval(interval) => {
+                bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
+            }
+            _ => Ok(()),
+        })
+    }
+}
+
+/// When inputs start and longer bars close, on one set of bars.
+#[derive(Debug, Default)]
+pub struct Timeline {
+    /// The first bar with a value, for each input.
+    starts: Vec<(String, u32)>,
+    frames: Vec<(Frame, Arc<Longer>, Timeline)>,
+}
+
+/// For want of bars. Inputs start at once and longer bars are no longer, so a warm-up is the least
+/// that it could be.
+pub static UNKNOWN: Timeline = Timeline { starts: Vec::new(), frames: Vec::new() };
+
+impl Timeline {
+    /// Takes in what `roots` read. `group` is [`Frame::group`], or a cache of it.
+    pub fn cover(
+        &mut self,
+        graph: &Graph,
+        roots: impl IntoIterator<Item = NodeId>,
+        bars: &Bars,
+        mut group: impl FnMut(&Frame) -> Result<Arc<Longer>, Unfit>,
+    ) -> Result<(), Unfit> {
+        let reached = graph.reached(roots);
+        let nodes = || graph.ids().filter(|id| reached[id.index()]).map(|id| graph.node(id));
+        for node in nodes() {
+            if let &Node::On { interval, .. } = node
+                && self.frame(graph, interval).is_none()
+            {
+                let frame = Frame::of(graph, interval);
+                self.frames.push((frame.clone(), group(&frame)?, Self::default()));
+            }
+        }
+        for node in nodes() {
+            if let Node::Input(name) = node {
+                self.note_start(name, bars, bars.len())?;
+                for (_, longer, timeline) in &mut self.frames {
+                    timeline.note_start(name, &longer.bars, longer.closings.len())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn note_start(&mut self, name: &str, bars: &Bars, count: usize) -> Result<(), Unfit> {
+        let first = column(bars, name)?[..count].iter().position(|cell| !cell.is_nan());
+        self.starts.push((name.into(), first.unwrap_or(count) as u32));
+        Ok(())
+    }
+
+    pub fn has_longer_bars(&self) -> bool {
+        !self.frames.is_empty()
+    }
+
+    pub(crate) fn start(&self, input: &str) -> u32 {
+        self.starts.iter().find(|(name, _)| name == input).map_or(0, |&(_, bar)| bar)
+    }
+
+    /// The longer bars of one of a graph's intervals, and their own timeline.
+    pub(crate) fn frame(&self, graph: &Graph, interval: Interval) -> Option<(&Longer, &Self)> {
+        let same = |frame: &Frame| frame.interval == interval && frame.zone == graph.zone;
+        let (_, longer, timeline) = self.frames.iter().find(|(frame, ..)| same(frame))?;
+        Some((longer, timeline))
+    }
+}

@@ -1,0 +1,66 @@
+//! Recurrences in which each bar says how much of the running value to keep.
+
+use super::recurrence::{Ema, Rule, Step, tile, word};
+use crate::job::{Running, Smooth};
+use crate::kernel::Job;
+use crate::lanes::Lanes;
+use crate::memory::{Memory, Span};
+use crate::op::Recurrence;
+
+/// Any of the scans. `KIND` is the number of its [`Recurrence`].
+struct Scan<const KIND: u32>;
+
+const CUM: u32 = Recurrence::Cum as u32;
+const BARS_SINCE: u32 = Recurrence::BarsSince as u32;
+const VALUE_WHEN: u32 = Recurrence::ValueWhen as u32;
+const AMA: u32 = Recurrence::Ama as u32;
+
+impl<const KIND: u32> Rule<1> for Scan<KIND> {
+    const INPUTS: usize = if KIND < VALUE_WHEN { 1 } else { 2 };
+    const WEIGHTED: bool = false;
+
+    #[inline(always)]
+    fn value(running: [f64; 1]) -> f32 {
+        Ema::value(running)
+    }
+
+    #[inline(always)]
+    fn step([a, b, _]: [f32; 3], seen: i32, _: f64, opening: bool) -> Step<1> {
+        let holds = (a != 0.0) & (seen > 0);
+        let (keep, add) = match KIND {
+            CUM => (if seen > 1 { 1.0 } else { 0.0 }, f64::from(a)),
+            BARS_SINCE if holds => (0.0, 0.0),
+            BARS_SINCE => (1.0, 1.0),
+            VALUE_WHEN if holds => (0.0, f64::from(b)),
+            VALUE_WHEN => (1.0, 0.0),
+            _ => {
+                let weight = if b < 0.0 { 0.0 } else { b };
+                let weight = if (weight > 1.0) | (seen < 1) | opening { 1.0 } else { weight };
+                return Ema::step([a, 0.0, 0.0], seen, weight.into(), opening);
+            }
+        };
+        Step { keep, add: [add] }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job) {
+    let (output, record): (_, Smooth) = (job.output, job.record.read(0));
+    match record.smoothing.kind {
+        CUM => tile::<L, Scan<CUM>, 1>(memory, output, record),
+        BARS_SINCE => tile::<L, Scan<BARS_SINCE>, 1>(memory, output, record),
+        VALUE_WHEN => tile::<L, Scan<VALUE_WHEN>, 1>(memory, output, record),
+        _ => tile::<L, Scan<AMA>, 1>(memory, output, record),
+    }
+}
+
+/// A scan of trade state on the word at `bar`. `earlier` is its first input, if it has two.
+#[inline(always)]
+pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, last: L) -> L {
+    match record.smoothing.kind {
+        CUM => word::<L, Scan<CUM>, 1>(record, row, bar, [last, last]),
+        BARS_SINCE => word::<L, Scan<BARS_SINCE>, 1>(record, row, bar, [last, last]),
+        VALUE_WHEN => word::<L, Scan<VALUE_WHEN>, 1>(record, row, bar, [earlier, last]),
+        _ => word::<L, Scan<AMA>, 1>(record, row, bar, [earlier, last]),
+    }
+}
