@@ -12,6 +12,7 @@ on_both_engines!(
     long_runs,
     longest_windows,
     largest_strategies,
+    many_longer_series,
     no_order_after_ruin,
     widest_steps,
     tiny_returns
@@ -98,6 +99,20 @@ fn largest_strategies(open: Open) {
             assert!(checked(open, &case).totals.trades > 0);
         }
     }
+}
+
+/// Thousands of `on`s are two plans here, and each row finds its own values in them.
+fn many_longer_series(open: Open) {
+    let term = |i| format!("+on(\"5m\", low{}+{i})", if i % 2 == 0 { "[n]" } else { "" });
+    let terms: String = (0..2000).map(term).collect();
+    let source = format!("param n = 1\nlet v = 0{terms}\nbuy when v > v[5]\nsell when v < v[5]");
+    let case = on_bars(&source, data::synthetic(70, 5).unwrap());
+    let case = Case { count: 3, values: vec![2.0, 0.0, 1.0], ..case };
+    assert!(checked(open, &case).totals.trades > 0);
+
+    let engine = open(&Limits::default());
+    let alone: Vec<_> = (0..3).map(|row| case.run(&engine, row).totals).collect();
+    case.assert_same_totals("run against sweep", &alone, &case.totals(&engine, &[case.rows()]));
 }
 
 /// The search for trades runs ahead of the ledger, which is what finds this ruin.

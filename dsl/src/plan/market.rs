@@ -14,7 +14,7 @@ use super::outside::Feed;
 use super::signal::Test;
 use super::table::{Made, Makes, Table};
 use crate::fixed;
-use crate::graph::{Graph, Node, NodeId, Varies, Window};
+use crate::graph::{Graph, Interval, Node, NodeId, Varies, Window};
 use crate::timeline::Timeline;
 
 /// A series or a mask, as it was some bars ago.
@@ -47,6 +47,8 @@ pub struct Market<'a> {
     pub timeline: &'a Timeline,
     /// A copy of the graph, for the work on longer bars.
     pub shared_graph: Option<Arc<Graph>>,
+    /// Where the plan has that work, by its interval and the params that it reads.
+    pub longer: FxHashMap<(Interval, u32), usize>,
     pub table: &'a mut Table,
     pub forms: Vec<Forms>,
     /// The masks of each pair that has been compared.
@@ -68,6 +70,7 @@ impl<'a> Market<'a> {
             needs,
             timeline,
             shared_graph: None,
+            longer: FxHashMap::default(),
             table,
             forms,
             compared: FxHashMap::default(),
@@ -76,12 +79,17 @@ impl<'a> Market<'a> {
 
     /// Plans every node that does not read trade state. `None` if the table fills up.
     pub fn compute(&mut self) -> Option<()> {
+        for (id, formed) in self.formed_by_timeline() {
+            self.forms[id.index()].formed = Some(formed);
+        }
         for id in self.graph.ids().filter(|&id| self.needs.of(id).reached) {
             let need = self.needs.of(id);
             if self.graph.varies(id) == Varies::Row {
                 self.forms[id.index()].fixed = Some(self.evaluate(id));
             }
-            self.forms[id.index()].formed = Some(self.first_formed(id));
+            if self.forms[id.index()].formed.is_none() {
+                self.forms[id.index()].formed = Some(self.first_formed(id));
+            }
             if need.logical && need.test {
                 self.forms[id.index()].test = Some(self.logical(id));
             }
@@ -137,9 +145,6 @@ impl<'a> Market<'a> {
 
     fn first_formed(&self, id: NodeId) -> Field {
         let node = self.graph.node(id);
-        if matches!(node, Node::Input(_) | Node::On { .. }) {
-            return self.formed_by_timeline(id);
-        }
         let inputs = self.formed(node.series_inputs());
         match fixed::span(node) {
             None => inputs,

@@ -166,6 +166,7 @@ impl Run<'_> {
         let (layout, bars) = (self.layout, self.plan.bars);
         let (engine, resident, plan, room) = (self.engine, self.resident, self.plan, self.room);
         engine.run_longer(resident, (plan, layout), self.arena(), room, watch)?;
+        let feeds = resident.feeds(plan)?;
         for start in (0..bars).step_by((layout.series_stride - layout.series_history) as usize) {
             if watch.cancelled() {
                 return Err(EngineError::Cancelled);
@@ -181,7 +182,7 @@ impl Run<'_> {
                 jobs: 0,
                 job_count: 0,
             };
-            resident.feed(plan, &launch, self.arena())?;
+            feeds.write(&launch, self.arena())?;
             // SAFETY: the workspace and the layout were made for this plan, whose bars are all
             // resident, and the tiles go in order.
             unsafe {

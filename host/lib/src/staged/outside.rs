@@ -65,18 +65,30 @@ impl Resident {
         Ok(timeline)
     }
 
-    /// Writes a plan's feeds for one tile.
-    pub(super) fn feed(&self, plan: &Plan, launch: &Launch, arena: &mut Store) -> Result<()> {
-        for (feed, id) in &plan.outside.feeds {
+    /// The words of each of a plan's feeds, in whole pages.
+    pub(super) fn feeds(&self, plan: &Plan) -> Result<Feeds> {
+        let words = |(feed, id): &(Feed, u32)| {
             let words = self.derived.feeds.get(feed, || {
                 let mut words = feed.words(&self.bars)?;
                 words.resize(words.len().next_multiple_of(PAGE as usize), 0);
                 Ok::<_, Unfit>(words)
-            })?;
+            });
+            Ok((*id, words?))
+        };
+        plan.outside.feeds.iter().map(words).collect::<Result<_>>().map(Feeds)
+    }
+}
+
+/// Each series, with its words for all the bars.
+pub(super) struct Feeds(Vec<(u32, Arc<Vec<u32>>)>);
+
+impl Feeds {
+    /// Writes one tile of each.
+    pub fn write(&self, launch: &Launch, arena: &mut Store) -> Result<()> {
+        self.0.iter().try_for_each(|(id, words)| {
             let at = id * launch.layout.series_stride + launch.layout.series_history;
-            arena.write(at as usize, &words[launch.start as usize..launch.end as usize])?;
-        }
-        Ok(())
+            arena.write(at as usize, &words[launch.start as usize..launch.end as usize])
+        })
     }
 }
 
@@ -119,12 +131,15 @@ impl Staged {
             let (bars, _) = self.longer(resident, &longer.frame, 0)?;
             let (graph, values, count) = (&*longer.graph, &longer.values[..], longer.count);
             let rows = Rows { graph, rules: &Rules::default(), values, count, warmup: None };
-            let request = Request { keep: &[longer.node], ..self.request(longer.bars) };
-            let first = layout.accounts as usize + longer.at as usize;
+            let request = Request { keep: &longer.nodes, ..self.request(longer.bars) };
             self.in_batches(&bars, &[rows], request, room, |run| {
                 run.tiles(&Terms::zeroed(), &Silent(watch), |run, tile| {
-                    let place = |row| first + row * longer.bars as usize + tile.start as usize;
-                    let places = run.plan.kept.iter().copied().zip(run.rows.clone().map(place));
+                    let places = run.rows.clone().flat_map(|row| {
+                        let first = (layout.accounts + tile.start) as usize;
+                        let first = first + row * longer.bars as usize;
+                        longer.places.iter().map(move |&at| first + at as usize)
+                    });
+                    let places = run.plan.kept.iter().copied().zip(places);
                     run.copy_series(places, tile.len(), arena)
                 })
             })?;
