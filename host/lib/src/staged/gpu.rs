@@ -16,10 +16,20 @@ const AMPLE: u64 = 1 << 30;
 
 /// Long, since the device idles while each launch's busiest rows finish.
 pub fn tile(device: &Device, plan: &Plan) -> u32 {
-    let jobs = plan.steps.iter().map(|step| step.job_count).max().unwrap_or(1);
+    let jobs = plan.steps.iter().map(|step| u64::from(step.job_count) * weight(step.kernel));
+    let jobs = jobs.max().unwrap_or(1);
     let words_a_bar = u64::from(plan.series) + u64::from(plan.masks) / 32;
-    let timely = LAUNCH * u64::from(device.multiprocessors()) / u64::from(jobs);
+    let timely = LAUNCH * u64::from(device.multiprocessors()) / jobs;
     timely.min(AMPLE / words_a_bar.max(1)).clamp(1 << 13, 1 << 21) as u32
+}
+
+/// How many ordinary jobs one may cost on a consumer card, which is slow at `f64`.
+fn weight(kernel: Kernel) -> u64 {
+    match kernel {
+        Kernel::Cci => 256,
+        Kernel::Follow => 16,
+        _ => 1,
+    }
 }
 
 /// # Safety
