@@ -19,6 +19,6 @@ pub mod syntax;
 pub mod timeline;
 pub mod words;
 
-pub use check::{compile, compile_expression};
+pub use check::{compile, compile_expression, compile_expression_with};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
 pub use program::{Expression, Param, Plot, Program, Require};

@@ -25,6 +25,7 @@ pub struct Program {
     pub(crate) nodes: Vec<NodeId>,
     pub(crate) bounds: Vec<Bound>,
     pub(crate) warnings: Diagnostics,
+    pub(crate) bound: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +67,11 @@ impl Program {
     /// In their declared order, which is that of the values in a row.
     pub fn params(&self) -> &[Param] {
         &self.params
+    }
+
+    /// The inputs of a lone expression, which no line declares.
+    pub fn bound(&self) -> &[String] {
+        &self.bound
     }
 
     pub fn warnings(&self) -> &Diagnostics {
@@ -133,7 +139,8 @@ impl Program {
         Ok(timeline)
     }
 
-    fn warmup_by(&self, row: &[f32], timeline: &Timeline) -> u32 {
+    /// The same on a timeline that covers the rules.
+    pub fn warmup_by(&self, row: &[f32], timeline: &Timeline) -> u32 {
         let mut fixed = Fixed::on(&self.graph, self.rules.nodes(), timeline);
         fixed.set_row(row);
         self.rules.nodes().map(|node| fixed.formed(node)).max().unwrap_or(0)

@@ -78,19 +78,37 @@ pub fn filled(cells: &[f32]) -> Vec<f32> {
 }
 
 impl Program {
-    /// Refuses bars that lack an input's column, or are too long for an interval.
-    pub fn check_bars(&self, bars: &Bars) -> Result<(), Unfit> {
+    /// Refuses bars that lack an input's column, or are too long for an interval. The inputs that
+    /// are `given` need no column, but have no values on longer bars.
+    pub fn check_bars(&self, bars: &Bars, given: &[(String, u32)]) -> Result<(), Unfit> {
         let at = |span: Span| {
             move |Unfit(why)| Unfit(format!("line {}: {why}", span.position(&self.source).0))
         };
+        let is_given = |name: &str| given.iter().any(|(known, _)| known == name);
         for statement in &self.tree.statements {
-            if let StatementKind::Input(name) = &statement.kind {
+            if let StatementKind::Input(name) = &statement.kind
+                && !is_given(&name.text)
+            {
                 column(bars, &name.text).map_err(at(name.span))?;
             }
+        }
+        for name in self.bound.iter().filter(|name| !is_given(name)) {
+            column(bars, name)?;
         }
         self.tree.exprs().try_for_each(|(id, expr)| match *self.graph.node(self.node(id)) {
             Node::Interval(interval) => {
                 bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
+            }
+            Node::On { input, .. } => {
+                let read =
+                    |(name, _): &&(String, _)| self.reaches([input], &Node::Input(name.clone()));
+                given.iter().find(read).map_or(Ok(()), |(name, _)| {
+                    Err(at(expr.span)(Unfit(format!(
+                        "`on` cannot read `{}`, which is bound on the engine; make it a column of \
+                         the bars, or use `on` in the indicator that computes it",
+                        clip(name)
+                    ))))
+                })
             }
             _ => Ok(()),
         })
@@ -102,14 +120,21 @@ impl Program {
 pub struct Timeline {
     /// The first bar with a value, for each input.
     starts: Vec<(String, u32)>,
+    /// How many of those were given, and are no columns.
+    given: usize,
     frames: Vec<(Frame, Arc<Longer>, Timeline)>,
 }
 
 /// For want of bars. Inputs start at once and longer bars are no longer, so a warm-up is the least
 /// that it could be.
-pub static UNKNOWN: Timeline = Timeline { starts: Vec::new(), frames: Vec::new() };
+pub static UNKNOWN: Timeline = Timeline { starts: Vec::new(), given: 0, frames: Vec::new() };
 
 impl Timeline {
+    /// One in which some inputs start at these bars.
+    pub fn given(starts: Vec<(String, u32)>) -> Self {
+        Self { given: starts.len(), starts, frames: Vec::new() }
+    }
+
     /// Takes in what `roots` read. `group` is [`Frame::group`], or a cache of it.
     pub fn cover(
         &mut self,
@@ -129,7 +154,9 @@ impl Timeline {
             }
         }
         for node in nodes() {
-            if let Node::Input(name) = node {
+            if let Node::Input(name) = node
+                && self.starts[..self.given].iter().all(|(given, _)| given != name)
+            {
                 self.note_start(name, bars, bars.len())?;
                 for (_, longer, timeline) in &mut self.frames {
                     timeline.note_start(name, &longer.bars, longer.closings.len())?;

@@ -1,8 +1,9 @@
 //! Memory on a GPU.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use cudarc::driver::sys::{CUdeviceptr, CUresult, CUstream};
+use cudarc::driver::sys::{self, CUdeviceptr, CUresult, CUstream};
 use cudarc::driver::{CudaContext, DriverError, result};
 
 use crate::driver::{During, GpuError};
@@ -29,13 +30,17 @@ impl Buffer {
         };
         let buffer = Self { context: context.clone(), address, words };
         // SAFETY: those are the bytes that were allocated.
-        let clear = |stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) };
-        buffer.finish(TASK, clear)?;
+        buffer
+            .finish(TASK, |stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) })?;
         Ok(buffer)
     }
 
     pub fn words(&self) -> usize {
         self.words
+    }
+
+    pub fn address(&self) -> u64 {
+        self.address
     }
 
     fn place(&self, at: usize, words: usize) -> CUdeviceptr {
@@ -62,19 +67,11 @@ impl Buffer {
         })
     }
 
-    /// Copies so many `words` for each pair of a place in `from` and a place here.
-    pub fn copy(
-        &mut self,
-        from: &Self,
-        mut places: impl Iterator<Item = (usize, usize)>,
-        words: usize,
-    ) -> Result<(), GpuError> {
-        self.finish("copying on the device", |stream| {
-            places.try_for_each(|(start, at)| {
-                let (to, from) = (self.place(at, words), from.place(start, words));
-                // SAFETY: both places have that many words, in buffers that outlive the copy.
-                unsafe { result::memcpy_dtod_async(to, from, 4 * words, stream) }
-            })
+    pub fn fill(&mut self, places: Range<usize>, word: u32) -> Result<(), GpuError> {
+        let place = self.place(places.start, places.len());
+        // SAFETY: the place has room for that many words.
+        self.finish("filling memory", |stream| unsafe {
+            sys::cuMemsetD32Async(place, word, places.len(), stream).result()
         })
     }
 

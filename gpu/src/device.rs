@@ -16,7 +16,7 @@ const PTX: &str = include_str!("../kernels.ptx");
 
 #[derive(Debug)]
 pub struct Device {
-    context: Arc<CudaContext>,
+    pub(crate) context: Arc<CudaContext>,
     /// In the order of [`Kernel::ALL`].
     kernels: Vec<CudaFunction>,
     name: String,
@@ -57,6 +57,10 @@ impl Device {
         &self.name
     }
 
+    pub fn index(&self) -> usize {
+        self.context.ordinal()
+    }
+
     pub fn multiprocessors(&self) -> u32 {
         self.multiprocessors
     }
@@ -68,10 +72,6 @@ impl Device {
 
     pub fn zeroed(&self, words: usize) -> Result<Buffer, GpuError> {
         Buffer::zeroed(&self.context, words)
-    }
-
-    pub fn owns(&self, buffer: &Buffer) -> bool {
-        buffer.context.ordinal() == self.context.ordinal()
     }
 
     /// Queues a kernel after those that this thread queued before.

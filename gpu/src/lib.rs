@@ -5,7 +5,9 @@
 mod buffer;
 mod device;
 mod driver;
+mod region;
 
 pub use buffer::Buffer;
 pub use device::{Buffers, Device};
 pub use driver::{DeviceInfo, GpuError, devices};
+pub use region::{Allocation, Region, Side};

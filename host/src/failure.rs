@@ -37,7 +37,7 @@ impl Failure {
     pub fn writing(place: impl AsRef<std::path::Path>, cause: &io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => data::Error::io("write", place.as_ref(), cause).into(),
+            _ => warpsweep::data::Error::io("write", place.as_ref(), cause).into(),
         }
     }
 }
@@ -53,8 +53,8 @@ impl From<warpsweep::Error> for Failure {
     }
 }
 
-impl From<data::Error> for Failure {
-    fn from(error: data::Error) -> Self {
+impl From<warpsweep::data::Error> for Failure {
+    fn from(error: warpsweep::data::Error) -> Self {
         warpsweep::Error::from(error).into()
     }
 }

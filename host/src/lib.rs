@@ -33,6 +33,8 @@ pub fn main(name: &'static str) -> ExitCode {
     #[cfg(target_os = "linux")]
     wsl::prefer_its_driver();
 
+    keep_freed_memory();
+
     let timings = Timings::start();
     let definition = || Cli::command().name(name).bin_name(name);
     let cli = Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|e| e.exit());
@@ -41,6 +43,16 @@ pub fn main(name: &'static str) -> ExitCode {
         timings.report();
     }
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// glibc gives freed memory back early, and touching it afresh costs a small sweep a tenth of its time.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only set thresholds, and no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+    }
 }
 
 #[cfg(test)]

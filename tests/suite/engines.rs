@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use dsl::graph::{NodeId, Varies};
 use dsl::plan::Rows;
 use vm::record::Totals;
-use warpsweep::staged::{EngineError, Limits, SeriesBlock, Staged, Trace};
+use warpsweep::staged::{EngineError, Limits, SeriesBlock, Staged, Trace, Wanted};
 use warpsweep::verify::{Backtest, Probe, same_totals};
 
 use crate::random::Case;
@@ -100,16 +100,8 @@ impl Case {
             }
         };
         let (resident, graph) = (engine.upload(&self.bars)?, self.program.graph());
-        engine.series(
-            &resident,
-            graph,
-            node,
-            &self.values,
-            self.count,
-            bars,
-            Some(&mut sink),
-            &(),
-        )?;
+        let wanted = Wanted { graph, node, values: &self.values, count: self.count, bars };
+        engine.series(&resident, &wanted, &mut sink, &())?;
         Ok(rows)
     }
 

@@ -14,6 +14,7 @@ mod corners;
 mod engines;
 mod equivalence;
 mod fuzz;
+mod library;
 mod obp;
 mod properties;
 mod random;

@@ -15,6 +15,7 @@ on_both_engines!(
     least_memory,
     any_shortcuts,
     any_other_rows,
+    any_earlier_calls,
     run_repeats_a_row
 );
 
@@ -135,6 +136,21 @@ fn any_other_rows(open: Open) {
         alone.reverse();
         case.assert_same_totals("backwards", &mixed[..case.count], &alone);
     });
+}
+
+/// Calls on the same bars leave series for each other.
+fn any_earlier_calls(open: Open) {
+    let reused = each_seed(100, |seed| {
+        let (case, other, engine) = (Case::new(seed), Case::new(!seed), open(&usual()));
+        let (bars, half) = (engine.upload(&case.bars).unwrap(), case.count.div_ceil(2));
+        let (all, theirs) = (case.rows(), other.rows());
+        for batch in [&[all, theirs][..], &[all.part(0, half)], &[theirs], &[all], &[theirs, all]] {
+            let found = case.expect(engine.totals(&bars, batch, &case.terms, &()));
+            case.assert_same_totals("after other calls", &found, &case.totals(&CPU, batch));
+        }
+        engine.meter().recalled.get() > 0
+    });
+    assert_common(&reused, 0.5, "reuse a series");
 }
 
 fn run_repeats_a_row(open: Open) {

@@ -124,6 +124,23 @@ records! {
         is_mask: u32,
     }
 
+    /// One [`crate::rank::step`] of ranking rows.
+    Rank {
+        step: u32,
+        rows: u32,
+        /// A [`crate::metric::kind`].
+        metric: u32,
+        min_trades: u32,
+        /// The bits of a [`crate::metric::Basis`].
+        basis: [u32; 6],
+        /// Where the arena has the lists that are read.
+        from: u32,
+        run: u32,
+        keep: u32,
+        /// Where the table has the starts of the cells.
+        cells: u32,
+    }
+
     /// The latest values of an expression of trade state, in the row's memory.
     Ring {
         at: u32,

@@ -3,8 +3,8 @@
 use crate::indicator::{cci, filter, path, recurrence, scan, window};
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
-use crate::stage::{compare, extremes, formula, gather, history, logic};
-use crate::{PAGE, broker};
+use crate::stage::{clean, compare, extremes, formula, gather, history, logic};
+use crate::{PAGE, broker, rank};
 
 /// Calls a macro with every kernel and the name of its entry point.
 #[macro_export]
@@ -14,7 +14,8 @@ macro_rules! with_kernels {
             Formula formula, Compare compare, Logic logic, Extremes extremes, Summarise summarise,
             SummariseMore summarise_more, Slide slide, SlideWide slide_wide, SlideMore slide_more,
             Cci cci, Smooth smooth, Scan scan, Follow follow,
-            Filter filter, Gather gather, History history, Trade trade, TradeLevels trade_levels,
+            Filter filter, Gather gather, History history, Clean clean, Rank rank,
+            Trade trade, TradeLevels trade_levels,
             TradeMoving trade_moving, TradeLive trade_live, TradeFull trade_full,
         }
     };
@@ -86,6 +87,8 @@ impl Kernel {
             Self::Scan => scan::run::<L>(memory, job),
             Self::Filter => filter::run::<L>(memory, job, page),
             Self::History => history::run::<L>(memory, job),
+            Self::Clean => clean::run::<L>(memory, page),
+            Self::Rank => rank::run::<L>(memory, job, page),
             Self::Trade => broker::run::<L, { broker::SIGNALS }>(memory, job),
             Self::TradeLevels => broker::run::<L, { broker::LEVELS }>(memory, job),
             Self::TradeMoving => broker::run::<L, { broker::MOVING }>(memory, job),

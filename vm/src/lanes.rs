@@ -97,6 +97,12 @@ pub trait Lanes:
         word * WORD + bits.trailing_zeros()
     }
 
+    /// Replaces each lane's value with what `f` makes of it.
+    #[inline(always)]
+    fn update<T: Copy>(values: &mut Self::Each<T>, mut f: impl FnMut(u32, T) -> T) {
+        *values = Self::each(|lane| f(lane, Self::own(values, lane)));
+    }
+
     /// What `f` gives in one lane, for all lanes.
     #[inline(always)]
     fn ask(lane: u32, f: impl Fn(u32) -> u32) -> u32 {

@@ -21,7 +21,9 @@ pub mod lanes;
 mod machine;
 pub mod math;
 pub mod memory;
+pub mod metric;
 pub mod op;
+pub mod rank;
 pub mod record;
 mod stage;
 

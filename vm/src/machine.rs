@@ -84,6 +84,12 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
         }
     }
 
+    /// Whether only the end is left, which is then not worth a dispatch.
+    #[inline(always)]
+    pub fn is_done(&self) -> bool {
+        self.next.action() == action::END
+    }
+
     #[inline(always)]
     fn operate<const CODE: u32>(&mut self, operand: &[L; N]) {
         if const { CODE < action::LOAD } {

@@ -52,7 +52,7 @@ pub fn planner(criterion: &mut Criterion) {
         let (graph, rules) = (strategy.program().graph(), strategy.program().rules());
         let rows = Rows { graph, rules, values: &values, count: ROWS as usize, warmup: None };
         group.bench_function(sample.name, |bencher| {
-            bencher.iter(|| plan(&[rows], &request, Vec::new()).unwrap())
+            bencher.iter(|| plan(&[rows], &request, Vec::new(), Default::default()).unwrap())
         });
     }
 }

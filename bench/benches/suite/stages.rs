@@ -1,7 +1,7 @@
 //! The engine's stages, each by a job that leaves the others almost nothing to do.
 
 use criterion::{Criterion, Throughput};
-use warpsweep::{Bound, Indicator, Market, Progress, Rows, Settings, Strategy, SweepOptions};
+use warpsweep::{Bound, Indicator, Market, Rows, Settings, Strategy, SweepOptions, ToDevice};
 
 use crate::slow_group;
 
@@ -21,11 +21,14 @@ pub fn series(criterion: &mut Criterion, market: &Market) {
         ("alma", "alma(close, n, 0.85, 6)"),
         ("arithmetic", "(close - open) * n / (high + low)"),
     ] {
-        let indicator =
-            Indicator::compile(source).unwrap().range("n", 1.0, SERIES.into(), Some(1.0));
+        let indicator = Indicator::compile(source)
+            .unwrap()
+            .range("n", 1.0, SERIES.into(), Some(1.0))
+            .bars(0..BARS);
         group.bench_function(name, |bencher| {
             bencher.iter(|| {
-                market.indicator_in_place(&indicator, 0..BARS, &Progress::default()).unwrap()
+                market.engine().forget();
+                market.indicator(&indicator, ToDevice).unwrap()
             });
         });
     }
@@ -56,7 +59,10 @@ pub fn broker(criterion: &mut Criterion, market: &Market) {
         settings.to = Some(Bound::Bar(bars));
         group.throughput(Throughput::Elements(ROWS * bars as u64));
         group.bench_function(name, |bencher| {
-            bencher.iter(|| market.sweep(&strategy, &settings, &options).unwrap());
+            bencher.iter(|| {
+                market.engine().forget();
+                market.sweep(&strategy, &settings, &options).unwrap()
+            });
         });
     }
 }

@@ -32,8 +32,20 @@ pub fn compile(source: &str) -> Result<Program, Diagnostics> {
 
 /// Compiles a lone expression. Its free names become params, in the order of their first use.
 pub fn compile_expression(source: &str) -> Result<Expression, Diagnostics> {
+    compile_expression_with(source, &[])
+}
+
+/// As [`compile_expression`], with some of the names taken as inputs.
+pub fn compile_expression_with(source: &str, inputs: &[&str]) -> Result<Expression, Diagnostics> {
     let (tree, root) = syntax::parse_expression(source)?;
     let mut lowering = Lowering::new(&tree, Diagnostics::new(source));
+    for &name in inputs {
+        let named = |kind: &ExprKind| matches!(kind, ExprKind::Name(used) if used == name);
+        let used = tree.exprs().find(|(_, expr)| named(&expr.kind));
+        let node = Some(lowering.graph.add(Node::Input(name.into())));
+        let span = used.map_or_else(Span::default, |(_, expr)| expr.span);
+        lowering.names.define(name, span, node, &mut lowering.errors);
+    }
     for (_, expr) in tree.exprs() {
         if let ExprKind::Name(name) = &expr.kind {
             lowering.declare_if_free(name, expr.span);
@@ -52,7 +64,11 @@ pub fn compile_expression(source: &str) -> Result<Expression, Diagnostics> {
             );
         }
     }
-    Ok(Expression { program: finish(source, &tree, lowering, Some(root))?, root })
+    let bound = inputs.iter().map(|&name| name.into()).collect();
+    Ok(Expression {
+        program: Program { bound, ..finish(source, &tree, lowering, Some(root))? },
+        root,
+    })
 }
 
 /// The checks that need the whole graph. `value` is the root of a lone expression.
@@ -77,6 +93,7 @@ fn finish(
         nodes: nodes.into_iter().flatten().collect(),
         bounds,
         warnings: Diagnostics::default(),
+        bound: Vec::new(),
     };
     bounds::check_declared(&program, &mut errors);
     if errors.is_empty() { Ok(program) } else { Err(errors) }

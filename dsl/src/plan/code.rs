@@ -21,6 +21,7 @@ pub struct Arguments {
     pub stage: u32,
     /// The places of the series among them.
     pub series: Vec<usize>,
+    pub reads_mask: bool,
 }
 
 impl Arguments {

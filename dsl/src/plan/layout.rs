@@ -6,7 +6,7 @@ use vm::memory::Layout;
 use vm::record::Totals;
 use vm::{PAGE, WORD};
 
-use super::Outside;
+use super::{Memo, Outside};
 
 /// The jobs of a batch of rows, and the order in which they run on each tile.
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Plan {
     pub table: Vec<u32>,
     pub steps: Vec<Step>,
     pub outside: Outside,
+    /// What the arena holds once this has run, if it does so as one tile.
+    pub memo: Memo,
     /// For each row, the series of each node that was to be kept.
     pub kept: Vec<u32>,
     /// For each row, the first series of its log, if that was asked for.

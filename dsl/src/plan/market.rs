@@ -259,6 +259,7 @@ impl<'a> Market<'a> {
             _ if self.needs.of(id).logical => {
                 let mask = self.mask_of(id);
                 arguments.stage = arguments.stage.max(mask.stage);
+                arguments.reads_mask = true;
                 Operand::Leaf(from::MASK, arguments.add([mask.id]))
             }
             _ => self.series_operand(&self.series(id).clone(), arguments),
@@ -291,6 +292,8 @@ impl<'a> Market<'a> {
     pub fn formula(&mut self, code: &Code, arguments: Arguments, makes: Makes) -> Made {
         let (code, spills) = code.assemble(&Room { slots: 0..FORMULA_SLOTS, spills: 0 });
         assert_eq!(spills, 0, "fusing stops at a depth that fits the slots");
+        let computed = makes == Makes::Series && !arguments.reads_mask;
+        let makes = if computed { Makes::Computed(code.len() as u32) } else { makes };
         let mut record = arguments.fields;
         record.insert(0, self.table.constant(code).into());
         let reads: Vec<_> = arguments.series.iter().map(|place| place + 1).collect();

@@ -13,6 +13,7 @@ mod indicator;
 mod layout;
 mod live;
 mod market;
+mod memo;
 mod needs;
 mod outside;
 mod queue;
@@ -22,6 +23,7 @@ mod signal;
 mod table;
 
 pub use layout::{Plan, Step, Tiles};
+pub use memo::Memo;
 pub use outside::{Feed, LongerRows, Outside};
 
 use crate::graph::{Graph, NodeId, Rules};
@@ -69,17 +71,26 @@ pub struct Shortcuts {
     pub skip_words: bool,
     /// Jobs are sorted for the caches, and busy rows start first.
     pub reorder: bool,
+    /// Series that the last call left whole are not made again.
+    pub recall: bool,
 }
 
 impl Default for Shortcuts {
     fn default() -> Self {
-        Self { share: true, fuse: true, split_rules: true, skip_words: true, reorder: true }
+        Self {
+            share: true,
+            fuse: true,
+            split_rules: true,
+            skip_words: true,
+            reorder: true,
+            recall: true,
+        }
     }
 }
 
 impl Shortcuts {
     /// Each shortcut's name, with the settings in which it alone is off.
-    pub fn each_off() -> [(&'static str, Self); 5] {
+    pub fn each_off() -> [(&'static str, Self); 6] {
         let all = Self::default();
         [
             ("share", Self { share: false, ..all }),
@@ -87,6 +98,7 @@ impl Shortcuts {
             ("split_rules", Self { split_rules: false, ..all }),
             ("skip_words", Self { skip_words: false, ..all }),
             ("reorder", Self { reorder: false, ..all }),
+            ("recall", Self { recall: false, ..all }),
         ]
     }
 }
@@ -110,9 +122,10 @@ pub struct Request<'a> {
 }
 
 /// Plans a batch, whose rows are numbered in the order given. `None` asks for fewer rows.
-/// The table is built in `spare`, since fresh memory costs more to touch than to fill.
-pub fn plan(batch: &[Rows], request: &Request, spare: Vec<u32>) -> Option<Plan> {
-    let mut table = Table::new(request, spare);
+/// The table is built in `spare`, since fresh memory costs more to touch than to fill. The plan's
+/// arena must already hold the series of `memo`.
+pub fn plan(batch: &[Rows], request: &Request, spare: Vec<u32>, memo: Memo) -> Option<Plan> {
+    let mut table = Table::new(request, spare, memo);
     let (mut kept, mut logs) = (Vec::new(), Vec::new());
     for rows in batch.iter().filter(|rows| rows.count > 0) {
         let parts = Parts::new(rows, request);

@@ -72,7 +72,8 @@ impl Market<'_> {
     pub fn feed(&mut self, feed: Feed) -> Made {
         let known = self.table.outside.feeds.iter().find(|(known, _)| *known == feed);
         let id = known.map(|&(_, id)| id).unwrap_or_else(|| {
-            let id = self.table.series.add(1, 0);
+            let recalled = self.table.memo.recall_feed(&feed, self.table.series.count());
+            let id = recalled.unwrap_or_else(|| self.table.series.add(1, 0));
             self.table.outside.feeds.push((feed, id));
             id
         });

@@ -12,6 +12,7 @@ use super::classes::{Classes, Classifier, Kind};
 use super::field::Field;
 use super::history::Outputs;
 use super::layout::{Plan, Step, Tiles};
+use super::memo::{Job, Memo};
 use super::queue::Queue;
 use super::{Outside, Request, Shortcuts};
 
@@ -28,6 +29,8 @@ pub struct Made {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Makes {
     Series,
+    /// A series from so many words of code, which reads no mask.
+    Computed(u32),
     /// A series, and a mask for its own use, whose number ends the record.
     SeriesAndCarry,
     Masks(u32),
@@ -57,17 +60,22 @@ pub struct Table {
     pub rows: u32,
     pub account_words: u64,
     pub outside: Outside,
+    pub memo: Memo,
 }
 
 impl Table {
-    pub fn new(request: &Request, mut words: Vec<u32>) -> Self {
+    pub fn new(request: &Request, mut words: Vec<u32>, mut memo: Memo) -> Self {
         words.clear();
+        memo.start();
+        let mut series = Outputs::default();
+        series.add(memo.count(), 0);
         Self {
             words,
             limit: request.table_words,
             bars: request.bars,
             shortcuts: request.shortcuts,
-            series: Outputs::default(),
+            series,
+            memo,
             masks: Outputs::default(),
             known: HashTable::new(),
             constants: FxHashMap::default(),
@@ -164,8 +172,13 @@ impl Table {
         let jobs = self.jobs.entry((stage, kernel)).or_default();
         jobs.reserve(classes.count());
         let (outputs, each) = match makes {
-            Makes::Series | Makes::SeriesAndCarry => (&mut self.series, 1),
             Makes::Masks(count) => (&mut self.masks, count),
+            _ => (&mut self.series, 1),
+        };
+        // Masks are numbered afresh in each plan, so what reads one is not recalled.
+        let code = match makes {
+            Makes::Computed(words) => Some(words),
+            _ => (kernel != Kernel::Formula).then_some(0),
         };
         let (mut ids, mut next) = (Vec::with_capacity(classes.count()), outputs.count());
         let words = &mut self.words[..];
@@ -179,6 +192,11 @@ impl Table {
                 {
                     ids.push(words[job.place as usize]);
                     ready = ready.max(job.stage);
+                    continue;
+                }
+                let job = code.map(|code| Job { kernel, record: own, code });
+                if let Some(id) = job.and_then(|job| self.memo.recall(job, words, next)) {
+                    ids.push(id);
                     continue;
                 }
                 words.copy_within(place..place + stride, end);
@@ -235,6 +253,9 @@ impl Table {
         self.masks.history_jobs(true, &mut self.words, &mut histories);
         let all = |table: &mut Vec<u32>| table.extend(histories.values().flatten());
         let mut steps = vec![self.step(Kernel::History, Tiles::Later, all)];
+        let recalled = histories.remove(&0).unwrap_or_default();
+        steps.push(self.step(Kernel::History, Tiles::First, |table| table.extend(recalled)));
+        self.memo.history = self.memo.history.max(self.series.longest_history());
 
         let (mut jobs, sort) =
             (std::mem::take(&mut self.jobs).into_iter().peekable(), self.shortcuts.reorder);
@@ -254,9 +275,10 @@ impl Table {
             bars: self.bars,
             series: self.series.count(),
             masks: self.masks.count(),
-            series_history: self.series.longest_history(),
+            series_history: self.memo.history,
             mask_history: self.masks.longest_history(),
             account_words: self.account_words,
+            memo: self.memo,
             table: self.words,
         }
     }

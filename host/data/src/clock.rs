@@ -18,6 +18,7 @@ pub enum Clock {
 
 impl Bars {
     /// One part of each bar's time, in `zone` or else in UTC.
+    #[doc(hidden)]
     pub fn clock(&self, part: Clock, zone: Option<&Timezone>) -> Vec<f32> {
         let rules = zone.map_or(TimeZone::UTC, |zone| zone.rules.clone());
         let read = |&time: &i64| {

@@ -26,6 +26,7 @@ impl Bars {
     /// The clock decides that, and never the next timestamp: it is on the bar whose time plus the
     /// usual interval reaches the period's end, or else on the first bar after the period. A stray
     /// bar that comes in a period which has closed is left out, since it would change the past.
+    #[doc(hidden)]
     pub fn longer(&self, interval: Interval, zone: Option<&Timezone>) -> Result<Longer> {
         self.check_longer(interval)?;
         let (own, rules, times) = (self.interval(), rules_for(interval, zone), self.time());
@@ -51,6 +52,7 @@ impl Bars {
     }
 
     /// Refuses an interval that is shorter than these bars'.
+    #[doc(hidden)]
     pub fn check_longer(&self, interval: Interval) -> Result<()> {
         let own = self.interval();
         if interval.micros() < own.micros() {

@@ -7,6 +7,7 @@ use crate::{Bars, Interval};
 
 /// A stretch in which one or more bars are absent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Gap {
     /// The time of the bar before it.
     pub after: i64,

@@ -21,6 +21,9 @@ pub enum Error {
     /// The work cannot be cut small enough for the memory limit.
     #[error("{0}")]
     MemoryLimit(String),
+    /// A result or the work does not fit in what is left. The engine is as it was.
+    #[error("{0}")]
+    OutOfMemory(String),
     /// No GPU can be used, or the one in use failed.
     #[error("{0}")]
     Gpu(String),
@@ -66,6 +69,7 @@ impl From<EngineError> for Error {
         match error {
             EngineError::Cancelled => Self::Cancelled,
             EngineError::MemoryLimit { .. } => Self::MemoryLimit(error.to_string()),
+            EngineError::OutOfMemory(why) => Self::OutOfMemory(why),
             EngineError::Unfit(unfit) => unfit.into(),
             EngineError::Gpu(..) => Self::Gpu(error.to_string()),
             _ => Self::System(error.to_string()),

@@ -20,8 +20,18 @@
 //! assert_eq!(run.metrics.get(Metric::Sharpe), best.metrics.get(Metric::Sharpe));
 //! # Ok::<(), warpsweep::Error>(())
 //! ```
+//!
+//! To keep data on a GPU between steps, name [`ToDevice`] as the target of an
+//! [`indicator`](Market::indicator) or a [sweep](Market::sweep_rows), and pass [`View`]s along.
+//! [`Engine::usage`] shows what has moved.
+#![warn(missing_docs)]
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
 
 mod bars;
+pub mod data;
 mod dice;
 mod engine;
 mod error;
@@ -31,35 +41,49 @@ mod metrics;
 mod progress;
 mod report;
 mod run;
+mod series;
 mod settings;
 mod strategy;
 mod sweep;
+mod target;
 mod validation;
 
 #[doc(hidden)]
 pub mod reference;
 #[doc(hidden)]
 pub mod staged;
+/// Plumbing that the programs of this workspace share with the library.
+#[doc(hidden)]
+pub mod support {
+    pub use ::data::{AtomicFile, write_atomically};
+    #[cfg(feature = "formats")]
+    pub use ::data::{ParquetWriter, Values};
+    pub use dsl::limits::MAX_ROWS;
+    pub use dsl::space::{Overrides, ParamRange};
+    pub use dsl::words;
+}
 #[doc(hidden)]
 pub mod verify;
 #[doc(hidden)]
 pub mod workloads;
 
+pub use ::data::{Bars, Bound};
 pub use bars::{read_bars, read_bars_with, synthetic_bars};
-#[cfg(feature = "formats")]
-pub use data::fetch;
-pub use data::{Bars, Bound, Interval, Loaded, ReadOptions, Timezone};
-pub use engine::{Device, Engine, EngineKind, EngineOptions, devices};
+pub use engine::{Device, Engine, EngineKind, EngineOptions, Usage, devices};
 pub use error::{Error, Result};
-pub use indicator::{Indicator, Series};
+pub use indicator::Indicator;
 pub use market::Market;
 pub use metrics::{Metric, Metrics};
 pub use progress::Progress;
 pub use report::Report;
 pub use run::{Reason, Run, Side, Trade};
+pub use series::{DeviceSeries, Series, View};
 pub use settings::Settings;
-pub use strategy::Strategy;
-pub use sweep::{Batch, Filter, HeatMap, Objective, Row, Rows, Spread, Sweep, SweepOptions};
+pub use strategy::{Export, Outline, Param, Stage, Step, Strategy};
+pub use sweep::{
+    Batch, DeviceSweep, Filter, HeatMap, Objective, Row, Rows, Spread, Sweep, SweepOptions,
+};
+pub use target::{Target, ToDevice, ToHost};
 pub use validation::{
     Bootstrap, Choice, Conclusion, Deflated, Excursion, Finding, Fold, Length, Neighbours,
     Permutation, Robustness, Split, Trials, Verdict, WalkForward, WalkOptions,

@@ -1,17 +1,19 @@
 //! Bars on an engine, and the two calls in which the engines differ.
 
 use std::fmt;
+use std::ops::Range;
 
 use dsl::Program;
-use dsl::graph::Column;
+use dsl::graph::{Column, Node};
 use dsl::plan::Rows;
 use rayon::prelude::*;
 use vm::record::{Totals, Trade};
 
+use crate::engine::split;
 use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
-use crate::staged::{Resident, Watch};
-use crate::{Bars, Engine, EngineKind, Progress, reference};
+use crate::staged::{KeptTotals, Resident, Watch};
+use crate::{Bars, Engine, EngineKind, Progress, View, reference};
 
 /// The reference is slow, and a batch's rows are lost if it is cancelled.
 const REFERENCE_ROWS_A_THREAD: usize = 8;
@@ -20,24 +22,61 @@ const REFERENCE_ROWS_A_THREAD: usize = 8;
 pub struct Market {
     engine: Engine,
     bars: Bars,
-    /// The reference reads the bars as they are.
-    resident: Option<Resident>,
+    /// One for each joined engine, and none for the reference, which reads the bars as they are.
+    residents: Vec<Resident>,
 }
 
 impl Market {
     pub(crate) fn new(engine: &Engine, bars: &Bars) -> Result<Self> {
-        let resident = match engine.kind() {
-            EngineKind::Reference => None,
-            EngineKind::Cpu | EngineKind::Gpu => Some(engine.staged().upload(bars)?),
-        };
-        Ok(Self { engine: engine.clone(), bars: bars.clone(), resident })
+        let parts = engine.parts().filter(|_| engine.kind() != EngineKind::Reference);
+        let residents = parts.map(|part| part.upload(bars)).collect::<Result<_, _>>()?;
+        Ok(Self { engine: engine.clone(), bars: bars.clone(), residents })
     }
 
-    /// Other bars in place of these, in the same memory where they fit it.
-    pub(crate) fn replaced(self, bars: &Bars) -> Result<Self> {
-        let Self { engine, resident, .. } = self;
-        let resident = resident.map(|old| engine.staged().upload_over(Some(old), bars));
-        Ok(Self { resident: resident.transpose()?, engine, bars: bars.clone() })
+    /// The same bars, with a series that a strategy reads after `input name`, in place of any
+    /// column of that name. Its first valid bar counts toward the warm-up.
+    ///
+    /// The series is one row on all of the bars. It is copied within the engine's memory, so the
+    /// new market does not borrow it.
+    ///
+    /// ```
+    /// use warpsweep::{Engine, Indicator, Settings, Strategy, ToDevice};
+    ///
+    /// let market = Engine::cpu()?.upload(&warpsweep::synthetic_bars(1_000, 1)?)?;
+    /// let strength = market.indicator(&Indicator::compile("rsi(close, 14)")?, ToDevice)?;
+    /// let market = market.with_input("strength", strength.view())?;
+    /// let strategy = Strategy::compile("input strength\nenter_long when strength < 30")?;
+    /// assert_eq!(market.run(&strategy, &Settings::default())?.warmup, 14);
+    /// # Ok::<(), warpsweep::Error>(())
+    /// ```
+    pub fn with_input(&self, name: &str, series: View) -> Result<Self> {
+        series.check(name, &self.engine, &(0..self.bars.len()))?;
+        if series.rows() != 1 {
+            let rows = series.rows();
+            return Err(input!(
+                "expected one row as `{name}`, found {rows}; choose one with `row`"
+            ));
+        }
+        let (engine, mut bars) = (self.engine.clone(), self.bars.clone());
+        let Some((first, others)) = self.residents.split_first() else {
+            let mut columns: Vec<_> =
+                bars.columns().iter().filter(|c| c.name != name).cloned().collect();
+            columns.push(data::Column { name: name.into(), values: series.column()? });
+            bars = bars.with_columns(columns)?;
+            return Ok(Self { engine, bars, residents: Vec::new() });
+        };
+        let mut residents = vec![engine.bind(first, name, series)?];
+        // Joined engines share no memory, so the rest get it through the host.
+        let column = if others.is_empty() { Vec::new() } else { series.column()? };
+        for (part, resident) in engine.parts().skip(1).zip(others) {
+            let mut copy = part.matrix(1, column.len())?;
+            copy.write(0, 0, &column)?;
+            // SAFETY: the copy is in that engine's memory.
+            residents.push(unsafe {
+                part.with_input(resident, name, (copy.block(), series.first_row().1), false)
+            }?);
+        }
+        Ok(Self { engine, bars, residents })
     }
 
     /// The engine that holds the bars.
@@ -51,7 +90,22 @@ impl Market {
     }
 
     pub(crate) fn resident(&self) -> Option<&Resident> {
-        self.resident.as_ref()
+        self.residents.first()
+    }
+
+    /// Refuses to go on if the program reads a bound input, since `what` would lose it.
+    pub(crate) fn check_unbound(&self, program: &Program, what: &str) -> Result<()> {
+        let graph = program.graph();
+        let is_read =
+            |name: &String| graph.ids().any(|id| *graph.node(id) == Node::Input(name.clone()));
+        match self.resident().into_iter().flat_map(Resident::given).find(|(name, _)| is_read(name))
+        {
+            Some((name, _)) => Err(input!(
+                "`{name}` is bound on the engine, and cannot be {what} with the bars; make it a \
+                 column of them, or compute it in the strategy"
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Refuses code that `reads` a column which the bars lack.
@@ -64,8 +118,8 @@ impl Market {
 
     /// Refuses a program whose inputs or longer bars cannot be had from these bars.
     pub(crate) fn check_outside(&self, program: &Program) -> Result<()> {
-        program.check_bars(&self.bars)?;
-        if self.resident.is_none() {
+        program.check_bars(&self.bars, &self.resident().map_or_else(Vec::new, Resident::given))?;
+        if self.residents.is_empty() {
             // The reference takes it as given that the bars can be grouped.
             program.timeline(program.graph().ids(), &self.bars)?;
         }
@@ -79,8 +133,9 @@ impl Market {
 
     /// How many rows to give [`totals`](Self::totals) at once.
     pub(crate) fn batch_rows(&self, settings: &Resolved) -> usize {
-        match self.resident {
-            Some(_) => self.engine.staged().batch_rows(settings.terms.to as usize).max(1),
+        let bars = settings.terms.to as usize;
+        match self.resident() {
+            Some(_) => self.engine.parts().map(|part| part.batch_rows(bars).max(1)).sum(),
             None => REFERENCE_ROWS_A_THREAD * self.engine.install(rayon::current_num_threads),
         }
     }
@@ -96,10 +151,11 @@ impl Market {
     ) -> Result<Vec<Totals>> {
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
-        if let Some(resident) = &self.resident {
+        if !self.residents.is_empty() {
             let rows =
                 Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };
-            return Ok(self.engine.staged().totals(resident, &[rows], &terms, progress)?);
+            let parts: Vec<_> = self.engine.parts().zip(&self.residents).collect();
+            return Ok(split::totals(&parts, &rows, &terms, progress)?);
         }
         let width = program.params().len();
         let interpret = |row: usize| {
@@ -114,6 +170,36 @@ impl Market {
         self.engine.install(|| (0..count).into_par_iter().map(interpret).collect())
     }
 
+    /// As [`totals`](Self::totals), into these rows of `kept`.
+    pub(crate) fn keep_totals(
+        &self,
+        program: &Program,
+        values: &[f32],
+        rows: Range<usize>,
+        settings: &Resolved,
+        progress: &Progress,
+        kept: &mut KeptTotals,
+    ) -> Result<()> {
+        let (first, count) = (rows.start, rows.len());
+        let [resident] = &self.residents[..] else {
+            return Ok(
+                kept.write(first, &self.totals(program, values, count, settings, progress)?)?
+            );
+        };
+        self.check_outside(program)?;
+        let Resolved { terms, warmup, .. } = *settings;
+        let rows = Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };
+        Ok(self.engine.staged().keep_totals(resident, (&rows, &terms), progress, (kept, first))?)
+    }
+
+    /// The first bar on which a row's entry signals count.
+    pub(crate) fn warmup(&self, program: &Program, row: &[f32]) -> Result<u32> {
+        let Some(resident) = self.resident() else {
+            return Ok(program.warmup_on(row, &self.bars)?);
+        };
+        Ok(program.warmup_by(row, &resident.timeline(program.graph(), program.rules().nodes())?))
+    }
+
     /// One row's sums, trades and equity curve.
     pub(crate) fn trace(
         &self,
@@ -123,7 +209,7 @@ impl Market {
     ) -> Result<(Totals, Vec<Trade>, Vec<f64>)> {
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
-        let Some(resident) = &self.resident else {
+        let Some(resident) = self.resident() else {
             let outcome = reference::run(program, &self.bars, values, &terms, warmup);
             return Ok((outcome.totals, outcome.trades, outcome.equity));
         };

@@ -1,19 +1,14 @@
-//! The figures by which a backtest is judged, each worked out from the broker's sums.
-//!
-//! Everything here is `libm` or a single IEEE operation, so equal sums give equal bits on any
-//! machine. `docs/broker.md` has the definitions.
+//! The figures by which a backtest is judged. Their formulas are in `vm::metric`.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use vm::record::{Terms, Totals};
+pub(crate) use vm::metric::Basis;
+use vm::metric::kind;
+use vm::record::Totals;
 
 use crate::error::{Error, input, suggestion};
-
-/// The engines add up returns in `f32` over short stretches, so a variance below this share of
-/// the sum of squares cannot be told from 0.
-const VARIANCE_FLOOR: f64 = 1e-6;
 
 /// One of the figures in [`Metrics`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +57,24 @@ impl Metric {
         Self::Ruined,
     ];
 
+    #[inline]
+    pub(crate) fn kind(self) -> u32 {
+        match self {
+            Self::FinalEquity => kind::FINAL_EQUITY,
+            Self::TotalReturn => kind::TOTAL_RETURN,
+            Self::Cagr => kind::CAGR,
+            Self::Sharpe => kind::SHARPE,
+            Self::Sortino => kind::SORTINO,
+            Self::MaxDrawdown => kind::MAX_DRAWDOWN,
+            Self::Calmar => kind::CALMAR,
+            Self::Trades => kind::TRADES,
+            Self::WinRate => kind::WIN_RATE,
+            Self::ProfitFactor => kind::PROFIT_FACTOR,
+            Self::Exposure => kind::EXPOSURE,
+            Self::Ruined => kind::RUINED,
+        }
+    }
+
     /// The name in flags, JSON and CSV.
     pub fn name(self) -> &'static str {
         match self {
@@ -98,20 +111,6 @@ impl FromStr for Metric {
     }
 }
 
-/// What turns sums into metrics, and is the same for every row of a sweep.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Basis {
-    cash: f64,
-    bars: f64,
-    bars_per_year: f64,
-}
-
-impl Basis {
-    pub fn new(terms: &Terms, bars_per_year: f64) -> Self {
-        Self { cash: terms.cash, bars: f64::from(terms.to - terms.from), bars_per_year }
-    }
-}
-
 /// A backtest's figures. One that is undefined or not finite is `None`.
 ///
 /// Each is worked out when asked for, so ranking a sweep pays for only one of them.
@@ -129,38 +128,13 @@ impl Metrics {
     /// Any metric, as a number.
     #[inline]
     pub fn get(&self, metric: Metric) -> Option<f64> {
-        let Self { totals, basis } = self;
-        // Nothing can fill on the first bar, so its close is the starting point.
-        let returns = basis.bars - 1.0;
-        let annualised = |ratio: f64| ratio * basis.bars_per_year.sqrt();
-        let value = match metric {
-            Metric::FinalEquity => totals.final_equity,
-            Metric::TotalReturn => totals.final_equity / basis.cash - 1.0,
-            Metric::Cagr => {
-                libm::pow(totals.final_equity / basis.cash, basis.bars_per_year / returns) - 1.0
-            }
-            Metric::Sharpe => annualised(self.sharpe_a_bar()?),
-            Metric::Sortino => {
-                annualised(totals.returns / returns / (totals.downside_squares / returns).sqrt())
-            }
-            Metric::MaxDrawdown => totals.max_drawdown,
-            Metric::Calmar => self.get(Metric::Cagr)? / totals.max_drawdown,
-            Metric::Trades => totals.trades.into(),
-            Metric::WinRate => f64::from(totals.wins) / f64::from(totals.trades),
-            Metric::ProfitFactor => totals.gains / totals.losses,
-            Metric::Exposure => f64::from(totals.exposed_bars) / basis.bars,
-            Metric::Ruined => self.ruined().into(),
-        };
-        value.is_finite().then_some(value)
+        self.basis.metric(metric.kind(), &self.totals, f64::sqrt)
     }
 
     /// The Sharpe ratio before it is annualised.
     #[inline]
     pub(crate) fn sharpe_a_bar(&self) -> Option<f64> {
-        let (totals, returns) = (&self.totals, self.basis.bars - 1.0);
-        let spread = totals.squares - totals.returns * totals.returns / returns;
-        let ratio = totals.returns / returns / (spread / (returns - 1.0)).sqrt();
-        (returns >= 2.0 && spread > VARIANCE_FLOOR * totals.squares).then_some(ratio)
+        self.basis.sharpe_a_bar(&self.totals, f64::sqrt)
     }
 
     pub(crate) fn totals(&self) -> &Totals {

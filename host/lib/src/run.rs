@@ -130,7 +130,7 @@ impl Market {
         let settings = settings.resolve(self.bars())?;
         let params = strategy.space()?.row()?;
         let (totals, trades, equity) = self.trace(program, &params, &settings)?;
-        let warmup = settings.warmup.map_or_else(|| program.warmup_on(&params, self.bars()), Ok)?;
+        let warmup = settings.warmup.map_or_else(|| self.warmup(program, &params), Ok)?;
         Ok(Run {
             metrics: Metrics::new(totals, settings.basis),
             trades: trades.into_iter().map(Trade::of).collect(),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use data::{Bars, Columns, DateFormat, Decimal, Interval, Loaded, ReadOptions, Timezone};
+use warpsweep::Bars;
+use warpsweep::data::{Columns, DateFormat, Decimal, Interval, Loaded, ReadOptions, Timezone};
 
 use super::units;
 use crate::console;
@@ -60,7 +61,7 @@ impl DataArgs {
         if let Some(flag) = self.reading.flag_for_a_file() {
             return Err(input!("{flag} says how to read a file, so it needs --data FILE"));
         }
-        let bars = data::synthetic(self.bars.unwrap_or(synthetic), SYNTHETIC_SEED)?;
+        let bars = warpsweep::synthetic_bars(self.bars.unwrap_or(synthetic), SYNTHETIC_SEED)?;
         let count = text::count(bars.len() as u64);
         console::note(format_args!("using {count} synthetic bars; --data FILE reads real ones"));
         match self.reading.resample {
@@ -119,7 +120,7 @@ impl ReadArgs {
         options.columns.clone_from(&self.columns);
         options.interval = self.interval;
         options.sheet.clone_from(&self.sheet);
-        let loaded = data::read(path, &options)?;
+        let loaded = warpsweep::read_bars_with(path, &options)?;
         loaded.notes.iter().for_each(console::note);
         loaded.warnings.iter().for_each(console::warn);
         Ok(loaded)

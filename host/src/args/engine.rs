@@ -13,9 +13,9 @@ use crate::timings::Timings;
 #[derive(Args)]
 #[command(next_help_heading = "Engine")]
 pub struct ResourceArgs {
-    /// Which GPU, as `devices` numbers them [default: the first usable one]
-    #[arg(long, value_name = "N", value_parser = units::whole::<usize>)]
-    device: Option<usize>,
+    /// Which GPU, as `devices` numbers them, or `all` to split a sweep [default: the first usable]
+    #[arg(long, value_name = "N", value_parser = device)]
+    device: Option<Device>,
     /// CPU threads [default: one a core]
     #[arg(long, value_name = "N", value_parser = units::count::<usize>)]
     threads: Option<usize>,
@@ -24,12 +24,29 @@ pub struct ResourceArgs {
     memory: Option<u64>,
 }
 
+#[derive(Clone, Copy)]
+enum Device {
+    One(usize),
+    All,
+}
+
+fn device(text: &str) -> Result<Device, &'static str> {
+    match text {
+        "all" => Ok(Device::All),
+        _ => units::whole(text).map(Device::One).map_err(|_| "expected a GPU's number, or `all`"),
+    }
+}
+
 impl ResourceArgs {
     pub fn options(&self, kind: Option<EngineKind>) -> EngineOptions {
         let mut options = EngineOptions::default();
         options.kind = kind;
-        (options.device, options.threads, options.memory) =
-            (self.device, self.threads, self.memory);
+        (options.threads, options.memory) = (self.threads, self.memory);
+        match self.device {
+            Some(Device::One(index)) => options.device = Some(index),
+            Some(Device::All) => options.all_devices = true,
+            None => {}
+        }
         options
     }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use data::AtomicFile;
+use warpsweep::support::AtomicFile;
 
 use crate::failure::{Failure, Result, input};
 use crate::output::file::refuse_overwrite;

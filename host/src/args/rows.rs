@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use dsl::space::Overrides;
-use dsl::words::{clip, closest};
+use warpsweep::support::Overrides;
+use warpsweep::support::words::{clip, closest};
 use warpsweep::{Metric, Rows, Strategy};
 
 use super::units;
@@ -53,9 +53,10 @@ impl RowArgs {
                 "--rows gives every row, so --range and --points cannot go with it"
             ));
         }
-        let defaults = strategy.space()?.defaults().to_vec();
+        let defaults = strategy.defaults()?;
         let in_file = |message| input!("{}: {message}", path.display());
-        let file = File::open(path).map_err(|cause| data::Error::io("read", path, &cause))?;
+        let file =
+            File::open(path).map_err(|cause| warpsweep::data::Error::io("read", path, &cause))?;
         let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::Headers).from_reader(file);
         let header = reader.headers().map_err(|error| unreadable(path, &error))?;
 
@@ -141,7 +142,7 @@ fn value(record: &csv::StringRecord, column: usize, name: &str) -> Result<f32, S
 
 fn unreadable(path: &Path, error: &csv::Error) -> Failure {
     let what = match error.kind() {
-        csv::ErrorKind::Io(cause) => return data::Error::io("read", path, cause).into(),
+        csv::ErrorKind::Io(cause) => return warpsweep::data::Error::io("read", path, cause).into(),
         csv::ErrorKind::UnequalLengths { expected_len, len, .. } => {
             format!(
                 "expected {}, as in the header, found {len}",

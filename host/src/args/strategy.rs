@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use dsl::space::{Overrides, ParamRange};
 use warpsweep::Strategy;
+use warpsweep::support::{Overrides, ParamRange};
 
 use super::units;
 use crate::console;
@@ -32,7 +32,7 @@ impl StrategyArg {
     pub fn source(&self) -> Result<(String, String)> {
         let source = match self.path() {
             Some(path) => Strategy::read_source(path)?,
-            None => self.load(Overrides::default())?.program().source().into(),
+            None => self.load(Overrides::default())?.source().into(),
         };
         Ok((self.strategy.display().to_string(), source))
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::args::{SetArgs, StrategyArg, units};
 use crate::console;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::output::{file, text};
 
 #[derive(clap::Args)]
@@ -26,10 +26,8 @@ impl Args {
     pub fn run(self) -> Result {
         let strategy = self.strategy.load(self.params.overrides())?;
         file::refuse_overwrite("exporting to", &self.file, self.strategy.path().as_slice())?;
-        let defaults = strategy.space()?.row().map_err(warpsweep::Error::from)?;
-        let export = dsl::obp::export(strategy.program(), &defaults, self.warmup)
-            .map_err(|errors| Failure::Diagnostics(errors.render(strategy.name(), false)))?;
-        data::write_atomically(&self.file, |file| file.write_all(&export.bytes))?;
+        let export = strategy.export(self.warmup)?;
+        warpsweep::support::write_atomically(&self.file, |file| file.write_all(&export.bytes))?;
         export.notes.into_iter().for_each(console::note);
         let size = text::counted(export.bytes.len() as u64, "byte");
         console::note(format_args!("wrote {size} to {}", self.file.display()));

@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
+use warpsweep::Strategy;
+
 use crate::args::StrategyArg;
 use crate::console;
-use crate::failure::{Failure, Result, input};
+use crate::failure::{Result, input};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,8 +23,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (name, source) = self.strategy.source()?;
-        let tidy = dsl::syntax::format(&source)
-            .map_err(|errors| Failure::Diagnostics(errors.render(&name, false)))?;
+        let tidy = Strategy::format(&name, &source)?;
         match self.strategy.path() {
             _ if tidy == source && (self.check || self.write) => Ok(()),
             _ if self.check => {
@@ -30,9 +31,9 @@ impl Args {
                 let line = 1 + lines.take_while(|(tidy, found)| tidy == found).count();
                 Err(input!("{name} is not formatted, from line {line}; --write formats it"))
             }
-            Some(path) if self.write => {
-                Ok(data::write_atomically(path, |file| file.write_all(tidy.as_bytes()))?)
-            }
+            Some(path) if self.write => Ok(warpsweep::support::write_atomically(path, |file| {
+                file.write_all(tidy.as_bytes())
+            })?),
             _ => tidy.strip_suffix('\n').map_or(Ok(()), console::print),
         }
     }

@@ -4,7 +4,6 @@ mod bench;
 mod check;
 mod data;
 mod devices;
-mod explain;
 mod export;
 mod fmt;
 mod indicator;

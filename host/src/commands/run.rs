@@ -80,7 +80,7 @@ struct Json<'a> {
 impl Args {
     pub fn run(self, timings: &Timings) -> Result {
         let strategy = timings.time("compile", || self.strategy.load(self.params.overrides()))?;
-        let row = strategy.space()?.row().map_err(warpsweep::Error::from)?;
+        let row = strategy.row()?;
         let settings = self.settings.settings()?;
         let inputs = [self.strategy.path(), self.data.path()];
         let outputs = [self.trades.as_deref(), self.equity.as_deref()];
@@ -229,8 +229,8 @@ fn trade_table(trades: &[Trade], bars: &Bars) -> String {
         let (excursion, percent) = (trade.excursion(bars), |x| text::fixed(x * 100.0, 2) + "%");
         vec![
             trade.side.name().into(),
-            data::format_time(bars.time()[trade.entry_bar]),
-            data::format_time(bars.time()[trade.exit_bar]),
+            warpsweep::data::format_time(bars.time()[trade.entry_bar]),
+            warpsweep::data::format_time(bars.time()[trade.exit_bar]),
             trade.reason.name().into(),
             text::significant(trade.entry_price, 6),
             text::significant(trade.exit_price, 6),

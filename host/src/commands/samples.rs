@@ -15,9 +15,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         if let Some(name) = self.name {
-            return console::print(Strategy::sample(&name)?.program().source().trim_end());
+            return console::print(Strategy::sample(&name)?.source().trim_end());
         }
-        let rows = dsl::samples::ALL.iter().map(|s| vec![s.name.into(), s.summary().into()]);
+        let rows = Strategy::samples().map(|name| {
+            [name].into_iter().chain(Strategy::about_sample(name)).map(Into::into).collect()
+        });
         console::print(text::table(["sample", "what it does"], 2, rows))
     }
 }

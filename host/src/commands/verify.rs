@@ -99,7 +99,7 @@ struct Report<'a> {
 
 impl Report<'_> {
     fn time(&self, bar: usize) -> Option<String> {
-        self.bars.time().get(bar).map(|&time| data::format_time(time))
+        self.bars.time().get(bar).map(|&time| warpsweep::data::format_time(time))
     }
 
     fn json(&self) -> Value {

@@ -18,7 +18,9 @@ pub fn line<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>) {
             Cell::F64(value) => number::float(out, value),
             Cell::Whole(value) => number::whole(out, value),
             Cell::Bool(value) => out.extend_from_slice(if value { b"true" } else { b"false" }),
-            Cell::Time(time) => out.extend_from_slice(data::format_time(time).as_bytes()),
+            Cell::Time(time) => {
+                out.extend_from_slice(warpsweep::data::format_time(time).as_bytes())
+            }
             Cell::Text(value) => text(out, value),
         }
     }

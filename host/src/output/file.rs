@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use data::AtomicFile;
 use rayon::prelude::*;
+use warpsweep::support::AtomicFile;
 
 use super::table::{Cell, Column};
 use super::{csv, json, parquet};

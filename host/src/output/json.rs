@@ -49,7 +49,7 @@ impl Serialize for Cell<'_> {
             Self::F64(value) => serializer.serialize_f64(value),
             Self::Whole(value) => serializer.serialize_u64(value),
             Self::Bool(value) => serializer.serialize_bool(value),
-            Self::Time(time) => serializer.serialize_str(&data::format_time(time)),
+            Self::Time(time) => serializer.serialize_str(&warpsweep::data::format_time(time)),
             Self::Text(text) => serializer.serialize_str(text),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use data::{AtomicFile, ParquetWriter, Values};
+use warpsweep::support::{AtomicFile, ParquetWriter, Values};
 
 use super::table::{Cell, Column, Kind};
 

@@ -106,7 +106,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
         let exits = self.truths(uses::EXIT + self.search.short, 0) & onward(cursor);
         signal = signal.min(word + exits.trailing_zeros());
         if near >> word_of(cursor) & 1 != 0
-            && self.visit(self.short(), word, cursor % WORD, signal + 1 - word)
+            && self.visit(self.short(), self.bars(word), cursor % WORD, signal + 1 - word)
         {
             return;
         }

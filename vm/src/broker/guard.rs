@@ -32,6 +32,7 @@ pub struct Bars<L> {
     pub first: u32,
     pub high: L,
     pub low: L,
+    pub trail: L,
 }
 
 /// The levels of one word, and the bars that reach them.
@@ -82,13 +83,12 @@ impl Guard {
     #[inline(always)]
     pub fn levels<L: Lanes, const MODE: Mode>(
         &self,
-        Bars { first: bar, high, low }: Bars<L>,
+        Bars { first: bar, high, low, trail }: Bars<L>,
         settings: Settings<L, MODE>,
         short: bool,
         first: i32,
     ) -> Levels<L> {
         let (entry, never) = (self.entry, L::splat(NEVER));
-        let trail = settings.trail(bar);
         let (worst, best) = if short { (high.map(|x| -x), low.map(|x| -x)) } else { (low, high) };
         let (mut stop, mut target, mut targeted, mut stopped) = (never, never, 0, 0);
         if settings.has_levels() {

@@ -34,46 +34,53 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     #[inline(always)]
     pub fn protect(&mut self, page: &Page<L>, signal: u32) -> bool {
         let (mut bar, end) = (self.search.cursor, page.end().min(signal + 1));
-        let near = self.arm(page);
         if !self.settings.stand_still() {
+            // The first bars are on their way while the guard waits for the entry's price.
+            let bars = self.bars(bar);
+            self.arm(page);
             // A loop for each side, since the choice costs a fifth of a visit.
             return if self.short() {
-                self.visit_all(end, true)
+                self.visit_all(bars, end, true)
             } else {
-                self.visit_all(end, false)
+                self.visit_all(bars, end, false)
             };
         }
+        let near = self.arm(page);
         loop {
             bar = first_in(near, bar);
             if bar >= end {
                 return false;
             }
-            if self.visit(self.short(), bar, 0, end - bar) {
+            if self.visit(self.short(), self.bars(bar), 0, end - bar) {
                 return true;
             }
             bar += WORD;
         }
     }
 
+    /// Starting at the entry, and not at its word, saves many a visit.
     #[inline(always)]
-    fn visit_all(&mut self, end: u32, short: bool) -> bool {
-        // Starting at the entry, and not at its word, saves many a visit.
-        let mut bar = self.search.cursor;
-        while !self.visit(short, bar, 0, end - bar) {
-            bar += WORD;
-            if bar >= end {
+    fn visit_all(&mut self, mut bars: Bars<L>, end: u32, short: bool) -> bool {
+        while !self.visit(short, bars, 0, end - bars.first) {
+            if bars.first + WORD >= end {
                 return false;
             }
+            bars = self.bars(bars.first + WORD);
         }
         true
     }
 
-    /// Looks at the 32 bars from `bar`, in the lanes from `first` to before `end`. Says whether the
+    #[inline(always)]
+    pub fn bars(&self, first: u32) -> Bars<L> {
+        let (high, low) = (self.highs.load(first), self.lows.load(first));
+        Bars { first, high, low, trail: self.settings.trail(first) }
+    }
+
+    /// Looks at 32 bars, in the lanes from `first` to before `end`. Says whether the
     /// trade ended.
     #[inline(always)]
-    pub fn visit(&mut self, short: bool, bar: u32, first: u32, end: u32) -> bool {
-        let (memory, end) = (self.account.memory, end.min(WORD));
-        let bars = Bars { first: bar, high: self.highs.load(bar), low: self.lows.load(bar) };
+    pub fn visit(&mut self, short: bool, bars: Bars<L>, first: u32, end: u32) -> bool {
+        let (memory, bar, end) = (self.account.memory, bars.first, end.min(WORD));
         let levels = self.search.guard.levels::<L, MODE>(bars, self.settings, short, first as i32);
         let ruins = if levels.doubled { self.ruinous(bar) } else { 0 };
         let lane = L::lowest_bit((levels.reached | ruins) & onward(first));

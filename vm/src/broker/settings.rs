@@ -5,7 +5,7 @@
 //! the interpreter's cost. Code of trade state fills the word that it has just run on.
 
 use super::{Account, MOVING, Mode, field, uses};
-use crate::code::{FORMULA_SLOTS, action};
+use crate::code::FORMULA_SLOTS;
 use crate::job::{NONE, Program, Row};
 use crate::lanes::Lanes;
 use crate::machine::{Machine, Slots};
@@ -145,11 +145,9 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
             let (arguments, bar) = (self.account.arguments(), (first + offset) as i32);
             let mut machine =
                 Machine::<L, STRIP>::new(memory.table(code), arguments, arguments, bar);
-            loop {
-                let (last, place, _) = machine.run(memory, &mut slots);
-                if last == action::END {
-                    break;
-                }
+            // Such code ends right after the last value that it emits.
+            while !machine.is_done() {
+                let (_, place, _) = machine.run(memory, &mut slots);
                 let buffer = self.account.own().at((place + WORD + offset) as i32);
                 for word in 0..STRIP {
                     buffer.store(word as i32 * WORD as i32, machine.accumulator[word]);

@@ -119,6 +119,13 @@ impl<R: Register, const N: usize> Lanes for Vector<R, N> {
     }
 
     #[inline(always)]
+    fn update<T: Copy>(values: &mut [T; LANES], mut f: impl FnMut(u32, T) -> T) {
+        for lane in 0..LANES {
+            values[lane] = f(lane as u32, values[lane]);
+        }
+    }
+
+    #[inline(always)]
     fn own<T: Copy>(values: &[T; LANES], lane: u32) -> T {
         values[lane as usize % LANES]
     }

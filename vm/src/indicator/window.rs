@@ -162,6 +162,7 @@ impl<'a> Windows<'a> {
         let full = Divisor::new(self.length.into());
         let mut strip = page;
         while strip < page + PAGE as i32 {
+            let cores = self.cores::<L, S, EARLY>(strip);
             L::for_each(
                 #[inline(always)]
                 |lane| {
@@ -169,7 +170,7 @@ impl<'a> Windows<'a> {
                     let summaries = if self.length < BARS {
                         self.short::<S, EARLY>(bar)
                     } else {
-                        self.long::<S, EARLY>(bar)
+                        self.long::<S, EARLY>(L::own(&cores, lane), bar)
                     };
                     let mut values = [0.0; RUN];
                     for index in 0..RUN {
@@ -212,15 +213,14 @@ impl<'a> Windows<'a> {
     }
 
     #[inline(always)]
-    fn long<S: Summary, const EARLY: bool>(&self, bar: i32) -> [S; RUN] {
+    fn long<S: Summary, const EARLY: bool>(&self, core: S, bar: i32) -> [S; RUN] {
         let run = self.inputs.run::<S>(bar);
-        let empty = S::empty(run[0]);
-        let mut summaries = [self.core::<S, EARLY>(empty, bar); RUN];
+        let mut summaries = [core; RUN];
         for index in (1..RUN).rev() {
             summaries[index - 1] =
                 self.with::<S, EARLY>(summaries[index], bar - self.length, index as i32);
         }
-        let mut newer = empty;
+        let mut newer = S::empty(run[0]);
         for index in 0..RUN {
             newer = newer.with(run[index]);
             summaries[index] = summaries[index].merge(newer);
@@ -228,33 +228,53 @@ impl<'a> Windows<'a> {
         summaries
     }
 
-    /// The bars before `bar` that are in all of its run's windows.
+    /// For each lane's run, the bars before it that are in all of its windows. The lanes take each
+    /// step together, since a CPU would otherwise wait on one lane's chain of additions.
     #[inline(always)]
-    fn core<S: Summary, const EARLY: bool>(&self, empty: S, bar: i32) -> S {
-        let (mut core, mut end) = (empty, bar);
+    fn cores<L: Lanes, S: Summary, const EARLY: bool>(&self, strip: i32) -> L::Each<S> {
+        let bar = |lane: u32| strip + lane as i32 * BARS;
+        let empties = L::each(
+            #[inline(always)]
+            |lane| S::empty(self.inputs.one::<S>(bar(lane), 0)),
+        );
+        let (mut cores, mut taken) = (empties, 0);
+        if self.length < BARS {
+            return cores;
+        }
         let runs = self.length / BARS - 1;
         if levels(self.length as u32) == 0 {
             for _ in 0..runs {
-                end -= BARS;
-                if !EARLY || end >= 0 {
-                    core = core.merge(of_run(empty, self.inputs.run::<S>(end)));
-                }
+                taken += BARS;
+                L::update(
+                    &mut cores,
+                    #[inline(always)]
+                    |lane, core| match bar(lane) - taken {
+                        ..0 if EARLY => core,
+                        end => {
+                            core.merge(of_run(L::own(&empties, lane), self.inputs.run::<S>(end)))
+                        }
+                    },
+                );
             }
         }
         for level in 0..levels(self.length as u32) {
             let table = self.memory.series(self.tables.read(level as i32));
-            for step in 0..3 {
-                if step < runs >> (2 * level) & 3 {
-                    core = absorb(core, table, level, end);
-                    end -= level_bars(level) as i32;
-                }
+            for _ in 0..runs >> (2 * level) & 3 {
+                L::update(
+                    &mut cores,
+                    #[inline(always)]
+                    |lane, core| absorb(core, table, level, bar(lane) - taken),
+                );
+                taken += level_bars(level) as i32;
             }
         }
-        for back in 1..BARS {
-            if back <= self.length % BARS {
-                core = self.with::<S, EARLY>(core, end, -back);
-            }
+        for back in 0..self.length % BARS {
+            L::update(
+                &mut cores,
+                #[inline(always)]
+                |lane, core| self.with::<S, EARLY>(core, bar(lane) - taken, -1 - back),
+            );
         }
-        core
+        cores
     }
 }

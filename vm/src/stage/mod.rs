@@ -1,5 +1,6 @@
 //! The kernels that work bar by bar on the market, apart from the indicators.
 
+pub mod clean;
 pub mod compare;
 pub mod extremes;
 pub mod formula;

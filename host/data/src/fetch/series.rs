@@ -18,6 +18,7 @@ const INTERVALS: [&str; 16] = [
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum Market {
     #[default]
     Spot,

@@ -74,6 +74,7 @@ impl ReadOptions {
 
 /// The mark between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Decimal {
     Point,
     Comma,

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::EngineOptions;
 use crate::error::{Error, Result, input};
 
 /// A GPU that the driver knows of.
@@ -33,9 +34,15 @@ pub fn devices() -> Result<Vec<Device>> {
     Ok(found.into_iter().map(public).collect())
 }
 
-/// The index of the GPU that is `wanted`, or of the first usable one.
-pub(super) fn choose(wanted: Option<usize>) -> Result<usize> {
-    choose_among(&devices()?, wanted)
+/// The indexes of the GPUs that are wanted: by default the first usable one.
+pub(super) fn chosen(options: &EngineOptions) -> Result<Vec<usize>> {
+    if options.all_devices && options.device.is_some() {
+        return Err(input!("expected one device or all of them, found both"));
+    }
+    let devices = devices()?;
+    let first = choose_among(&devices, options.device)?;
+    let usable = devices.iter().filter(|device| device.unusable.is_none());
+    Ok(if options.all_devices { usable.map(|device| device.index).collect() } else { vec![first] })
 }
 
 fn choose_among(devices: &[Device], wanted: Option<usize>) -> Result<usize> {

@@ -2,16 +2,20 @@
 
 mod auto;
 mod devices;
+pub(crate) mod split;
+mod usage;
 
 use std::fmt;
+use std::iter::once;
 use std::sync::Arc;
 
 pub(crate) use auto::{series_work, sweep_work};
 pub use devices::{Device, devices};
+pub use usage::Usage;
 
 use crate::error::{Result, input};
-use crate::staged::{Limits, Staged};
-use crate::{Bars, Market};
+use crate::staged::{Limits, Resident, Staged};
+use crate::{Bars, Market, View};
 
 /// More threads than this exhaust the operating system long before they help.
 const MAX_THREADS: usize = 1024;
@@ -46,6 +50,8 @@ pub struct EngineOptions {
     pub kind: Option<EngineKind>,
     /// Which GPU, in place of the first usable one.
     pub device: Option<usize>,
+    /// Every usable GPU, [joined](Engine::join), in place of one.
+    pub all_devices: bool,
     /// The most threads to use, in place of one a core.
     pub threads: Option<usize>,
     /// The most working memory in bytes, in place of a safe share of what is free.
@@ -75,6 +81,8 @@ pub struct Engine {
     kind: EngineKind,
     /// The reference engine has a CPU engine here too, for its threads.
     staged: Arc<Staged>,
+    /// Those that share its sweeps.
+    others: Vec<Arc<Staged>>,
     reason: Option<String>,
 }
 
@@ -93,11 +101,13 @@ impl Engine {
     pub fn open(options: &EngineOptions) -> Result<Self> {
         let limits = options.limits()?;
         let open = |kind, reason| -> Result<Self> {
-            let staged = match kind {
-                EngineKind::Gpu => Staged::gpu(devices::choose(options.device)?, &limits)?,
-                EngineKind::Cpu | EngineKind::Reference => Staged::cpu(&limits)?,
+            let mut all = match kind {
+                EngineKind::Gpu => (devices::chosen(options)?.into_iter())
+                    .map(|device| Ok(Staged::gpu(device, &limits)?.into()))
+                    .collect::<Result<Vec<_>>>()?,
+                EngineKind::Cpu | EngineKind::Reference => vec![Staged::cpu(&limits)?.into()],
             };
-            Ok(Self { kind, staged: staged.into(), reason })
+            Ok(Self { kind, staged: all.remove(0), others: all, reason })
         };
         if let Some(kind) = options.kind {
             return open(kind, None);
@@ -112,6 +122,28 @@ impl Engine {
         open(EngineKind::Cpu, Some(reason))
     }
 
+    /// One engine that splits each sweep over several, with the bits that any one would give. Its
+    /// other work, and the results that stay on it, are the first one's.
+    pub fn join(engines: &[Self]) -> Result<Self> {
+        let is_reference = |engine: &Self| engine.kind == EngineKind::Reference;
+        let Some(first) = engines.first().filter(|_| !engines.iter().any(is_reference)) else {
+            return Err(input!("expected one or more CPU or GPU engines to join"));
+        };
+        let mut all: Vec<Arc<Staged>> = Vec::new();
+        for part in engines.iter().flat_map(|engine| once(&engine.staged).chain(&engine.others)) {
+            if all.iter().any(|known| Arc::ptr_eq(known, part)) {
+                return Err(input!("an engine cannot be joined with itself, or with its clone"));
+            }
+            all.push(part.clone());
+        }
+        Ok(Self { kind: first.kind, staged: all.remove(0), others: all, reason: None })
+    }
+
+    /// The number of its GPU, or of its first.
+    pub fn device(&self) -> Option<usize> {
+        self.staged.device()
+    }
+
     /// Which engine this is.
     pub fn kind(&self) -> EngineKind {
         self.kind
@@ -121,7 +153,7 @@ impl Engine {
     pub fn name(&self) -> String {
         match self.kind {
             EngineKind::Reference => "the reference interpreter".into(),
-            _ => self.staged.name(),
+            _ => self.parts().map(Staged::name).collect::<Vec<_>>().join(" + "),
         }
     }
 
@@ -143,6 +175,26 @@ impl Engine {
 
     pub(crate) fn staged(&self) -> &Staged {
         &self.staged
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Staged> {
+        once(&self.staged).chain(&self.others).map(Arc::as_ref)
+    }
+
+    /// Whether the two keep their results in one memory.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.staged, &other.staged)
+    }
+
+    pub(crate) fn place(&self) -> String {
+        self.device().map_or("on the CPU".into(), |device| format!("on GPU {device}"))
+    }
+
+    /// The same bars, with the first row of a view as an input.
+    pub(crate) fn bind(&self, resident: &Resident, name: &str, view: View) -> Result<Resident> {
+        assert!(view.engine().is(self), "views are checked before they are bound");
+        // SAFETY: a view is in its own engine's memory.
+        Ok(unsafe { self.staged.with_input(resident, name, view.first_row(), view.is_foreign()) }?)
     }
 }
 

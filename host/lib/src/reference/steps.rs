@@ -63,6 +63,7 @@ impl Steps {
                 _ => {}
             }
         }
+        columns.extend(program.bound());
         let mut made: Vec<usize> = Vec::new();
         for (id, expr) in tree.exprs() {
             let named = |name: &str| program.params().iter().position(|param| param.name == name);

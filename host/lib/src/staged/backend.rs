@@ -1,30 +1,16 @@
-//! Where the CPU and a GPU differ: their memory, and how a step runs.
+//! Where the CPU and a GPU differ: how much memory is safe, the size of a tile, and how a step runs.
 
-use dsl::plan::{Plan, Step};
+use dsl::plan::Plan;
 use vm::cpu::Instructions;
+use vm::kernel::Kernel;
 use vm::memory::Launch;
 
-use super::cpu::{self, Words};
-use super::{EngineError, Result, Staged, Watch, gpu as on_gpu};
+use super::store::{Memory, Store};
+use super::{Result, Staged, Watch, cpu, gpu as on_gpu};
 
 pub enum Backend {
     Cpu(Instructions),
     Gpu(gpu::Device),
-}
-
-/// Words in a backend's memory.
-pub enum Store {
-    Cpu(Words),
-    Gpu(gpu::Buffer),
-}
-
-/// The memory of one call. The CPU reads the plan's own table.
-#[derive(Default)]
-pub struct Workspace {
-    pub arena: Option<Store>,
-    pub table: Option<Store>,
-    /// What the last table was planned in.
-    pub spare: Vec<u32>,
 }
 
 impl Backend {
@@ -36,13 +22,6 @@ impl Backend {
         })
     }
 
-    pub fn zeroed(&self, words: usize) -> Result<Store> {
-        Ok(match self {
-            Self::Cpu(_) => Store::Cpu(Words::zeroed(words)?),
-            Self::Gpu(device) => Store::Gpu(device.zeroed(words)?),
-        })
-    }
-
     /// The size of tile that suits a plan, memory allowing.
     pub fn tile(&self, plan: &Plan) -> u32 {
         match self {
@@ -50,109 +29,48 @@ impl Backend {
             Self::Gpu(device) => on_gpu::tile(device, plan),
         }
     }
-
-    /// Makes a workspace fit a plan, within `limit` words, and puts the plan's table in it.
-    pub fn prepare(
-        &self,
-        space: &mut Workspace,
-        plan: &Plan,
-        arena: usize,
-        limit: usize,
-    ) -> Result<()> {
-        let table = if matches!(self, Self::Gpu(_)) { plan.table.len() } else { 0 };
-        let held = |store: &Option<Store>| store.as_ref().map_or(0, Store::words);
-        if held(&space.arena).max(arena) + held(&space.table).max(plan.table.len()) > limit {
-            *space = Workspace::default();
-        }
-        // Some room to spare, since the batches of a sweep differ a little.
-        let spare = (limit - arena - plan.table.len()) / 2;
-        for (store, words) in [(&mut space.arena, arena), (&mut space.table, table)] {
-            if store.is_none() || held(store) < words {
-                *store = None;
-                *store = Some(self.zeroed(words + spare.min(words / 8))?);
-            }
-        }
-        space.table.as_mut().map_or(Ok(()), |store| store.write(0, &plan.table[..table]))
-    }
 }
 
-impl Store {
-    pub fn words(&self) -> usize {
-        match self {
-            Self::Cpu(words) => words.len(),
-            Self::Gpu(buffer) => buffer.words(),
-        }
-    }
-
-    pub fn write(&mut self, at: usize, words: &[u32]) -> Result<()> {
-        match self {
-            Self::Cpu(own) => own[at..][..words.len()].copy_from_slice(words),
-            Self::Gpu(buffer) => buffer.write(at, words)?,
-        }
-        Ok(())
-    }
-
-    /// Copies so many `words` for each pair of a place in `from` and a place here.
-    pub fn copy(
-        &mut self,
-        from: &Self,
-        places: impl Iterator<Item = (usize, usize)>,
-        words: usize,
-    ) -> Result<()> {
-        match (self, from) {
-            (Self::Cpu(own), Self::Cpu(from)) => places.for_each(|(start, at)| {
-                own[at..][..words].copy_from_slice(&from[start..][..words])
-            }),
-            (Self::Gpu(own), Self::Gpu(from)) => own.copy(from, places, words)?,
-            _ => return Err(EngineError::System("a copy stays on one engine".into())),
-        }
-        Ok(())
-    }
-
-    pub fn read(&self, at: usize, words: &mut [u32]) -> Result<()> {
-        match self {
-            Self::Cpu(own) => words.copy_from_slice(&own[at..][..words.len()]),
-            Self::Gpu(buffer) => buffer.read(at, words)?,
-        }
-        Ok(())
-    }
+/// The three buffers of [`vm::memory`]. A GPU reads the copy of the table, and the CPU its words.
+pub struct Buffers<'a> {
+    pub arena: &'a mut Store,
+    pub table: (&'a [u32], &'a Store),
+    pub bars: &'a Store,
 }
 
 impl Staged {
-    /// Runs a plan's steps on one tile, and waits for them.
+    /// Runs steps, and waits for them.
     ///
     /// # Safety
-    /// The workspace must be prepared for the plan, `launch` must have the plan's layout and the
-    /// stride of `bars`, and the tiles before this one must have run.
-    pub(super) unsafe fn run_tile(
+    /// As for [`vm::memory::Memory::new`].
+    pub(super) unsafe fn run_steps(
         &self,
-        plan: &Plan,
-        space: &mut Workspace,
-        bars: &Store,
-        launch: Launch,
+        steps: &[(Kernel, Launch)],
+        Buffers { arena, table, bars }: Buffers,
         watch: &dyn Watch,
     ) -> Result<()> {
-        let of = |step: &Step| {
-            (step.kernel, Launch { jobs: step.jobs, job_count: step.job_count, ..launch })
-        };
-        let steps: Vec<_> = plan.steps_at(launch.start).map(of).collect();
-        match (&self.backend, &mut space.arena, &space.table, bars) {
-            (Backend::Cpu(set), Some(Store::Cpu(arena)), _, Store::Cpu(bars)) => {
-                self.install(|| {
-                    // SAFETY: the caller's promise.
-                    unsafe { cpu::run(*set, &steps, arena, &plan.table, bars, watch) }
-                })
-            }
-            (
-                Backend::Gpu(device),
-                Some(Store::Gpu(arena)),
-                Some(Store::Gpu(table)),
-                Store::Gpu(bars),
-            ) if device.owns(bars) => {
+        match (&self.backend, &mut arena.memory, &table.1.memory, &bars.memory) {
+            (Backend::Cpu(set), Memory::Cpu(arena), _, Memory::Cpu(bars)) => {
                 // SAFETY: the caller's promise.
-                unsafe { on_gpu::run(device, &steps, gpu::Buffers { arena, table, bars }) }
+                self.install(|| unsafe { cpu::run(*set, steps, arena, table.0, bars, watch) })
             }
-            _ => Err(EngineError::System("the bars were uploaded to another engine".into())),
+            (Backend::Gpu(device), Memory::Gpu(arena), Memory::Gpu(table), Memory::Gpu(bars)) => {
+                // SAFETY: the caller's promise.
+                unsafe { on_gpu::run(device, steps, gpu::Buffers { arena, table, bars }) }
+            }
+            _ => unreachable!("an engine's stores are all of its own kind"),
+        }
+    }
+
+    /// The GPU's number, unless this is the CPU.
+    pub fn device(&self) -> Option<usize> {
+        self.gpu_device().map(gpu::Device::index)
+    }
+
+    pub fn gpu_device(&self) -> Option<&gpu::Device> {
+        match &self.backend {
+            Backend::Cpu(_) => None,
+            Backend::Gpu(device) => Some(device),
         }
     }
 }

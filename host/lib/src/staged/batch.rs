@@ -1,14 +1,16 @@
 //! Cuts rows into batches and bars into tiles that fit the memory limit.
 
 use std::ops::Range;
-use std::sync::PoisonError;
 
-use dsl::plan::{Plan, Request, Rows, plan};
+use dsl::plan::{Memo, Plan, Request, Rows, Step, plan};
 use vm::PAGE;
+use vm::job::words_of;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
-use super::backend::{Backend, Store, Workspace};
+use super::backend::{Backend, Buffers};
+use super::stock::{Left, Workspace};
+use super::store::{Block, Store};
 use super::{EngineError, Resident, Result, Staged, Watch};
 
 /// A rough count of the words that planning one node of one row takes.
@@ -20,12 +22,17 @@ const TABLE_WORDS: usize = 1 << 27;
 /// Tables this small are let through under any limit, so that a refusal can name the true need.
 const SMALL_TABLE: usize = 1 << 22;
 
+/// The most series that an arena keeps for later calls. Noting each costs a little planning.
+const MEMO_SERIES: u32 = 4096;
+
 /// The part of the engine's memory that a call runs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Room {
     Main,
     /// A small one, for the rows that start while the rest are being planned.
     Lead,
+    /// The main one, with an arena small enough to be handed over as the result.
+    Result,
 }
 
 /// The lead's share of the rows and of the memory is one in this many.
@@ -37,7 +44,7 @@ pub struct Run<'a> {
     resident: &'a Resident,
     space: &'a mut Workspace,
     pub plan: &'a Plan,
-    layout: Layout,
+    pub(super) layout: Layout,
     room: Room,
     /// Its place among all the rows of the call.
     pub rows: Range<usize>,
@@ -64,23 +71,21 @@ impl Staged {
         room: Room,
         work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
-        if !(1..=resident.bars.len()).contains(&(request.bars as usize)) {
-            let (found, bars) = (request.bars, resident.bars.len());
+        if !self.owns(&resident.store) {
+            return Err(EngineError::System("the bars were uploaded to another engine".into()));
+        }
+        if !(1..=resident.len).contains(&(request.bars as usize)) {
+            let (found, bars) = (request.bars, resident.len);
             return Err(EngineError::System(format!("expected 1 to {bars} bars, found {found}")));
         }
-        let timeline = resident.timeline(batch, &request)?;
+        let timeline = self.gather(resident, batch, &request)?;
         let request = Request { timeline: &timeline, ..request };
-        let idle = || self.idle[room as usize].lock().unwrap_or_else(PoisonError::into_inner);
-        let mut space = idle().pop().unwrap_or_default();
-        let outcome = self.batches(&mut space, resident, batch, request, room, work);
-        idle().push(space);
-        outcome
+        self.in_workspace(room, |space| self.batches(space, resident, batch, request, room, work))
     }
 
     /// The words that a call may work in.
-    fn words(&self, resident: &Resident, room: Room) -> usize {
-        let memory = self.limits.memory.unwrap_or(u64::MAX);
-        let all = (memory / 4).saturating_sub(resident.store.words() as u64).max(memory / 16);
+    fn words(&self, room: Room) -> usize {
+        let all = self.limit().saturating_sub(self.meter().held.get()).max(self.limit() / 4);
         let lead = if self.has_lead() { all / LEAD as u64 } else { 0 };
         (if room == Room::Lead { lead } else { all - lead }).min(u32::MAX.into()) as usize
     }
@@ -100,9 +105,10 @@ impl Staged {
         mut work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
         // Work on longer bars runs while the plan that reads it waits, so each has half.
-        let calls = 1 + usize::from(resident.derived.inner || request.timeline.has_longer_bars());
+        let calls =
+            1 + usize::from(resident.derived.is_inner() || request.timeline.has_longer_bars());
         let memory = self.limits.memory.unwrap_or(u64::MAX);
-        let limit = self.words(resident, room) / calls;
+        let limit = self.words(room) / calls;
         request.table_words = (limit / 2).clamp(SMALL_TABLE, TABLE_WORDS);
 
         let rows: usize = batch.iter().map(|rows| rows.count).sum();
@@ -111,30 +117,46 @@ impl Staged {
             (0, (limit.min(TABLE_WORDS) / (NODE_WORDS * nodes.max(1))).max(1));
         while done < rows {
             let range = done..rows.min(done + take);
-            let planned = plan(&cut(batch, &range), &request, std::mem::take(&mut space.spare));
+            let of = (resident.id, request.bars);
+            let left = space.left.take().filter(|left| left.of == of);
+            let before = left.as_ref().map(|left| left.layout);
+            let notes = request.shortcuts.recall && room != Room::Result;
+            let fresh = || Memo::new(if notes { MEMO_SERIES } else { 0 });
+            let (spare, memo) =
+                (std::mem::take(&mut space.spare), left.map_or_else(fresh, |left| left.memo));
+            let planned = plan(&cut(batch, &range), &request, spare, memo);
             let least = |plan: &Plan| plan.arena_words(plan.tile(PAGE)) + plan.table.len() as u64;
             let needed = planned.as_ref().map_or(2 * limit as u64, least);
             let Some(plan) = planned.filter(|_| needed <= limit as u64) else {
+                if before.is_some() {
+                    continue;
+                }
                 if range.len() == 1 {
                     let needed = needed * calls as u64;
-                    let needed = 4 * needed + (4 * resident.store.words() as u64).min(12 * needed);
+                    let needed = 4 * needed + (4 * self.meter().held.get()).min(12 * needed);
                     return Err(EngineError::MemoryLimit { needed, limit: memory });
                 }
                 take = ((range.len() as u64 * limit as u64 / needed) as usize * 3 / 4).max(1);
                 continue;
             };
-            done = range.end;
             let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
-            self.backend.prepare(space, &plan, layout.words as usize, limit)?;
-            work(&mut Run {
-                engine: self,
-                resident,
-                space,
-                plan: &plan,
-                layout,
-                room,
-                rows: range,
-            })?;
+            // Making the series again is quicker than moving them to a larger arena.
+            let shape = |layout: Layout| (layout.series_history, layout.series_stride);
+            if before.is_some_and(|before| {
+                shape(before) != shape(layout) || !space.holds(&plan, &layout, limit)
+            }) {
+                space.spare = plan.table;
+                continue;
+            }
+            done = range.end;
+            self.prepare(space, &plan, &layout, limit, room)?;
+            self.meter().recalled.add(plan.memo.recalled as usize);
+            let mut run =
+                Run { engine: self, resident, space, plan: &plan, layout, room, rows: range };
+            work(&mut run)?;
+            if run.is_one_tile() && space.arena.is_some() && plan.memo.count() > 0 {
+                space.left = Some(Left { memo: plan.memo, of, layout });
+            }
             space.spare = plan.table;
         }
         Ok(())
@@ -165,8 +187,8 @@ impl Run<'_> {
     ) -> Result<()> {
         let (layout, bars) = (self.layout, self.plan.bars);
         let (engine, resident, plan, room) = (self.engine, self.resident, self.plan, self.room);
-        engine.run_longer(resident, (plan, layout), self.arena(), room, watch)?;
-        let feeds = resident.feeds(plan)?;
+        engine.run_longer(resident, (plan, layout), self.arena_mut(), room, watch)?;
+        let feeds = engine.feeds(resident, plan)?;
         for start in (0..bars).step_by((layout.series_stride - layout.series_history) as usize) {
             if watch.cancelled() {
                 return Err(EngineError::Cancelled);
@@ -175,49 +197,59 @@ impl Run<'_> {
             let launch = Launch {
                 terms: Terms { to: bars, ..*terms },
                 layout,
-                column_stride: column_stride(self.resident.bars.len() as u32),
+                column_stride: column_stride(resident.len as u32),
                 table_words: self.plan.table.len() as u32,
                 start,
                 end: end.next_multiple_of(PAGE),
                 jobs: 0,
                 job_count: 0,
             };
-            feeds.write(&launch, self.arena())?;
+            engine.feed(&feeds, &launch, self.arena_mut())?;
+            let of = |step: &Step| {
+                (step.kernel, Launch { jobs: step.jobs, job_count: step.job_count, ..launch })
+            };
+            let steps: Vec<_> = plan.steps_at(start).map(of).collect();
+            let Workspace { arena: Some(arena), table: Some(table), .. } = &mut self.space else {
+                unreachable!("the workspace is prepared");
+            };
+            let buffers = Buffers { arena, table: (&plan.table, table), bars: &resident.store };
             // SAFETY: the workspace and the layout were made for this plan, whose bars are all
             // resident, and the tiles go in order.
-            unsafe {
-                self.engine.run_tile(self.plan, self.space, &self.resident.store, launch, watch)
-            }?;
+            unsafe { engine.run_steps(&steps, buffers, watch) }?;
             after(self, start..end)?;
             watch.advance(self.rows.len() as f64 * f64::from(end - start) / f64::from(bars));
         }
         Ok(())
     }
 
-    fn arena(&mut self) -> &mut Store {
+    pub(super) fn is_one_tile(&self) -> bool {
+        self.layout.series_stride - self.layout.series_history >= self.plan.bars
+    }
+
+    pub(super) fn arena(&self) -> &Store {
+        self.space.arena.as_ref().expect("a prepared workspace has an arena")
+    }
+
+    fn arena_mut(&mut self) -> &mut Store {
         self.space.arena.as_mut().expect("a prepared workspace has an arena")
     }
 
+    pub(super) fn take_arena(&mut self) -> Store {
+        self.space.arena.take().expect("a prepared workspace has an arena")
+    }
+
     fn read<T: bytemuck::Pod>(&self, at: usize, values: &mut [T]) -> Result<()> {
-        let arena = self.space.arena.as_ref().expect("a prepared workspace has an arena");
-        arena.read(at, bytemuck::cast_slice_mut(values))
+        self.arena().read(at, bytemuck::cast_slice_mut(values))
+    }
+
+    pub(super) fn totals_block(&self) -> Block<'_> {
+        let words = self.rows.len() * words_of::<Totals>() as usize;
+        self.arena().block().shaped(self.layout.totals as usize, 1, words, words)
     }
 
     /// Reads from a series, starting so many bars into the tile.
     pub fn series(&self, id: u32, offset: u32, values: &mut [f32]) -> Result<()> {
         self.scratch(id, self.layout.series_history + offset, values)
-    }
-
-    /// Copies the tile's first `bars` of each series to its place in another arena.
-    pub fn copy_series(
-        &self,
-        places: impl Iterator<Item = (u32, usize)>,
-        bars: usize,
-        to: &mut Store,
-    ) -> Result<()> {
-        let arena = self.space.arena.as_ref().expect("a prepared workspace has an arena");
-        let start = |id| (id * self.layout.series_stride + self.layout.series_history) as usize;
-        to.copy(arena, places.map(|(id, at)| (start(id), at)), bars)
     }
 
     /// Reads from series that a kernel used as one stretch of words.

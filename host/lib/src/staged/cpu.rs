@@ -1,8 +1,10 @@
 //! Runs steps on the CPU's threads.
 
 use std::ops::{Deref, DerefMut};
+use std::ptr::{copy_nonoverlapping, with_exposed_provenance, with_exposed_provenance_mut};
 
 use dsl::plan::Plan;
+use gpu::Region;
 use rayon::prelude::*;
 use vm::cpu::Instructions;
 use vm::kernel::Kernel;
@@ -16,6 +18,9 @@ const LINE: usize = 16;
 /// The pieces of a step for each thread, so that uneven jobs still keep all of them busy.
 const PIECES: u32 = 16;
 
+/// A copy of fewer words is not worth waking threads for.
+const SHARED_COPY: usize = 1 << 16;
+
 /// Words that start on a cache line.
 pub struct Words {
     all: Vec<u32>,
@@ -24,7 +29,9 @@ pub struct Words {
 
 impl Words {
     pub fn zeroed(words: usize) -> Result<Self> {
-        let short = |()| EngineError::System(format!("out of memory for {} bytes", 4 * words));
+        let short = |()| {
+            EngineError::OutOfMemory(format!("the system has no room for {} more bytes", 4 * words))
+        };
         let all: Vec<u32> = bytemuck::allocation::try_zeroed_vec(words + LINE).map_err(short)?;
         Ok(Self { first: all.as_ptr().addr().wrapping_neg() / 4 % LINE, all })
     }
@@ -59,6 +66,24 @@ pub fn free_bytes() -> u64 {
 pub fn tile(plan: &Plan) -> u32 {
     let bytes_a_bar = 4 * u64::from(plan.series) + u64::from(plan.masks) / 8;
     ((16 << 20) / bytes_a_bar.max(1)).clamp(1 << 12, 1 << 16) as u32
+}
+
+/// Copies rows of one shape.
+///
+/// # Safety
+/// `from` must be readable and `to` writable, and they must not overlap.
+pub unsafe fn copy(pool: &rayon::ThreadPool, from: Region, to: Region) {
+    let row = |row: usize| {
+        let place = |region: Region| region.address as usize + 4 * row * region.stride;
+        let (source, target) =
+            (with_exposed_provenance(place(from)), with_exposed_provenance_mut(place(to)));
+        // SAFETY: the caller's promise.
+        unsafe { copy_nonoverlapping::<u32>(source, target, from.width) }
+    };
+    match from.rows * from.width < SHARED_COPY {
+        true => (0..from.rows).for_each(row),
+        false => pool.install(|| (0..from.rows).into_par_iter().for_each(row)),
+    }
 }
 
 /// The arena, for tasks that each write a part of it that no other touches.

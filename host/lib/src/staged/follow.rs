@@ -22,7 +22,7 @@ impl Staged {
         each: impl Fn(&mut F, &Trade) + Sync,
     ) -> Result<Vec<Totals>> {
         let request = Request { trade: true, log: true, ..self.request(terms.to) };
-        let (opens, mut totals) = (resident.bars.open(), vec![Totals::default(); rows.count]);
+        let (opens, mut totals) = (resident.bars().open(), vec![Totals::default(); rows.count]);
         self.in_batches(resident, &[*rows], request, Room::Main, |run| {
             let followers = &mut followers[run.rows.clone()];
             let mut logs = vec![Vec::new(); followers.len()];

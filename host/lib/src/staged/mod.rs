@@ -2,29 +2,42 @@
 
 mod backend;
 mod batch;
+mod chore;
 mod cpu;
 mod follow;
 mod gpu;
 mod outside;
+mod ranking;
+mod resident;
 mod series;
+mod stock;
+mod store;
 mod trace;
 
-use std::sync::Mutex;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use dsl::plan::{Request, Rows, Shortcuts};
 use vm::cpu::Instructions;
-use vm::memory::column_stride;
 use vm::record::{Terms, Totals};
 
-pub use series::SeriesBlock;
+pub use ranking::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, Merit};
+pub use resident::Resident;
+pub use series::{Matrix, SeriesBlock, Wanted};
+pub use store::{Block, Meter};
 pub use trace::Trace;
 
-use crate::Bars;
-use backend::{Backend, Store, Workspace};
-use batch::{LEAD, Room, cut};
+use backend::Backend;
+use batch::{LEAD, Room, Run, cut};
+use stock::{Stock, lock};
 
-/// With fewer rows, a lead repeats more shared work than hiding the planning saves.
-const LEAD_ROWS: usize = 1 << 15;
+/// A lead repeats the shared series. That costs more than hiding the planning saves, unless there
+/// are many rows, or some rows on few bars.
+const MANY_ROWS: usize = 1 << 15;
+const SOME_ROWS: usize = 1 << 13;
+const FEW_BARS: u32 = 1 << 18;
+/// A smaller lead would leave most of a GPU idle.
+const LEAST_LEAD: usize = 3 << 10;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -37,12 +50,23 @@ pub enum EngineError {
         needed.div_ceil(1_000_000), *limit as f64 / 1e6
     )]
     MemoryLimit { needed: u64, limit: u64 },
+    #[error("{0}")]
+    OutOfMemory(String),
     #[error(transparent)]
-    Gpu(#[from] ::gpu::GpuError),
+    Gpu(::gpu::GpuError),
     #[error(transparent)]
     Unfit(#[from] dsl::timeline::Unfit),
     #[error("{0}")]
     System(String),
+}
+
+impl From<::gpu::GpuError> for EngineError {
+    fn from(error: ::gpu::GpuError) -> Self {
+        match error {
+            ::gpu::GpuError::OutOfMemory { .. } => Self::OutOfMemory(error.to_string()),
+            _ => Self::Gpu(error),
+        }
+    }
 }
 
 type Result<T, E = EngineError> = std::result::Result<T, E>;
@@ -51,7 +75,7 @@ type Result<T, E = EngineError> = std::result::Result<T, E>;
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
     pub threads: Option<usize>,
-    /// In bytes. The bars count toward it, up to three quarters of it.
+    /// In bytes. Bars and results count toward it, up to three quarters of it.
     pub memory: Option<u64>,
     pub tile_bars: Option<u32>,
     pub shortcuts: Shortcuts,
@@ -73,19 +97,11 @@ impl Watch for () {
     }
 }
 
-/// Bars where an engine's kernels can read them.
-pub struct Resident {
-    bars: Bars,
-    store: Store,
-    derived: outside::Derived,
-}
-
 pub struct Staged {
     backend: Backend,
     pool: rayon::ThreadPool,
     limits: Limits,
-    /// The memory of finished calls, for the next to reuse, by [`Room`].
-    idle: [Mutex<Vec<Workspace>>; 2],
+    stock: Arc<Stock>,
 }
 
 impl Staged {
@@ -106,7 +122,7 @@ impl Staged {
             backend,
             pool,
             limits: Limits { memory, ..limits.clone() },
-            idle: Default::default(),
+            stock: Arc::default(),
         })
     }
 
@@ -133,26 +149,6 @@ impl Staged {
         (row_bars / bars.max(1) as u64).clamp(least, most) as usize
     }
 
-    pub fn upload(&self, bars: &Bars) -> Result<Resident> {
-        self.upload_over(None, bars)
-    }
-
-    /// Takes the memory of `old` if the bars have its shape: freeing a GPU's stalls the device.
-    pub fn upload_over(&self, old: Option<Resident>, bars: &Bars) -> Result<Resident> {
-        let shape = |bars: &Bars| (bars.len(), bars.volume().is_some());
-        let spare = old.filter(|old| shape(&old.bars) == shape(bars)).map(|old| old.store);
-        let stride = column_stride(bars.len() as u32) as usize;
-        let prices = [bars.open(), bars.high(), bars.low(), bars.close()];
-        let mut store =
-            spare.map_or_else(|| self.backend.zeroed((prices.len() + 1) * stride), Ok)?;
-        for (index, column) in prices.into_iter().chain(bars.volume()).enumerate() {
-            let last = column.last().map_or(0, |value| value.to_bits());
-            store.write(index * stride, bytemuck::cast_slice(column))?;
-            store.write(index * stride + column.len(), &vec![last; stride - column.len()])?;
-        }
-        Ok(Resident { bars: bars.clone(), store, derived: Default::default() })
-    }
-
     /// The totals of every row of every strategy, in the order given.
     pub fn totals(
         &self,
@@ -161,37 +157,45 @@ impl Staged {
         terms: &Terms,
         watch: &dyn Watch,
     ) -> Result<Vec<Totals>> {
+        let mut totals = vec![Totals::default(); batch.iter().map(|rows| rows.count).sum()];
+        let all = Mutex::new(&mut totals);
+        self.trade(resident, batch, terms, watch, &|run, row| {
+            run.totals(&mut lock(&all)[row..][..run.rows.len()])
+        })?;
+        Ok(totals)
+    }
+
+    /// Runs every row. `done` is given each finished batch, and the number of its first row.
+    fn trade(
+        &self,
+        resident: &Resident,
+        batch: &[Rows],
+        terms: &Terms,
+        watch: &dyn Watch,
+        done: &(dyn Fn(&Run, usize) -> Result<()> + Sync),
+    ) -> Result<()> {
         let rows = batch.iter().map(|rows| rows.count).sum();
-        let mut totals = vec![Totals::default(); rows];
-        let run = |first: usize, totals: &mut [Totals], room| {
+        let run = |rows: Range<usize>, room| {
             let request = Request { trade: true, ..self.request(terms.to) };
-            self.in_batches(
-                resident,
-                &cut(batch, &(first..first + totals.len())),
-                request,
-                room,
-                |run| {
-                    run.tiles(terms, watch, |_, _| Ok(()))?;
-                    run.totals(&mut totals[run.rows.clone()])
-                },
-            )
+            self.in_batches(resident, &cut(batch, &rows), request, room, |run| {
+                run.tiles(terms, watch, |_, _| Ok(()))?;
+                done(run, rows.start + run.rows.start)
+            })
         };
-        if !self.has_lead() || rows < LEAD_ROWS {
-            return run(0, &mut totals, Room::Main).map(|()| totals);
+        let least = if terms.to <= FEW_BARS { SOME_ROWS } else { MANY_ROWS };
+        if !self.has_lead() || rows < least {
+            return run(0..rows, Room::Main);
         }
-        let (lead, rest) = totals.split_at_mut(rows / LEAD);
-        let (led, followed) = std::thread::scope(|scope| {
-            let leader = scope.spawn(|| run(0, lead, Room::Lead));
-            let followed = run(rows / LEAD, rest, Room::Main);
-            (leader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), followed)
-        });
-        followed?;
+        let (lead, mut led) = ((rows / LEAD).max(LEAST_LEAD), Ok(()));
+        self.pool.in_place_scope(|scope| {
+            scope.spawn(|_| led = run(0..lead, Room::Lead));
+            run(lead..rows, Room::Main)
+        })?;
         match led {
             // One row may need more than the lead's share.
-            Err(EngineError::MemoryLimit { .. }) => run(0, lead, Room::Main)?,
-            led => led?,
+            Err(EngineError::MemoryLimit { .. }) => run(0..lead, Room::Main),
+            led => led,
         }
-        Ok(totals)
     }
 
     fn request(&self, bars: u32) -> Request<'static> {

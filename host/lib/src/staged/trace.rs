@@ -46,7 +46,7 @@ impl Staged {
             run.totals(&mut totals)
         })?;
 
-        let (totals, bars) = (totals[0], &resident.bars);
+        let (totals, bars) = (totals[0], resident.bars());
         let replays: Vec<_> =
             logged.into_iter().map(|entry| Replay::new(entry, terms, bars.open())).collect();
         if let Some(last) = replays.last().filter(|_| totals.flags & Totals::RUINED != 0) {

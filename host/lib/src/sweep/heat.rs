@@ -6,7 +6,7 @@ use super::{Axis, Objective, Rows, SweepOptions};
 use crate::error::{Result, input};
 use crate::{Market, Settings, Strategy};
 
-/// The result of [`Market::heat_map`].
+/// The result of [`Market::heat_map`] and [`DeviceSweep::heat_map`](crate::DeviceSweep::heat_map).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct HeatMap {
@@ -31,14 +31,10 @@ impl Market {
         most: usize,
     ) -> Result<HeatMap> {
         let (space, all) = (strategy.space()?, Axis::all(strategy)?);
-        if !matches!(params, [_] | [_, _]) || params.first() == params.get(1) {
-            return Err(input!("expected one or two different params to map, found {params:?}"));
-        }
+        let places = places(strategy, params)?;
         if through.len() != all.len() {
             return Err(input!("expected a row of {} values, found {}", all.len(), through.len()));
         }
-        let places = params.iter().map(|name| space.index_of(name));
-        let places = places.collect::<Result<Vec<_>, _>>()?;
         let axes: Vec<_> = places.iter().map(|&at| thinned(&all[at], through[at], most)).collect();
 
         let (mut cells, mut values, mut row) = (Vec::new(), Vec::new(), through.to_vec());
@@ -64,6 +60,15 @@ impl Market {
         }
         Ok(HeatMap { params: params.iter().map(|&name| name.into()).collect(), axes, scores })
     }
+}
+
+/// Where a row has each of the params that are to be mapped.
+pub(super) fn places(strategy: &Strategy, params: &[&str]) -> Result<Vec<usize>> {
+    if !matches!(params, [_] | [_, _]) || params.first() == params.get(1) {
+        return Err(input!("expected one or two different params to map, found {params:?}"));
+    }
+    let space = strategy.space()?;
+    Ok(params.iter().map(|name| space.index_of(name)).collect::<Result<_, _>>()?)
 }
 
 fn thinned(axis: &Axis, own: f32, most: usize) -> Vec<f32> {

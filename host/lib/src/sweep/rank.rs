@@ -22,9 +22,7 @@ pub(super) struct Place {
 impl Place {
     #[inline]
     pub fn new(merit: f64, index: u64) -> Self {
-        // Adding 0 makes the two zeros tie.
-        let cost = -merit + 0.0;
-        Self { score: if cost < 0.0 { !cost.to_bits() } else { cost.to_bits() | 1 << 63 }, index }
+        Self { score: vm::metric::order(merit), index }
     }
 }
 

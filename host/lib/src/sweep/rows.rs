@@ -133,6 +133,12 @@ impl Strategy {
         Ok(rows.resolve(self)?.count())
     }
 
+    /// The params of each of those rows, in their declared order.
+    pub fn rows(&self, rows: &Rows) -> Result<Vec<Vec<f32>>> {
+        let set = rows.resolve(self)?;
+        (0..set.count()).map(|row| Ok(set.values(row..row + 1)?)).collect()
+    }
+
     /// Roughly how many seconds one CPU core would take to sweep `rows` over so many bars.
     pub fn work(&self, rows: &Rows, bars: usize) -> Result<f64> {
         let space = self.space()?;

@@ -54,6 +54,7 @@ impl Market {
             let limit = thousands(MAX_SHUFFLES as u64);
             return Err(input!("expected 1 to {limit} shuffles, found {shuffles}"));
         }
+        self.check_unbound(strategy.program(), "shuffled")?;
         let resolved = settings.resolve(self.bars())?;
         let (bars, bars_per_year) = (resolved.window(), resolved.bars_per_year);
         if bars.len() < LEAST_BARS {
@@ -75,7 +76,7 @@ impl Market {
         let (engine, shuffler) = (self.engine(), Shuffler::new(self.bars(), bars.clone()));
         let at_once =
             (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
-        let (mut made, mut scores, mut last) = (0, Vec::new(), None::<Self>);
+        let (mut made, mut scores) = (0, Vec::new());
         let outcome = Pipeline {
             make: || {
                 let numbers = made..shuffles.min(made + at_once);
@@ -85,11 +86,7 @@ impl Market {
             },
             compute: |histories: Vec<Bars>| {
                 for history in &histories {
-                    let market = match last.take() {
-                        Some(market) => market.replaced(history)?,
-                        None => engine.upload(history)?,
-                    };
-                    let sweep = sweep(last.insert(market))?;
+                    let sweep = sweep(&engine.upload(history)?)?;
                     scores.push(sweep.winner(&options).ok().and_then(|best| best.score));
                 }
                 Ok(histories)

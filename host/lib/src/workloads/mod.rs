@@ -11,7 +11,7 @@ pub use indicators::INDICATORS;
 
 use crate::{
     Bound, Error, Indicator, Market, Metric, Progress, Result, Rows, Settings, Strategy,
-    SweepOptions,
+    SweepOptions, ToDevice, ToHost,
 };
 
 /// The seed of the random rows.
@@ -143,11 +143,13 @@ enum Work {
 impl Job {
     /// Does the work afresh, and gives the time that it took.
     pub fn time(&self, market: &Market, progress: &Progress) -> Result<Duration> {
+        market.engine().forget();
         match &self.work {
             Work::Sweep(strategy, rows) => self.sweep(market, strategy, rows, progress, None),
             Work::Indicator(indicator) => {
+                let indicator = indicator.clone().bars(0..self.bars).progress(progress);
                 let start = Instant::now();
-                market.indicator_in_place(indicator, 0..self.bars, progress)?;
+                let _resident = market.indicator(&indicator, ToDevice)?;
                 Ok(start.elapsed())
             }
         }
@@ -163,7 +165,8 @@ impl Job {
             Work::Indicator(indicator) => {
                 for start in (0..self.bars).step_by(FINGERPRINT_BARS) {
                     let bars = start..self.bars.min(start + FINGERPRINT_BARS);
-                    let series = market.indicator(indicator, bars, progress)?;
+                    let indicator = indicator.clone().bars(bars).progress(progress);
+                    let series = market.indicator(&indicator, ToHost)?;
                     (0..series.rows())
                         .for_each(|row| hash.write(bytemuck::cast_slice(series.row(row))));
                 }

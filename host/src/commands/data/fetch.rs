@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use data::fetch::{Cache, Event, FetchOptions, Market, Series, Watcher, fetch};
-use data::{Interval, format_time, parse_time};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use serde::Serialize;
 use warpsweep::Progress;
+use warpsweep::data::fetch::{Cache, Event, FetchOptions, Market, Series, Watcher, fetch};
+use warpsweep::data::{Interval, format_time, parse_time};
 
 use super::{Gaps, facts};
 use crate::failure::{Failure, Result};

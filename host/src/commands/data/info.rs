@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use data::{Bar, Loaded, format_time};
 use serde::Serialize;
+use warpsweep::data::{Bar, Loaded, format_time};
 
 use super::{Gaps, facts};
 use crate::args::ReadArgs;
@@ -82,7 +82,7 @@ impl Args {
             unused_columns: &report.unused,
             date_format: &report.date_format,
             timezone: &report.timezone,
-            decimal: report.decimal.map(data::Decimal::name),
+            decimal: report.decimal.map(warpsweep::data::Decimal::name),
             bars: bars.len(),
             interval: bars.interval().to_string(),
             bars_per_year: bars.bars_per_year(),

@@ -1,9 +1,9 @@
 //! `host data list`
 
-use data::fetch::{Cache, Series};
-use data::format_time;
 use indicatif::HumanBytes;
 use serde::Serialize;
+use warpsweep::data::fetch::{Cache, Series};
+use warpsweep::data::format_time;
 
 use crate::console;
 use crate::failure::Result;

@@ -5,8 +5,8 @@ mod fetch;
 mod info;
 mod list;
 
-use data::{Gap, format_time};
 use serde::Serialize;
+use warpsweep::data::{Gap, format_time};
 
 use crate::failure::Result;
 use crate::output::text;

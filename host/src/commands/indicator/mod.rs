@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::Serialize;
-use warpsweep::{Indicator, Market, Progress};
+use warpsweep::{Indicator, Market, Progress, ToDevice, ToHost};
 
 use crate::args::{DataArgs, EngineArgs, RangeArgs, WindowArgs, units};
 use crate::failure::Result;
@@ -79,7 +79,7 @@ impl Args {
         let last_bar = window.end - 1;
         let last = timings.time("last values", || {
             watch::with_bar("computing", &job.progress, rows.len() as f64, || {
-                market.indicator(&indicator, last_bar..window.end, &job.progress)
+                market.indicator(&job.on(last_bar..window.end), ToHost)
             })
         })?;
         let trials = self
@@ -92,21 +92,21 @@ impl Args {
                 false => text::params(&names, row),
             };
             let headings =
-                rows.iter().enumerate().map(|(row, values)| (label(values), last.formed(row)));
+                rows.iter().enumerate().map(|(row, values)| (label(values), last.first_valid(row)));
             let (headings, memory) = (headings.collect::<Vec<_>>(), self.engine.options().memory);
             job.write(out, &headings, &window, memory, timings)?;
         }
 
         let last = rows.iter().enumerate().map(|(row, values)| Last {
             params: Object::params(&names, values),
-            formed: last.formed(row),
+            formed: last.first_valid(row),
             value: last.get(row, last_bar),
         });
         let report = Report {
             engine: market.engine().kind().to_string(),
             bars: window.len(),
             rows: rows.len(),
-            time: data::format_time(market.bars().time()[last_bar]),
+            time: warpsweep::data::format_time(market.bars().time()[last_bar]),
             seconds: trials.as_ref().map(Trials::median),
             trials,
             last: last.collect(),
@@ -150,10 +150,16 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    fn on(&self, bars: Range<usize>) -> Indicator {
+        self.indicator.clone().bars(bars).progress(&self.progress)
+    }
+
     fn time(&self, window: &Range<usize>, count: u32) -> Result<Trials> {
+        let indicator = self.on(window.clone());
         let trial = |_| {
+            self.market.engine().forget();
             let start = Instant::now();
-            self.market.indicator_in_place(self.indicator, window.clone(), &self.progress)?;
+            let _resident = self.market.indicator(&indicator, ToDevice)?;
             Ok(start.elapsed().as_secs_f64())
         };
         (0..count).map(trial).collect::<Result<_>>().map(Trials)

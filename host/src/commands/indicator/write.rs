@@ -39,16 +39,11 @@ impl Job<'_> {
         let mut stored = Ok(());
         timings.time("compute", || {
             watch::with_bar("computing", progress, rows.len() as f64, || {
-                market.indicator_each(
-                    self.indicator,
-                    window.clone(),
-                    progress,
-                    |row, bar, values| {
-                        if stored.is_ok() {
-                            stored = waiting.store(row, bar, values);
-                        }
-                    },
-                )
+                market.indicator_each(&self.on(window.clone()), |row, bar, values| {
+                    if stored.is_ok() {
+                        stored = waiting.store(row, bar, values);
+                    }
+                })
             })
         })?;
         stored.map_err(failed)?;

@@ -140,6 +140,8 @@ fn sweep(study: &Study, out: Option<&Destination>, timings: &Timings) -> Result<
     let columns: Vec<_> = params.chain(metrics).chain(data).collect();
     let mut file = out.map(|out| out.create(&columns, &["params"])).transpose()?;
 
+    // A repeat is timed as if it were the first.
+    markets[0].engine().forget();
     let (start, mut writing) = (Instant::now(), Duration::ZERO);
     let markets: Vec<_> = markets.iter().collect();
     let sweep = Market::sweep_across(&markets, strategy, settings, options, |batch| {

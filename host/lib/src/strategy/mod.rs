@@ -1,5 +1,7 @@
 //! A compiled strategy, with the caller's changes to its params.
 
+mod outline;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -8,6 +10,8 @@ use std::sync::Arc;
 use dsl::Program;
 use dsl::limits::MAX_SOURCE_BYTES;
 use dsl::space::{Overrides, ParamRange, Space};
+
+pub use outline::{Outline, Param, Stage, Step};
 
 use crate::error::{Error, Result, input, suggestion};
 
@@ -19,6 +23,16 @@ pub struct Strategy {
     name: String,
     program: Arc<Program>,
     overrides: Overrides,
+}
+
+/// The result of [`Strategy::export`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Export {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// Where the order-book machine will not behave as Warpsweep does.
+    pub notes: Vec<String>,
 }
 
 impl Strategy {
@@ -66,12 +80,35 @@ impl Strategy {
         dsl::samples::ALL.iter().map(|sample| sample.name)
     }
 
+    /// What a sample does, in a line.
+    pub fn about_sample(name: &str) -> Option<&'static str> {
+        dsl::samples::find(name).map(|sample| sample.summary())
+    }
+
+    /// Source text in its canonical layout, with its comments. It must parse, and need not compile.
+    /// Errors call it `name`.
+    pub fn format(name: &str, source: &str) -> Result<String> {
+        dsl::syntax::format(source).map_err(|errors| Error::Compile(errors.render(name, false)))
+    }
+
+    /// The strategy as an OBP1 file, with its [`row`](Self::row) for defaults. `warmup` takes the
+    /// place of its own, which otherwise follows the params.
+    pub fn export(&self, warmup: Option<u32>) -> Result<Export> {
+        let export = dsl::obp::export(&self.program, &self.row()?, warmup)
+            .map_err(|errors| Error::Compile(errors.render(&self.name, false)))?;
+        Ok(Export {
+            bytes: export.bytes,
+            notes: export.notes.into_iter().map(Into::into).collect(),
+        })
+    }
+
     /// Buys at the first chance, and never sells.
     pub(crate) fn holding() -> Self {
         Self::compile("enter_long when 1").expect("it is valid")
     }
 
-    pub(crate) fn named(name: &str, source: &str) -> Result<Self> {
+    /// Compiles source text, which errors and reports call `name`.
+    pub fn named(name: &str, source: &str) -> Result<Self> {
         let program = dsl::compile(source).map_err(|e| Error::Compile(e.render(name, false)))?;
         Ok(Self { name: name.into(), program: program.into(), overrides: Overrides::default() })
     }
@@ -79,6 +116,21 @@ impl Strategy {
     /// Its file or sample name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its text.
+    pub fn source(&self) -> &str {
+        self.program.source()
+    }
+
+    /// Each param's default, or the value that it was [`set`](Self::set) to.
+    pub fn defaults(&self) -> Result<Vec<f32>> {
+        Ok(self.space()?.defaults().into())
+    }
+
+    /// The same, if they pass every `require`: the row that a run takes.
+    pub fn row(&self) -> Result<Vec<f32>> {
+        Ok(self.space()?.row()?)
     }
 
     /// The compiler's warnings, rendered with their lines.

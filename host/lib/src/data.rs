@@ -1,0 +1,8 @@
+//! Bars in detail: how files are read, other columns, times, and fetching from Binance.
+
+#[cfg(feature = "formats")]
+pub use data::fetch;
+pub use data::{
+    Bar, Column, Columns, DateFormat, Decimal, Error, Gap, Interval, Loaded, ReadOptions, Report,
+    Timezone, format_time, parse_time,
+};

@@ -1,0 +1,152 @@
+//! What can be said of a strategy without bars.
+
+use dsl::Program;
+use dsl::graph::Varies;
+use dsl::space::SpaceError;
+use dsl::syntax::{ExprId, ExprKind};
+use dsl::words::clip;
+use serde::Serialize;
+
+use crate::{Result, Strategy};
+
+/// The result of [`Strategy::outline`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outline {
+    /// In their declared order.
+    pub params: Vec<Param>,
+    /// The rows of the grid, before `require`.
+    pub grid: f64,
+    /// Those after it, unless the grid is too large to sweep.
+    pub rows: Option<u64>,
+    /// The first bar whose entry signals count, with the defaults.
+    pub warmup: u32,
+    /// Whether inputs or longer bars can make that later.
+    pub warmup_depends_on_bars: bool,
+    /// Why the grid or the defaults would be refused.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+    /// How often a sweep of the grid computes each part.
+    #[serde(skip)]
+    pub steps: Vec<Step>,
+}
+
+/// A param, with any changes that the caller has made.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Param {
+    /// Its name.
+    pub name: String,
+    /// Its value in a run.
+    pub default: f32,
+    /// The start of its range, if it has one.
+    pub lo: Option<f64>,
+    /// The end.
+    pub hi: Option<f64>,
+    /// The step.
+    pub step: Option<f64>,
+    /// How many values it has in the grid.
+    pub values: u64,
+}
+
+/// How often a [`Step`] is computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// It reads only params and numbers.
+    Fixed,
+    /// It reads the market, and several rows have the same series.
+    Shared,
+    /// It reads the market, and each row has its own series.
+    PerRow,
+    /// It reads the row's own trading, so the broker works it out as it goes.
+    BarByBar,
+}
+
+/// A part of a strategy.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// How often it is computed.
+    pub stage: Stage,
+    /// Its line, from 1.
+    pub line: usize,
+    /// Its text, cut short if it is long.
+    pub expression: String,
+    /// At most so many different ones over the grid.
+    pub distinct: f64,
+}
+
+impl Strategy {
+    /// Its params, the size of its grid, its warm-up, and what its rows share.
+    pub fn outline(&self) -> Result<Outline> {
+        let (program, space, mut warnings) = (self.program(), self.space()?, Vec::new());
+        let rows = match space.grid() {
+            Ok(grid) => Some(grid.count()),
+            Err(SpaceError::GridTooLarge(_)) => None,
+            Err(refusal @ SpaceError::NoRowLeft { .. }) => {
+                warnings.push(refusal.to_string());
+                Some(0)
+            }
+            Err(refusal) => return Err(refusal.into()),
+        };
+        warnings.extend(space.row().err().map(|why| format!("`run` would refuse this row: {why}")));
+        let (shape, grid) = (space.grid_shape(), space.grid_size());
+        let params = self.params().into_iter().enumerate().map(|(place, name)| {
+            let range = space.ranges()[place];
+            Param {
+                name: name.into(),
+                default: space.defaults()[place],
+                lo: range.map(|range| range.lo),
+                hi: range.map(|range| range.hi),
+                step: range.and_then(|range| range.step),
+                values: shape[place],
+            }
+        });
+        Ok(Outline {
+            params: params.collect(),
+            grid,
+            rows,
+            warmup: program.warmup(space.defaults()),
+            warmup_depends_on_bars: program.warmup_needs_bars(),
+            warnings,
+            steps: steps(program, &shape, rows.map_or(grid, |rows| rows.max(1) as f64)),
+        })
+    }
+}
+
+/// The calls, lags and whole statements that a rule or a setting depends on, each once.
+fn steps(program: &Program, shape: &[u64], rows: f64) -> Vec<Step> {
+    let (tree, graph, source) = (program.tree(), program.graph(), program.source());
+    let mut wanted = graph.reached(program.rules().nodes());
+    // In rising order, as the statements are.
+    let statements: Vec<ExprId> = tree.statements.iter().filter_map(|s| s.kind.expr()).collect();
+    let mut steps = Vec::new();
+    for (id, expr) in tree.exprs() {
+        let listed = match expr.kind {
+            ExprKind::Call { .. } | ExprKind::Lag { .. } => true,
+            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Text(_) => false,
+            _ => statements.binary_search(&id).is_ok(),
+        };
+        let node = program.node(id);
+        if !listed || !std::mem::take(&mut wanted[node.index()]) {
+            continue;
+        }
+        let read =
+            shape.iter().enumerate().filter(|(param, _)| graph.params(node) >> param & 1 == 1);
+        let distinct = rows.min(read.map(|(_, &values)| values as f64).product());
+        let (stage, distinct) = match graph.varies(node) {
+            Varies::Row => (Stage::Fixed, distinct),
+            Varies::Market if distinct < rows || graph.params(node) == 0 => {
+                (Stage::Shared, distinct)
+            }
+            Varies::Market => (Stage::PerRow, rows),
+            Varies::Trading => (Stage::BarByBar, rows),
+        };
+        let expression = clip(expr.span.of(source)).into_owned();
+        steps.push(Step { stage, line: expr.span.position(source).0, expression, distinct });
+    }
+    steps.sort_by_key(|step| step.stage);
+    steps
+}
