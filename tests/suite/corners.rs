@@ -14,6 +14,7 @@ on_both_engines!(
     largest_strategies,
     many_longer_series,
     no_order_after_ruin,
+    a_doubled_price_ruins_a_short,
     widest_steps,
     tiny_returns
 );
@@ -113,6 +114,15 @@ fn many_longer_series(open: Open) {
     let engine = open(&Limits::default());
     let alone: Vec<_> = (0..3).map(|row| case.run(&engine, row).totals).collect();
     case.assert_same_totals("run against sweep", &alone, &case.totals(&engine, &[case.rows()]));
+}
+
+fn a_doubled_price_ruins_a_short(open: Open) {
+    for fee in [0.0, 0.001, 0.01, 0.07, 0.1, 0.3] {
+        let case = at_prices("short when 1", &[100.0, 100.0, 200.0, 150.0, 150.0]);
+        let case = Case { terms: Terms { fee, slippage: 0.0, ..case.terms }, ..case };
+        let found = checked(open, &case);
+        assert_eq!((found.totals.flags, found.trades[0].exit_bar), (Totals::RUINED, 2), "{fee}");
+    }
 }
 
 /// The search for trades runs ahead of the ledger, which is what finds this ruin.

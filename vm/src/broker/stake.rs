@@ -61,8 +61,11 @@ impl Stake {
         let moved = if self.short { self.entry - price } else { price - self.entry };
         let gain = self.size * self.cost.divide::<M>(moved - notional * self.fee);
         let mut worth = 1.0 + gain;
-        if worth < COLLAPSED && !self.short {
-            worth = (1.0 - self.size) + self.units::<M>() * price * kept;
+        if worth < COLLAPSED {
+            // A short's entry fee cancels here, so a price that exactly doubles leaves exactly 0.
+            let left =
+                if self.short { 2.0 * self.entry - price * (2.0 - kept) } else { price * kept };
+            worth = (1.0 - self.size) + self.units::<M>() * left;
         }
         (gain, worth)
     }
