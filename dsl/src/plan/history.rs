@@ -7,7 +7,7 @@ use vm::WORD;
 use super::field::Field;
 
 /// The words that one job moves, unless a single history is longer.
-const JOB_WORDS: u32 = 128;
+const JOB_WORDS: usize = 128;
 
 #[derive(Default)]
 pub struct Outputs {
@@ -54,7 +54,10 @@ impl Outputs {
         let mut id = 0;
         while id < self.histories.len() {
             let (first, stage) = (id, self.stages[id]);
-            let words = |id: usize| self.histories[id].div_ceil(if masks { WORD } else { 1 });
+            let words = |id: usize| match self.histories[id] {
+                bars if masks => bars.div_ceil(WORD),
+                bars => bars,
+            };
             let mut longest = words(id);
             id += 1;
             if longest == 0 {
@@ -62,7 +65,7 @@ impl Outputs {
             }
             while id < self.histories.len()
                 && self.stages[id] == stage
-                && longest.max(words(id)) <= JOB_WORDS / (id + 1 - first) as u32
+                && longest.max(words(id)) as usize * (id + 1 - first) <= JOB_WORDS
             {
                 longest = longest.max(words(id));
                 id += 1;

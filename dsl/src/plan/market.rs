@@ -149,9 +149,8 @@ impl<'a> Market<'a> {
         match fixed::span(node) {
             None => inputs,
             Some((argument, bars)) => {
-                inputs.zip(self.fixed(argument), self.classifier, |first, bits| {
-                    first.saturating_add(bars(f32::from_bits(bits)))
-                })
+                let later = self.fixed(argument).map(|bits| bars(f32::from_bits(bits)));
+                inputs.zip(&later, self.classifier, u32::saturating_add)
             }
         }
     }

@@ -10,13 +10,16 @@ use super::Feed;
 
 #[derive(Debug, Default)]
 pub struct Memo {
+    /// Those that were there before the plan in hand, by key.
     series: FxHashMap<Vec<u32>, u32>,
+    /// Its own, each with the end of its key in `keys`. They are indexed only if a plan follows.
+    noted: Vec<(u32, usize)>,
+    keys: Vec<u32>,
     feeds: Vec<(Feed, u32)>,
+    count: u32,
     room: u32,
-    /// Those that were there before the plan in hand.
-    old: u32,
     pub(super) history: u32,
-    /// How many of them the last plan used.
+    /// How many of the old ones the last plan used.
     pub recalled: u32,
 }
 
@@ -27,28 +30,39 @@ impl Memo {
     }
 
     pub fn count(&self) -> u32 {
-        (self.series.len() + self.feeds.len()) as u32
+        self.count
     }
 
     pub(super) fn start(&mut self) {
-        (self.old, self.recalled) = (self.count(), 0);
+        let mut start = 0;
+        for (id, end) in self.noted.drain(..) {
+            self.series.insert(self.keys[start..end].into(), id);
+            start = end;
+        }
+        self.keys.clear();
+        self.recalled = 0;
     }
 
-    fn takes(&self, id: u32) -> bool {
-        id == self.count() && id < self.room
+    /// Takes the series `id` in, if it leaves no gap.
+    fn takes(&mut self, id: u32) -> bool {
+        let takes = id == self.count && id < self.room;
+        self.count += u32::from(takes);
+        takes
     }
 
     /// Finds the series of a job, or notes that it is to be `next`. `words` is the table.
     pub(super) fn recall(&mut self, job: Job, words: &[u32], next: u32) -> Option<u32> {
-        if self.old == 0 && !self.takes(next) {
+        if self.series.is_empty() && (next != self.count || next >= self.room) {
             return None;
         }
-        let key = job.key(words)?;
-        let found = self.series.get(&key).copied().filter(|&id| id < self.old);
-        match found {
-            Some(_) => self.recalled += 1,
-            None if self.takes(next) => drop(self.series.entry(key).or_insert(next)),
-            None => {}
+        let start = self.keys.len();
+        job.write_key(words, &mut self.keys)?;
+        let found = self.series.get(&self.keys[start..]).copied();
+        self.recalled += u32::from(found.is_some());
+        if found.is_none() && self.takes(next) {
+            self.noted.push((next, self.keys.len()));
+        } else {
+            self.keys.truncate(start);
         }
         found
     }
@@ -72,8 +86,8 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// The record, with what it points to in the place of a pointer into the table.
-    fn key(&self, words: &[u32]) -> Option<Vec<u32>> {
+    /// Appends the kernel and the record, with what it points to in the table for a pointer.
+    fn write_key(&self, words: &[u32], keys: &mut Vec<u32>) -> Option<()> {
         use Kernel::*;
         let pointer = match self.kernel {
             Formula => Some((0, self.code)),
@@ -84,13 +98,13 @@ impl Job<'_> {
             Gather | Compare | Logic | Extremes | History | Clean | Rank | Trade | TradeLevels
             | TradeMoving | TradeLive | TradeFull => return None,
         };
-        let mut key = [self.record, &[self.kernel as u32]].concat();
+        keys.push(self.kernel as u32);
+        let start = keys.len();
+        keys.extend(self.record);
         if let Some((place, length)) = pointer {
-            let at = std::mem::replace(&mut key[place], length) as usize;
-            key.extend(&words[at..][..length as usize]);
-            // The kernel ends every key, so that no two kinds can be mistaken.
-            key.push(self.kernel as u32);
+            let at = std::mem::replace(&mut keys[start + place], length) as usize;
+            keys.extend(&words[at..][..length as usize]);
         }
-        Some(key)
+        Some(())
     }
 }

@@ -12,7 +12,11 @@ use super::market::Market;
 use super::rules::{Deadline, Parts, Rule};
 use super::table::Makes;
 use super::{Request, Rows};
+use crate::fixed;
 use crate::graph::Varies;
+
+/// More lengths than this would cost more to sort by than they tell.
+const CALM_LENGTHS: usize = 4;
 
 /// Adds the rows' jobs. `kept` are the series of the request's nodes. Returns each row's log.
 pub fn trade(
@@ -55,8 +59,28 @@ pub fn trade(
         });
     }
     record.extend(live.arguments.fields);
-    market.table.add_rows(&each, kernel, &record, &warmup);
+    let calm = calm(market);
+    market.table.add_rows(&each, kernel, &record, &calm);
     (0..rows.count).filter(|_| request.log).map(|row| log.at(row)).collect()
+}
+
+/// The logarithm of the product of a row's lengths. Short windows trade often, and the busiest rows
+/// should start first, or a GPU idles while they finish.
+fn calm(market: &Market) -> Field {
+    let (graph, mut lengths) = (market.graph, Vec::new());
+    for id in graph.ids().filter(|&id| market.needs.of(id).reached) {
+        if let Some((length, _)) = fixed::span(graph.node(id))
+            && graph.params(length) != 0
+            && lengths.len() < CALM_LENGTHS
+            && !lengths.contains(&length)
+        {
+            lengths.push(length);
+        }
+    }
+    lengths.into_iter().fold(0.into(), |sum: Field, length| {
+        let logarithm = market.length(length).map(|length| (length as f32).to_bits() >> 20);
+        sum.zip(&logarithm, market.classifier, |sum, more| sum + more)
+    })
 }
 
 /// The bars held at which the first of a rule's deadlines falls.

@@ -168,6 +168,7 @@ impl Table {
         let lone = matches!(classes.kind, Kind::Each(_)) && after > 0;
         let merge = self.shortcuts.share && !(cheap && lone);
 
+        self.known.reserve(if merge { classes.count() } else { 0 }, |job| job.hash);
         let (stage, mut ready, mut end) = (after + 1, after + 1, start);
         let jobs = self.jobs.entry((stage, kernel)).or_default();
         jobs.reserve(classes.count());
@@ -220,17 +221,16 @@ impl Table {
         Made { id: Field::new(classes, ids), stage: ready }
     }
 
-    /// Adds the next rows' jobs for the broker.
-    pub fn add_rows(&mut self, each: &Classes, kernel: Kernel, record: &[Field], warmup: &Field) {
+    /// Adds the next rows' jobs for the broker. Those with the least `calm` start first.
+    pub fn add_rows(&mut self, each: &Classes, kernel: Kernel, record: &[Field], calm: &Field) {
         let stride = 1 + record.len();
         let start = self.lay(each, record, stride);
         let jobs = self.jobs.entry((u32::MAX, kernel)).or_default();
         jobs.reserve(each.count());
-        warmup.spread(each, 0, (start..self.words.len()).step_by(stride), |place, warmup| {
+        calm.spread(each, 0, (start..self.words.len()).step_by(stride), |place, calm| {
             self.words[place] = self.rows;
             self.rows += 1;
-            // Short windows trade often, and the busiest rows should start first.
-            jobs.push(place as u32, [(warmup as f32 + 1.0).to_bits() >> 18, 0]);
+            jobs.push(place as u32, [calm, 0]);
         });
     }
 

@@ -4,7 +4,7 @@ use std::thread;
 
 use warpsweep::{EngineKind, Indicator, Progress, Rows, Settings, Strategy, ToDevice};
 
-use super::{all_rows, market, on_each_kind};
+use super::{all_rows, market, on_each_kind, open};
 
 on_each_kind!(
     a_second_sweep_allocates_nothing,
@@ -86,8 +86,10 @@ fn threads_share_an_engine(kind: EngineKind) {
 
 /// A GPU starts on some of this many rows while it plans the rest.
 fn rows_that_start_early_keep_their_places(kind: EngineKind) {
-    let (strategy, rows) = (Strategy::sample("sma_cross").unwrap(), Rows::random(9_000, 1));
+    let (strategy, rows) = (Strategy::sample("sma_cross").unwrap(), Rows::random(33_000, 1));
+    let market = |kind| open(kind).upload(&warpsweep::synthetic_bars(600, 3).unwrap()).unwrap();
     let expected = all_rows(&market(EngineKind::Cpu), &strategy, &rows);
+    assert!(expected.iter().filter(|row| row.trades() > 0).count() > 10_000);
     let (market, settings) = (market(kind), Settings::default());
     let kept = market.sweep_rows(&strategy, &settings, &rows, &Progress::default(), ToDevice);
     assert!(kept.unwrap().download().unwrap() == expected);

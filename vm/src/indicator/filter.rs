@@ -103,14 +103,17 @@ impl Sums {
         let bar = |lane: u32| first + (lane * TAP_GROUP) as i32;
         let mut sums = L::each(|_| [0.0; GROUP]);
         let mut older = L::each(|lane| self.steps.read_wide::<[f32; GROUP]>(bar(lane)));
-        let mut group = 0;
+        if self.count > 0 {
+            older = self.group::<L, true>(bar(WORD), 0, &older, &mut sums);
+        }
+        let mut group = GROUP as i32;
         // Twice a turn, so that the two sets of steps swap roles without being copied.
         while group < self.count {
-            let newer = self.group::<L>(bar(WORD), group, &older, &mut sums);
+            let newer = self.group::<L, false>(bar(WORD), group, &older, &mut sums);
             if group + (GROUP as i32) >= self.count {
                 break;
             }
-            older = self.group::<L>(bar(WORD), group + GROUP as i32, &newer, &mut sums);
+            older = self.group::<L, false>(bar(WORD), group + GROUP as i32, &newer, &mut sums);
             group += 2 * GROUP as i32;
         }
         L::for_each(
@@ -128,7 +131,7 @@ impl Sums {
 
     /// Adds one group of weights to runs that end before `end`. Returns the next group's steps.
     #[inline(always)]
-    fn group<L: Lanes>(
+    fn group<L: Lanes, const PADDED: bool>(
         &self,
         end: i32,
         group: i32,
@@ -149,11 +152,17 @@ impl Sums {
             |lane| {
                 let (mut sums, older, newer) =
                     (L::own(sums, lane), L::own(older, lane), L::own(&newer, lane));
-                unrolled!(|tap| in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] {
-                    for index in 0..GROUP {
-                        let at = index + tap + 1;
-                        let step = if at < GROUP { older[at] } else { newer[at - GROUP] };
-                        sums[index] = L::fma32(taps[tap], step, sums[index]);
+                unrolled!(|quarter| in [0 1 2 3] {
+                    // Weights only rise, so one that is 0 has nothing but padding before it.
+                    if !PADDED || quarter == 3 || taps[4 * quarter + 3] != 0.0 {
+                        unrolled!(|tap| in [0 1 2 3] {
+                            let tap = 4 * quarter + tap;
+                            for index in 0..GROUP {
+                                let at = index + tap + 1;
+                                let step = if at < GROUP { older[at] } else { newer[at - GROUP] };
+                                sums[index] = L::fma32(taps[tap], step, sums[index]);
+                            }
+                        });
                     }
                 });
                 sums

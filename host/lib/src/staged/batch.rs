@@ -30,13 +30,14 @@ const MEMO_SERIES: u32 = 4096;
 pub enum Room {
     Main,
     /// A small one, for the rows that start while the rest are being planned.
-    Lead,
+    Lead(usize),
     /// The main one, with an arena small enough to be handed over as the result.
     Result,
 }
 
-/// The lead's share of the rows and of the memory is one in this many.
-pub const LEAD: usize = 6;
+/// Each lead's share of the rows and of the memory is one in this many. A GPU takes about as long
+/// to run one as the host takes to plan the next.
+pub const LEADS: [usize; 2] = [28, 7];
 
 /// A planned batch, with memory to run in.
 pub struct Run<'a> {
@@ -86,12 +87,16 @@ impl Staged {
     /// The words that a call may work in.
     fn words(&self, room: Room) -> usize {
         let all = self.limit().saturating_sub(self.meter().held.get()).max(self.limit() / 4);
-        let lead = if self.has_lead() { all / LEAD as u64 } else { 0 };
-        (if room == Room::Lead { lead } else { all - lead }).min(u32::MAX.into()) as usize
+        let leads = LEADS.map(|share| if self.has_leads() { all / share as u64 } else { 0 });
+        let own = match room {
+            Room::Lead(lead) => leads[lead],
+            Room::Main | Room::Result => all - leads.iter().sum::<u64>(),
+        };
+        own.min(u32::MAX.into()) as usize
     }
 
     /// Only a GPU is busy while the host plans, and only with this much memory is a share worth it.
-    pub(super) fn has_lead(&self) -> bool {
+    pub(super) fn has_leads(&self) -> bool {
         matches!(self.backend, Backend::Gpu(_)) && self.limits.memory >= Some(1 << 32)
     }
 

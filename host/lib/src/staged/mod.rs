@@ -28,16 +28,14 @@ pub use store::{Block, Meter};
 pub use trace::Trace;
 
 use backend::Backend;
-use batch::{LEAD, Room, Run, cut};
+use batch::{LEADS, Room, Run, cut};
 use stock::{Stock, lock};
 
 /// A lead repeats the shared series. That costs more than hiding the planning saves, unless there
-/// are many rows, or some rows on few bars.
+/// are many rows. On few bars planning weighs more, so some rows are worth the last lead alone.
 const MANY_ROWS: usize = 1 << 15;
 const SOME_ROWS: usize = 1 << 13;
-const FEW_BARS: u32 = 1 << 18;
-/// A smaller lead would leave most of a GPU idle.
-const LEAST_LEAD: usize = 3 << 10;
+const FEW_BARS: u32 = 1 << 17;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -157,12 +155,14 @@ impl Staged {
         terms: &Terms,
         watch: &dyn Watch,
     ) -> Result<Vec<Totals>> {
-        let mut totals = vec![Totals::default(); batch.iter().map(|rows| rows.count).sum()];
-        let all = Mutex::new(&mut totals);
+        let (rows, all) = (batch.iter().map(|rows| rows.count).sum(), Mutex::new(Vec::new()));
         self.trade(resident, batch, terms, watch, &|run, row| {
-            run.totals(&mut lock(&all)[row..][..run.rows.len()])
+            // The first batch to finish makes the room, while the others are still at work.
+            let mut all = lock(&all);
+            all.resize(rows, Totals::default());
+            run.totals(&mut all[row..][..run.rows.len()])
         })?;
-        Ok(totals)
+        Ok(std::mem::take(&mut lock(&all)))
     }
 
     /// Runs every row. `done` is given each finished batch, and the number of its first row.
@@ -183,19 +183,25 @@ impl Staged {
             })
         };
         let least = if terms.to <= FEW_BARS { SOME_ROWS } else { MANY_ROWS };
-        if !self.has_lead() || rows < least {
+        if !self.has_leads() || rows < least {
             return run(0..rows, Room::Main);
         }
-        let (lead, mut led) = ((rows / LEAD).max(LEAST_LEAD), Ok(()));
-        self.pool.in_place_scope(|scope| {
-            scope.spawn(|_| led = run(0..lead, Room::Lead));
-            run(lead..rows, Room::Main)
-        })?;
-        match led {
-            // One row may need more than the lead's share.
-            Err(EngineError::MemoryLimit { .. }) => run(0..lead, Room::Main),
-            led => led,
+        let (mut first, mut leads) = (0, Vec::new());
+        for (lead, share) in LEADS.into_iter().enumerate().skip(usize::from(rows < MANY_ROWS)) {
+            leads.push((first..first + rows / share, Room::Lead(lead), Ok(())));
+            first += rows / share;
         }
+        self.pool.in_place_scope(|scope| {
+            for (rows, room, outcome) in &mut leads {
+                scope.spawn(|_| *outcome = run(rows.clone(), *room));
+            }
+            run(first..rows, Room::Main)
+        })?;
+        leads.into_iter().try_for_each(|(rows, _, outcome)| match outcome {
+            // One row may need more than a lead's share.
+            Err(EngineError::MemoryLimit { .. }) => run(rows, Room::Main),
+            outcome => outcome,
+        })
     }
 
     fn request(&self, bars: u32) -> Request<'static> {

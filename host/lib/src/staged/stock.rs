@@ -7,7 +7,7 @@ use dsl::plan::{Memo, Plan};
 use vm::memory::Layout;
 
 use super::backend::Backend;
-use super::batch::Room;
+use super::batch::{LEADS, Room};
 use super::store::{Meter, Store};
 use super::{EngineError, Result, Staged};
 
@@ -25,8 +25,8 @@ pub struct Stock {
     meter: Arc<Meter>,
     /// The oldest first.
     spares: Mutex<Vec<Store>>,
-    /// The memory of finished calls, main and lead.
-    idle: [Mutex<Vec<Workspace>>; 2],
+    /// The memory of finished calls, in the main room and in each lead.
+    idle: [Mutex<Vec<Workspace>>; 1 + LEADS.len()],
 }
 
 /// The memory of one call. The CPU reads the plan's own table.
@@ -110,7 +110,7 @@ impl Staged {
     }
 
     pub(super) fn in_workspace<T>(&self, room: Room, work: impl FnOnce(&mut Workspace) -> T) -> T {
-        let idle = &self.stock.idle[usize::from(room == Room::Lead)];
+        let idle = &self.stock.idle[if let Room::Lead(lead) = room { 1 + lead } else { 0 }];
         let mut space = lock(idle).pop().unwrap_or_default();
         let outcome = work(&mut space);
         lock(idle).push(space);

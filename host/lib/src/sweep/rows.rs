@@ -11,7 +11,7 @@ use crate::error::{Result, input};
 use crate::{Engine, Strategy};
 
 /// Making a row takes tens of nanoseconds, so a smaller share is not worth waking a thread.
-const ROWS_A_TASK: u64 = 1024;
+const ROWS_A_TASK: u64 = 4096;
 
 /// The rows of a sweep. Those that fail a `require` are left out.
 #[derive(Clone, Debug, Default)]
@@ -110,7 +110,7 @@ fn given<'a>(space: &Space<'a>, names: &[String], values: &[f32]) -> Result<RowS
 /// The values of some rows, one row after another.
 pub(super) fn make(engine: &Engine, set: &RowSet, rows: Range<u64>) -> Result<Vec<f32>> {
     let tasks = (rows.end - rows.start).div_ceil(ROWS_A_TASK);
-    if tasks <= 2 {
+    if tasks <= 4 {
         return Ok(set.values(rows)?);
     }
     let share = |task| {
