@@ -30,8 +30,8 @@ impl Buffer {
         };
         let buffer = Self { context: context.clone(), address, words };
         // SAFETY: those are the bytes that were allocated.
-        buffer
-            .finish(TASK, |stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) })?;
+        let clear = |stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) };
+        buffer.finish(TASK, clear)?;
         Ok(buffer)
     }
 
