@@ -28,6 +28,16 @@ fn the_manual_has_every_command_and_the_flags_of_those_that_it_describes() {
 }
 
 #[test]
+fn the_searchs_manual_has_its_flags() {
+    let pages = [MANUAL, include_str!("../../docs/evolve.md")].concat();
+    for command in ["evolve", "idea", "refine"] {
+        let help = Sandbox::new().ok(&format!("{command} -h")).out;
+        let flags = help.lines().filter_map(|line| line.split_whitespace().next());
+        flags.filter(|word| word.starts_with("--")).for_each(|flag| assert_has(&pages, flag));
+    }
+}
+
+#[test]
 fn each_name_of_the_program_completes_as_itself() {
     assert_has(&Sandbox::new().ok("completions fish").out, "complete -c host");
     let other =

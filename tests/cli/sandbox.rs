@@ -66,6 +66,10 @@ impl Sandbox {
             };
         }
         command.current_dir(self.0.path()).env("WARPSWEEP_HOME", self.path("home"));
+        // No test may spend a real key.
+        for name in ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"] {
+            command.env_remove(name);
+        }
         command
     }
 

@@ -13,6 +13,7 @@ mod conformance;
 mod corners;
 mod engines;
 mod equivalence;
+mod evolve;
 mod fuzz;
 mod library;
 mod obp;

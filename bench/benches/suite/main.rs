@@ -33,7 +33,7 @@ fn main() {
 fn whole_workloads(criterion: &mut Criterion, market: &Market) {
     let mut group = slow_group(criterion, "workload", market);
     let max_rows = (market.engine().kind() == EngineKind::Cpu).then_some(CPU_ROWS);
-    for workload in workloads::all() {
+    for workload in workloads::all().chain([&workloads::SEARCH]) {
         let job = workload.job(market.bars().len(), max_rows).unwrap();
         group.throughput(Throughput::Elements(job.rows * job.bars as u64));
         group.bench_function(workload.name, |bencher| {

@@ -12,6 +12,8 @@ pub(crate) enum Purpose {
     Sample = 2,
     Shuffle = 3,
     Bootstrap = 4,
+    Breed = 5,
+    Rows = 6,
 }
 
 pub(crate) struct Dice(Xoshiro256PlusPlus);
@@ -27,6 +29,20 @@ impl Dice {
     #[inline]
     pub fn below(&mut self, limit: u64) -> u64 {
         ((u128::from(self.0.next_u64()) * u128::from(limit)) >> 64) as u64
+    }
+
+    pub fn one_in(&mut self, chances: u64) -> bool {
+        self.below(chances) == 0
+    }
+
+    /// One of a list that is not empty.
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len() as u64) as usize]
+    }
+
+    pub fn take<T>(&mut self, items: Vec<T>) -> Option<T> {
+        let place = self.below(items.len() as u64) as usize;
+        items.into_iter().nth(place)
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

@@ -31,10 +31,13 @@
 struct Manual;
 
 mod bars;
+#[cfg(feature = "claude")]
+mod claude;
 pub mod data;
 mod dice;
 mod engine;
 mod error;
+mod evolve;
 mod indicator;
 mod market;
 mod metrics;
@@ -69,8 +72,13 @@ pub mod workloads;
 
 pub use ::data::{Bars, Bound};
 pub use bars::{read_bars, read_bars_with, synthetic_bars};
+#[cfg(feature = "claude")]
+pub use claude::{Claude, ClaudeError, ClaudeOptions};
 pub use engine::{Device, Engine, EngineKind, EngineOptions, Usage, devices};
 pub use error::{Error, Result};
+#[cfg(feature = "claude")]
+pub use evolve::Advice;
+pub use evolve::{Evolution, EvolveOptions, Generation, Search, Spent};
 pub use indicator::Indicator;
 pub use market::Market;
 pub use metrics::{Metric, Metrics};

@@ -12,7 +12,7 @@ use vm::record::{Totals, Trade};
 use crate::engine::split;
 use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
-use crate::staged::{KeptTotals, Resident, Watch};
+use crate::staged::{KeptTotals, Resident, Staged, Watch};
 use crate::{Bars, Engine, EngineKind, Progress, View, reference};
 
 /// The reference is slow, and a batch's rows are lost if it is cancelled.
@@ -93,6 +93,11 @@ impl Market {
         self.residents.first()
     }
 
+    /// Each joined engine with its copy of the bars, or none for the reference.
+    pub(crate) fn parts(&self) -> Vec<(&Staged, &Resident)> {
+        self.engine.parts().zip(&self.residents).collect()
+    }
+
     /// Refuses to go on if the program reads a bound input, since `what` would lose it.
     pub(crate) fn check_unbound(&self, program: &Program, what: &str) -> Result<()> {
         let graph = program.graph();
@@ -154,8 +159,7 @@ impl Market {
         if !self.residents.is_empty() {
             let rows =
                 Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };
-            let parts: Vec<_> = self.engine.parts().zip(&self.residents).collect();
-            return Ok(split::totals(&parts, &rows, &terms, progress)?);
+            return Ok(split::totals(&self.parts(), &rows, &terms, progress)?);
         }
         let width = program.params().len();
         let interpret = |row: usize| {

@@ -1,5 +1,6 @@
 //! Groups of flags that several commands share, each with the step that acts on it.
 
+pub mod claude;
 mod data;
 mod engine;
 mod report;

@@ -17,6 +17,12 @@ pub struct StrategyArg {
     strategy: PathBuf,
 }
 
+impl From<PathBuf> for StrategyArg {
+    fn from(strategy: PathBuf) -> Self {
+        Self { strategy }
+    }
+}
+
 impl StrategyArg {
     /// The file, unless this names a sample. A file hides the sample of its name.
     pub fn path(&self) -> Option<&Path> {

@@ -61,8 +61,12 @@ pub struct Args {
     json: bool,
 }
 
+fn named_workloads() -> impl Iterator<Item = &'static Workload> {
+    workloads::all().chain([&workloads::SEARCH])
+}
+
 fn workload_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(workloads::all().map(|w| PossibleValue::new(w.name).help(w.about)))
+    PossibleValuesParser::new(named_workloads().map(|w| PossibleValue::new(w.name).help(w.about)))
 }
 
 #[derive(Serialize)]
@@ -80,6 +84,9 @@ struct Measured {
     about: &'static str,
     rows: u64,
     bars: usize,
+    /// Of a search's strategies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_size: Option<f64>,
     /// Whether the engines gave the same bits; absent with only one engine.
     identical: Option<bool>,
     engines: Vec<Timed>,
@@ -141,7 +148,7 @@ impl Args {
 
     fn chosen(&self) -> Vec<&'static Workload> {
         let Some(names) = &self.indicators else {
-            return workloads::all().filter(|workload| self.wants(workload)).collect();
+            return named_workloads().filter(|workload| self.wants(workload)).collect();
         };
         let named = |w: &&Workload| names.is_empty() || names.iter().any(|name| name == w.name);
         workloads::INDICATORS.iter().filter(named).collect()
@@ -149,7 +156,8 @@ impl Args {
 
     fn wants(&self, workload: &Workload) -> bool {
         if self.only.is_empty() {
-            return self.variants || workloads::MAIN.iter().any(|main| main.name == workload.name);
+            let variants = workloads::VARIANTS.iter().filter(|_| self.variants);
+            return workloads::MAIN.iter().chain(variants).any(|usual| usual.name == workload.name);
         }
         self.only.iter().any(|name| name.eq_ignore_ascii_case(workload.name))
     }
@@ -213,6 +221,7 @@ impl Args {
             about: workload.about,
             rows: job.rows,
             bars: job.bars,
+            mean_size: job.mean_size(),
             identical: fingerprints
                 .first()
                 .map(|first| fingerprints.iter().all(|other| other == first)),
@@ -229,9 +238,10 @@ impl Report {
         }
         header.extend((engines.len() > 1).then(|| "same bits".into()));
         let rows = self.workloads.iter().map(|workload| {
-            let &Measured { name, about, rows, bars, identical, ref engines } = workload;
-            let mut row =
-                vec![name.into(), about.into(), text::count(rows), text::count(bars as u64)];
+            let &Measured { name, about, rows, bars, mean_size, identical, ref engines } = workload;
+            let about =
+                mean_size.map_or(about.into(), |size| format!("{about}, mean size {size:.1}"));
+            let mut row = vec![name.into(), about, text::count(rows), text::count(bars as u64)];
             for Timed { seconds, .. } in engines {
                 row.extend([
                     text::seconds(*seconds),

@@ -4,10 +4,13 @@ mod bench;
 mod check;
 mod data;
 mod devices;
+mod evolve;
 mod export;
 mod fmt;
+mod idea;
 mod indicator;
 mod permute;
+mod refine;
 mod run;
 mod samples;
 mod sweep;
@@ -33,6 +36,12 @@ pub enum Command {
     Walkforward(walkforward::Args),
     /// Sweep again on shuffled bars, to see how often luck does as well
     Permute(permute::Args),
+    /// Breed strategies on most of the bars, and test the winner on the rest
+    Evolve(evolve::Args),
+    /// Have Claude write a strategy from a description
+    Idea(idea::Args),
+    /// Have Claude revise a strategy, and show the difference
+    Refine(refine::Args),
     /// Compute one expression over ranges of its free names
     Indicator(indicator::Args),
     /// Find where the CPU, a GPU and the reference disagree on a strategy
@@ -62,6 +71,9 @@ impl Command {
             Self::Sweep(args) => args.run(timings),
             Self::Walkforward(args) => args.run(timings),
             Self::Permute(args) => args.run(timings),
+            Self::Evolve(args) => args.run(timings),
+            Self::Idea(args) => args.run(),
+            Self::Refine(args) => args.run(timings),
             Self::Indicator(args) => args.run(timings),
             Self::Verify(args) => args.run(),
             Self::Fmt(args) => args.run(),

@@ -59,10 +59,7 @@ impl Destination {
     pub fn check(flag: &str, path: &Path, taken: &[&Path]) -> Result<Self> {
         refuse_overwrite(flag, path, taken)?;
         let format = Format::of(flag, path)?;
-        // Opening and closing a pipe would tell its reader that the output had ended.
-        if !path.exists() || path.is_file() || path.is_dir() {
-            AtomicFile::create(path)?;
-        }
+        check_writable(path)?;
         Ok(Self { path: path.into(), format })
     }
 
@@ -93,6 +90,22 @@ impl Destination {
         let text = TextFile { file, layout, width: columns.len(), rows: 0, pieces: Vec::new() };
         Ok(TableFile { path, body: Body::Text(text) })
     }
+}
+
+/// Refuses a path that cannot be written.
+pub fn check_writable(path: &Path) -> Result {
+    // Opening and closing a pipe would tell its reader that the output had ended.
+    if !path.exists() || path.is_file() || path.is_dir() {
+        AtomicFile::create(path)?;
+    }
+    Ok(())
+}
+
+/// Writes a small file whole, or not at all.
+pub fn write_whole(path: &Path, content: &[u8]) -> Result {
+    let mut file = AtomicFile::create(path)?;
+    file.write_all(content).map_err(|cause| Failure::writing(path, &cause))?;
+    Ok(file.commit()?)
 }
 
 /// Refuses a path that is one of `taken`.

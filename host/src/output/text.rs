@@ -106,6 +106,15 @@ pub fn metric(metrics: &Metrics, metric: Metric) -> String {
     }
 }
 
+/// Every metric, with a column for each of several backtests.
+pub fn side_by_side(columns: &[(&str, &Metrics)]) -> String {
+    let rows = Metric::ALL.iter().map(|&name| {
+        let cells = columns.iter().map(|(_, metrics)| metric(metrics, name));
+        [name.to_string()].into_iter().chain(cells).collect()
+    });
+    table([""].into_iter().chain(columns.iter().map(|&(title, _)| title)), 1, rows)
+}
+
 /// A value in the units of what a sweep ranks by.
 pub fn score(by: &Objective, score: Option<f64>) -> String {
     use Metric::*;

@@ -6,6 +6,7 @@
 
 mod backtest;
 mod charts;
+mod evolution;
 mod studies;
 mod table;
 

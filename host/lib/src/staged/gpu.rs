@@ -12,7 +12,7 @@ use super::Result;
 const LAUNCH: u64 = 1 << 27;
 
 /// More working memory than this, in words, gains nothing and is slow to allocate.
-const AMPLE: u64 = 1 << 30;
+pub const AMPLE: u64 = 1 << 30;
 
 /// Long, since the device idles while each launch's busiest rows finish.
 pub fn tile(device: &Device, plan: &Plan) -> u32 {

@@ -147,6 +147,15 @@ impl Staged {
         (row_bars / bars.max(1) as u64).clamp(least, most) as usize
     }
 
+    /// How many large calls are worth running side by side. Each has working memory of its own.
+    pub fn calls_at_once(&self) -> usize {
+        match self.backend {
+            Backend::Cpu(_) => 1,
+            Backend::Gpu(_) => ((self.limit() / (2 * gpu::AMPLE)) as usize)
+                .clamp(1, self.pool.current_num_threads()),
+        }
+    }
+
     /// The totals of every row of every strategy, in the order given.
     pub fn totals(
         &self,

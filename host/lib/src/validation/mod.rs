@@ -13,7 +13,7 @@ mod robustness;
 mod shuffle;
 mod verdict;
 mod walk_forward;
-mod wording;
+pub(crate) mod wording;
 
 pub use bootstrap::Bootstrap;
 pub use deflated::{Deflated, Trials};

@@ -22,7 +22,7 @@ pub struct Finding {
     pub points: Vec<(&'static str, String)>,
 }
 
-fn number(value: Option<f64>) -> String {
+pub(crate) fn number(value: Option<f64>) -> String {
     match value {
         None => "none".into(),
         Some(value) if value.abs() >= 1e9 => format!("{value:.2e}"),
@@ -31,7 +31,7 @@ fn number(value: Option<f64>) -> String {
     }
 }
 
-fn percent(fraction: Option<f64>) -> String {
+pub(crate) fn percent(fraction: Option<f64>) -> String {
     fraction.map_or("too much to count".into(), |x| format!("{}%", number(Some(x * 100.0))))
 }
 
@@ -39,7 +39,11 @@ fn counted(count: usize, thing: &str) -> String {
     format!("{} {thing}{}", thousands(count as u64), if count == 1 { "" } else { "s" })
 }
 
-fn against_holding(own: &Metrics, who: &str, holding: &Metrics) -> (&'static str, String) {
+pub(crate) fn against_holding(
+    own: &Metrics,
+    who: &str,
+    holding: &Metrics,
+) -> (&'static str, String) {
     let [held, own] = [holding, own].map(|metrics| {
         let total = percent(metrics.get(Metric::TotalReturn));
         match metrics.get(Metric::Sharpe) {

@@ -3,11 +3,13 @@
 //! They are ordinary strategies, run through the public calls. No engine knows of them.
 
 mod indicators;
+mod search;
 
 use std::hash::{DefaultHasher, Hasher};
 use std::time::{Duration, Instant};
 
 pub use indicators::INDICATORS;
+pub use search::SEARCH;
 
 use crate::{
     Bound, Error, Indicator, Market, Metric, Progress, Result, Rows, Settings, Strategy,
@@ -34,6 +36,7 @@ enum Task {
     Grid(&'static str),
     /// An expression, with any `n` in it taking each whole number between two.
     Indicator(&'static str, u32, u32),
+    Search,
 }
 
 const fn like_w1(name: &'static str, about: &'static str, source: &'static str) -> Workload {
@@ -88,17 +91,26 @@ pub const VARIANTS: &[Workload] = &[
 ];
 
 impl Workload {
-    /// The text of its strategy or expression.
+    /// The text of its strategy or expression. A search has none of its own.
     pub fn source(&self) -> &'static str {
-        let (Task::Random(source, _) | Task::Grid(source) | Task::Indicator(source, ..)) =
-            self.task;
-        source
+        match self.task {
+            Task::Random(source, _) | Task::Grid(source) | Task::Indicator(source, ..) => source,
+            Task::Search => "",
+        }
     }
 
     /// Compiles it for data of `available` bars. With `max_rows` it is cut to its first rows.
     pub fn job(&self, available: usize, max_rows: Option<u64>) -> Result<Job> {
         let (bars, max_rows) = (self.bars.min(available), max_rows.unwrap_or(u64::MAX).max(1));
         let (rows, work) = match self.task {
+            Task::Search => {
+                let tenth = search::Tenth::new(bars, max_rows);
+                return Ok(Job {
+                    rows: tenth.rows(),
+                    bars: tenth.bars(),
+                    work: Work::Search(tenth),
+                });
+            }
             Task::Random(source, count) => {
                 let count = count.min(max_rows);
                 (count, Work::Sweep(Strategy::named(self.name, source)?, Rows::random(count, SEED)))
@@ -138,14 +150,22 @@ pub struct Job {
 enum Work {
     Sweep(Strategy, Rows),
     Indicator(Indicator),
+    Search(search::Tenth),
 }
 
 impl Job {
+    /// The mean size of a search's strategies, once it has run.
+    pub fn mean_size(&self) -> Option<f64> {
+        let Work::Search(tenth) = &self.work else { return None };
+        tenth.mean_size.get().copied()
+    }
+
     /// Does the work afresh, and gives the time that it took.
     pub fn time(&self, market: &Market, progress: &Progress) -> Result<Duration> {
         market.engine().forget();
         match &self.work {
             Work::Sweep(strategy, rows) => self.sweep(market, strategy, rows, progress, None),
+            Work::Search(tenth) => tenth.run(market, progress, None),
             Work::Indicator(indicator) => {
                 let indicator = indicator.clone().bars(0..self.bars).progress(progress);
                 let start = Instant::now();
@@ -161,6 +181,9 @@ impl Job {
         match &self.work {
             Work::Sweep(strategy, rows) => {
                 self.sweep(market, strategy, rows, progress, Some(&mut hash))?;
+            }
+            Work::Search(tenth) => {
+                tenth.run(market, progress, Some(&mut hash))?;
             }
             Work::Indicator(indicator) => {
                 for start in (0..self.bars).step_by(FINGERPRINT_BARS) {

@@ -1,0 +1,194 @@
+//! Claude as a writer of strategies. Whatever it says is only ever compiled as strategy source.
+
+mod error;
+mod http;
+pub(crate) mod prompt;
+mod reply;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use std::{env, fmt};
+
+use serde_json::json;
+
+pub use error::ClaudeError;
+
+use crate::error::input;
+use crate::{Progress, Run, Spent, Strategy};
+use http::Client;
+
+/// How often a reply that does not compile goes back.
+const REPAIRS: usize = 2;
+/// Thinking counts toward it.
+const MAX_TOKENS: u32 = 16_000;
+
+/// How to reach Claude. Start from `default()`, which reads the environment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ClaudeOptions {
+    /// By default `ANTHROPIC_MODEL`, or else `claude-sonnet-5-6`.
+    pub model: String,
+    /// By default `ANTHROPIC_BASE_URL`, or else Anthropic's own. Plain HTTP is only for loopback.
+    pub base_url: String,
+    /// The longest wait for one reply: ten minutes by default.
+    pub timeout: Duration,
+}
+
+impl Default for ClaudeOptions {
+    fn default() -> Self {
+        Self {
+            model: variable("ANTHROPIC_MODEL").unwrap_or("claude-sonnet-5-6".into()),
+            base_url: variable("ANTHROPIC_BASE_URL").unwrap_or("https://api.anthropic.com".into()),
+            timeout: Duration::from_secs(600),
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    Some(env::var_os(name)?.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// A client of Anthropic's Messages API that writes strategies.
+///
+/// ```no_run
+/// use warpsweep::{Claude, ClaudeOptions};
+///
+/// let claude = Claude::from_env(&ClaudeOptions::default())?;
+/// let strategy = claude.idea("buy sharp dips in an uptrend")?;
+/// println!("{}\n{:?}", strategy.source(), claude.spent());
+/// # Ok::<(), warpsweep::Error>(())
+/// ```
+pub struct Claude {
+    client: Client,
+    model: String,
+    spent: Mutex<Spent>,
+}
+
+/// One request for strategies, with its repairs.
+pub(crate) struct Errand<'a> {
+    pub wanted: usize,
+    /// The most requests that it may make.
+    pub calls: u64,
+    /// Refuses a strategy that compiles and still will not do.
+    pub check: &'a dyn Fn(&Strategy) -> crate::Result<()>,
+    pub progress: Progress,
+    pub spent: Spent,
+}
+
+impl Errand<'_> {
+    fn has_calls(&self) -> bool {
+        self.spent.calls < self.calls
+    }
+}
+
+impl Spent {
+    pub(crate) fn add(&mut self, more: Self) {
+        self.calls += more.calls;
+        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+    }
+}
+
+impl Claude {
+    /// With the key in `ANTHROPIC_API_KEY`. Nothing is sent yet.
+    pub fn from_env(options: &ClaudeOptions) -> Result<Self, ClaudeError> {
+        Self::new(&variable("ANTHROPIC_API_KEY").ok_or(ClaudeError::NoKey)?, options)
+    }
+
+    /// With this key.
+    pub fn new(key: &str, options: &ClaudeOptions) -> Result<Self, ClaudeError> {
+        let (client, model) = (Client::new(key, options)?, options.model.clone());
+        Ok(Self { client, model, spent: Mutex::default() })
+    }
+
+    /// The calls and tokens so far, those of failed requests too.
+    pub fn spent(&self) -> Spent {
+        *self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Writes a strategy from a description.
+    pub fn idea(&self, description: &str) -> Result<Strategy, ClaudeError> {
+        self.one(description, prompt::idea(description))
+    }
+
+    /// Revises a strategy. Claude is sent its source, and the row, the metrics and the number of
+    /// bars of `run`, which [`run_before_holdout`](crate::Market::run_before_holdout) can give.
+    pub fn refine(&self, old: &Strategy, run: &Run, wish: &str) -> Result<Strategy, ClaudeError> {
+        self.one(wish, prompt::refine(old, run, wish))
+    }
+
+    fn one(&self, words: &str, request: String) -> Result<Strategy, ClaudeError> {
+        if words.trim().is_empty() {
+            return Err(ClaudeError::Input("expected a few words for Claude, found none".into()));
+        }
+        let check = |strategy: &Strategy| {
+            let rules = strategy.program().rules();
+            rules.enter_long.or(rules.enter_short).ok_or_else(|| input!("it has no entry rule"))?;
+            Ok(strategy.space()?.row().map(drop)?)
+        };
+        let (progress, spent) = (Progress::default(), Spent::default());
+        let mut errand = Errand { wanted: 1, calls: u64::MAX, check: &check, progress, spent };
+        let (mut strategies, fault) = self.draft(request, &mut errand);
+        strategies.pop().ok_or_else(|| fault.expect("a draft ends with a strategy or a fault"))
+    }
+
+    /// The strategies that compiled, and what kept any others from it.
+    pub(crate) fn draft(
+        &self,
+        request: String,
+        errand: &mut Errand,
+    ) -> (Vec<Strategy>, Option<ClaudeError>) {
+        let mut strategies = Vec::new();
+        let fault = self.converse(request, errand, &mut strategies).err();
+        self.spent.lock().unwrap_or_else(PoisonError::into_inner).add(errand.spent);
+        (strategies, fault)
+    }
+
+    fn converse(
+        &self,
+        request: String,
+        errand: &mut Errand,
+        strategies: &mut Vec<Strategy>,
+    ) -> Result<(), ClaudeError> {
+        let (system, mut repairs) = (prompt::system(), 0);
+        let mut messages = vec![json!({"role": "user", "content": request})];
+        loop {
+            let body = json!({
+                "model": self.model,
+                "max_tokens": MAX_TOKENS,
+                "system": system,
+                "messages": messages,
+            });
+            let answer = self.client.post(&body.to_string(), errand)?;
+            let text = reply::text(&answer, &mut errand.spent, |text| self.client.clean(text))?;
+            let mut errors = Vec::new();
+            // A first attempt or a quotation comes before the answer, so the last blocks count.
+            for (number, source) in reply::sources(&text).iter().enumerate().rev() {
+                let compiled = Strategy::named(&format!("block {}", number + 1), source);
+                match compiled.and_then(|new| (errand.check)(&new).map(|()| new)) {
+                    Ok(strategy) => strategies.push(strategy),
+                    Err(why) => errors.insert(0, why.to_string()),
+                }
+                if strategies.len() + errors.len() >= errand.wanted {
+                    break;
+                }
+            }
+            if errors.is_empty() {
+                return Ok(());
+            }
+            let errors = errors.join("\n\n");
+            if repairs == REPAIRS || !errand.has_calls() {
+                return Err(ClaudeError::DoesNotCompile(errors));
+            }
+            repairs += 1;
+            messages.push(json!({"role": "assistant", "content": text}));
+            messages.push(json!({"role": "user", "content": prompt::repair(&errors)}));
+        }
+    }
+}
+
+impl fmt::Debug for Claude {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Claude").field("model", &self.model).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,64 @@
+//! Runs a whole generation as one batch for each period.
+
+use std::sync::Mutex;
+use std::thread;
+
+use dsl::plan::Rows;
+use vm::record::Totals;
+
+use super::candidate::Candidate;
+use crate::settings::Resolved;
+use crate::staged::{EngineError, Resident, Staged};
+use crate::{Market, Progress, Result};
+
+/// For each period, the sums of every row of every candidate.
+pub(super) fn totals(
+    market: &Market,
+    brood: &[Candidate],
+    periods: &[Resolved],
+    progress: &Progress,
+) -> Result<Vec<Vec<Totals>>> {
+    let parts = market.parts();
+    if parts.is_empty() {
+        // The reference engine shares nothing between strategies.
+        let one = |c: &Candidate, period| {
+            market.totals(c.strategy.program(), &c.values, c.rows, period, progress)
+        };
+        let all = |period| brood.iter().map(|c| one(c, period)).collect::<Result<Vec<_>>>();
+        return periods.iter().map(|period| Ok(all(period)?.concat())).collect();
+    }
+    let batch = brood.iter().map(|candidate| {
+        let (program, values) = (candidate.strategy.program(), &candidate.values[..]);
+        let (count, warmup) = (candidate.rows, periods[0].warmup);
+        Rows { graph: program.graph(), rules: program.rules(), values, count, warmup }
+    });
+    let batch: Vec<_> = batch.collect();
+    let run = |callers: Vec<(&Staged, &Resident)>| {
+        let mut totals = vec![Vec::new(); periods.len()];
+        // The last first, since it needs the series of all the bars before it.
+        let waiting = Mutex::new(totals.iter_mut().zip(periods).rev());
+        let next = || waiting.lock().ok()?.next();
+        let work = |(staged, resident): (&Staged, &Resident)| -> Result<(), EngineError> {
+            while let Some((totals, period)) = next() {
+                *totals = staged.totals(resident, &batch, &period.terms, progress)?;
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let threads: Vec<_> =
+                callers.iter().map(|&part| scope.spawn(move || work(part))).collect();
+            let mut ends = threads.into_iter().map(|thread| thread.join());
+            ends.try_for_each(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+        .map(|()| totals)
+    };
+    // Planning takes one thread a call, and a GPU would wait for it.
+    let turns = (0..periods.len())
+        .flat_map(|turn| parts.iter().filter(move |(staged, _)| turn < staged.calls_at_once()));
+    let callers: Vec<_> = turns.take(periods.len()).copied().collect();
+    let is_crowded = callers.len() > parts.len();
+    match run(callers) {
+        Err(EngineError::OutOfMemory(_)) if is_crowded => Ok(run(parts)?),
+        totals => Ok(totals?),
+    }
+}

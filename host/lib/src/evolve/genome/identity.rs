@@ -1,0 +1,94 @@
+//! When two genomes are one program, and when they are of one family.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use dsl::builtins;
+use sha2::{Digest, Sha256};
+
+use super::{ENTRIES, Expr, Genome, Head, call};
+
+impl Genome {
+    /// A hash that is the same for programs that differ only in their names, their `let`s, the
+    /// defaults of swept params, and the order of operands where that cannot matter.
+    pub fn key(&self) -> u64 {
+        let (mut text, mut order) = (self.zone().unwrap_or_default().to_owned(), Vec::new());
+        let mut line = |expr: Option<&Expr>| {
+            let mut text = String::from(";");
+            expr.inspect(|expr| self.describe(&self.plain(expr), &mut order, &mut text));
+            text
+        };
+        text.extend(self.rules.iter().map(|rule| line(rule.as_ref())));
+        text.extend(self.live_requires().map(Some).map(line).collect::<BTreeSet<_>>());
+        Sha256::digest(text)[..8].iter().fold(0, |key, &byte| key << 8 | u64::from(byte))
+    }
+
+    /// The sides that it trades, and the functions that its entries call.
+    pub fn family(&self) -> String {
+        let sides = ENTRIES.map(|entry| self.rules[entry].as_ref());
+        let names = sides.iter().flatten().flat_map(|rule| rule.nodes().map(Expr::name));
+        let is_indicator = |name: &&str| {
+            !name.starts_with("cross") && builtins::find(name).is_some_and(|f| !f.is_value())
+        };
+        let names: BTreeSet<_> = names.filter(is_indicator).collect();
+        let sides =
+            sides.iter().zip(["long", "short"]).filter_map(|(rule, side)| rule.map(|_| side));
+        sides.chain(names).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The one spelling of a branch.
+    fn plain(&self, expr: &Expr) -> Expr {
+        let expr = expr.bare();
+        let mut args: Vec<_> = expr.args.iter().map(|arg| self.plain(arg)).collect();
+        let name = match expr.name() {
+            "<" => ">",
+            "<=" => ">=",
+            "crossunder" => "crossover",
+            name => name,
+        };
+        if name != expr.name() {
+            args.reverse();
+        }
+        let is_logic = matches!(name, "and" | "or");
+        if is_logic {
+            let parts = |arg: Expr| if arg.name() == name { arg.args } else { vec![arg] };
+            args = args.into_iter().flat_map(parts).collect();
+        }
+        if is_logic || matches!(name, "+" | "*" | "==" | "!=") {
+            args.sort_by_cached_key(|arg| {
+                let mut text = String::new();
+                self.describe(arg, &mut Vec::new(), &mut text);
+                text
+            });
+        }
+        if name.is_empty() { expr.clone() } else { Expr { args, ..call(name, []) } }
+    }
+
+    /// Params are numbered as they are met, and `order` has those met so far.
+    fn describe(&self, expr: &Expr, order: &mut Vec<usize>, text: &mut String) {
+        let _ = match &expr.head {
+            Head::Knob(at) => match self.knobs[*at].range {
+                None => write!(text, "{}", self.knobs[*at].default),
+                Some(range) => {
+                    let number = order.iter().position(|met| met == at).unwrap_or_else(|| {
+                        order.push(*at);
+                        order.len() - 1
+                    });
+                    write!(
+                        text,
+                        "#{number}:{}:{}:{}",
+                        range.lo,
+                        range.hi,
+                        range.step.unwrap_or(0.0)
+                    )
+                }
+            },
+            Head::Number(bits) => write!(text, "{}", f32::from_bits(*bits)),
+            Head::Input(name) | Head::Text(name) | Head::Let(name) => write!(text, "\"{name}\""),
+            Head::Call(name) => write!(text, "{name}"),
+        };
+        text.push('(');
+        expr.args.iter().for_each(|arg| self.describe(arg, order, text));
+        text.push(')');
+    }
+}

@@ -1,0 +1,83 @@
+//! The places in a genome at which it can be changed.
+
+use dsl::builtins::{self, Kind};
+
+use super::unit::Unit;
+use super::{COMPARISONS, Expr, Genome, Head};
+
+pub(super) struct Site {
+    pub rule: usize,
+    /// Which argument to follow at each level.
+    path: Vec<usize>,
+    pub expr: Expr,
+    pub unit: Unit,
+    /// What its user takes there.
+    pub kind: Kind,
+    /// It is inside an indicator or an `on`.
+    pub nested: bool,
+}
+
+impl Genome {
+    /// Every node that `wanted` accepts. A `let` and its value are two.
+    pub(super) fn sites(&self, wanted: impl Fn(&Expr, Unit, Kind) -> bool) -> Vec<Site> {
+        let roots =
+            self.rules.iter().enumerate().filter_map(|(at, rule)| Some((at, rule.as_ref()?)));
+        let mut open: Vec<_> =
+            roots.map(|(rule, expr)| (rule, Vec::new(), expr, Kind::Series, false)).collect();
+        let mut sites = Vec::new();
+        while let Some((rule, path, expr, kind, nested)) = open.pop() {
+            let function = builtins::find(expr.name());
+            let nests = function.is_some() && !COMPARISONS.contains(&expr.name());
+            for (at, arg) in expr.args.iter().enumerate() {
+                let own = function.filter(|_| kind == Kind::Series).map(|f| f.arguments[at].kind);
+                let path = [&path[..], &[at]].concat();
+                open.push((rule, path, arg, own.unwrap_or(kind), nested || nests));
+            }
+            let unit = expr.unit();
+            if wanted(expr, unit, kind) {
+                sites.push(Site { rule, path, expr: expr.clone(), unit, kind, nested });
+            }
+        }
+        sites
+    }
+
+    /// The branches that may be exchanged for others of their unit.
+    pub(super) fn branches(&self) -> Vec<Site> {
+        self.sites(|_, unit, kind| {
+            kind == Kind::Series && !matches!(unit, Unit::Fixed | Unit::Other)
+        })
+    }
+
+    pub(super) fn put(&mut self, site: &Site, new: Expr) {
+        if let Some(rule) = &mut self.rules[site.rule] {
+            *site.path.iter().fold(rule, |expr, &at| &mut expr.args[at]) = new;
+        }
+    }
+
+    /// Changes every copy of a branch, as editing a `let` would.
+    pub(super) fn put_everywhere(&mut self, site: &Site, new: &Expr) {
+        fn replace(expr: &mut Expr, old: &Expr, new: &Expr) {
+            match expr == old {
+                true => *expr = new.clone(),
+                false => expr.args.iter_mut().for_each(|arg| replace(arg, old, new)),
+            }
+        }
+        self.rules.iter_mut().flatten().for_each(|rule| replace(rule, &site.expr, new));
+    }
+
+    /// A copy of `donor` whose params are this genome's too, so that its branches fit here.
+    pub(super) fn adopt(&mut self, donor: &Self) -> Self {
+        let (mut donor, first) = (donor.clone(), self.knobs.len());
+        let mut shift = |node: &mut Expr| {
+            if let Head::Knob(at) = &mut node.head {
+                *at += first;
+            }
+        };
+        let lines = donor.rules.iter_mut().flatten().chain(&mut donor.requires);
+        lines.for_each(|line| line.rewrite(&mut shift));
+        self.knobs.append(&mut donor.knobs);
+        self.requires.append(&mut donor.requires);
+        self.timezone = self.timezone.take().or(donor.timezone.take());
+        donor
+    }
+}

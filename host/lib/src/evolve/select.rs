@@ -1,0 +1,64 @@
+//! Who lives to breed.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+/// So many of a population make one survivor.
+const PER_SURVIVOR: usize = 4;
+const LEAST_SURVIVORS: usize = 8;
+/// No family holds more than one in so many of the places.
+const FAMILIES: usize = 6;
+
+/// A strategy that has a fitness.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Member {
+    /// Its defaults are its best row.
+    pub source: String,
+    pub family: String,
+    pub size: usize,
+    /// Before the penalty for size. Strategies that trade alike have the same.
+    pub score: f64,
+    pub fitness: f64,
+}
+
+/// The fittest first, without twins, and with room for several families. Elders win ties.
+pub(super) fn survivors(mut members: Vec<Member>, population: usize) -> Vec<Member> {
+    let places = (population / PER_SURVIVOR).max(LEAST_SURVIVORS);
+    let (mut scores, mut families) = (HashSet::new(), HashMap::new());
+    members.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
+    members.retain(|member| {
+        scores.insert(member.score.to_bits()) && {
+            let count = families.entry(member.family.clone()).or_insert(0);
+            *count += 1;
+            *count <= places.div_ceil(FAMILIES)
+        }
+    });
+    members.truncate(places);
+    members
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_larger_twin_and_a_crowded_family_make_way() {
+        let member = |source: &str, family: &str, score, fitness| Member {
+            source: source.into(),
+            family: family.into(),
+            size: 0,
+            score,
+            fitness,
+        };
+        let members = vec![
+            member("weak", "rsi", 1.0, 0.0),
+            member("twin", "ema", 9.0, 7.0),
+            member("best", "sma", 9.0, 8.0),
+            member("third", "sma", 7.0, 5.0),
+            member("second", "sma", 8.0, 6.0),
+        ];
+        let kept: Vec<_> = survivors(members, 8).into_iter().map(|m| m.source).collect();
+        assert_eq!(kept, ["best", "second", "weak"]);
+    }
+}
