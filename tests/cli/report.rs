@@ -31,6 +31,22 @@ fn a_page_has_its_source_and_a_command_that_makes_it_again() {
 }
 
 #[test]
+fn a_run_draws_its_plots_from_the_bar_on_which_each_is_formed() {
+    let sandbox = Sandbox::new();
+    let plots = "plot sma(bar_index, 3)\nplot position\nplot close[99]\nplot 7\nplot open";
+    sandbox.write("a.dsl", format!("buy when bar_index == 1\n{plots}"));
+    for engine in ["cpu", "reference"] {
+        let (found, _) = page(&sandbox, &format!("run a.dsl --data days.csv --engine {engine}"));
+        let values = |title| block(&found, title)["lines"]["values"][0].to_string();
+        assert_eq!(values("Plot: sma(bar_index, 3)"), "[null,1.0,2.0,3.0]");
+        assert_eq!(values("Plot: position"), "[0.0,0.0,1.0,1.0,1.0]");
+        assert_eq!(values("Plot: 7"), "[7.0,7.0,7.0,7.0,7.0]");
+        assert_has(&found.to_string(), "not formed on any");
+        assert_has(&found.to_string(), "first 4 of 5 plots");
+    }
+}
+
+#[test]
 fn the_fingerprint_follows_the_bars_and_not_their_spelling() {
     let sandbox = Sandbox::new();
     let days = sandbox.read("days.csv");
@@ -46,7 +62,8 @@ fn the_fingerprint_follows_the_bars_and_not_their_spelling() {
 fn the_largest_strategy_with_many_params_folds_and_trades_stays_under_2_mb() {
     let sandbox = Sandbox::new();
     let params: String = (0..32).map(|n| format!("param p{n} = 0 in [0.0001, 0.0009]\n")).collect();
-    let rules = "buy when close > open\nsell when close < open + p0";
+    let rules = "buy when close > open\nsell when close < open + p0".to_owned()
+        + &"\nplot close / open".repeat(5);
     sandbox.write("big.dsl", format!("{params}{rules}\n#{}", "<".repeat(100_000)));
     for line in
         ["run", "sweep --random 150 --top 150 --no-verdict", "walkforward --random 2 --folds 120"]

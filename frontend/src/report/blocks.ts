@@ -7,6 +7,7 @@ import { histogram } from "../charts/histogram";
 import { monthTable } from "../charts/months";
 import type { Link } from "../charts/plot";
 import { priceChart } from "../charts/price";
+import { seriesChart } from "../charts/series";
 import { el } from "../dom";
 import { type Format, format, type Value } from "../format";
 import type { Block, Fact, Figure } from "./page";
@@ -26,6 +27,8 @@ export function drawBlock(host: HTMLElement, block: Block, link: Link): unknown 
       return equityChart(host, block.lines, link);
     case "drawdown":
       return drawdownChart(host, block.lines, link);
+    case "plot":
+      return seriesChart(host, block.lines, link);
     case "price":
       return priceChart(host, block.candles, block.trades, link);
     case "months":

@@ -6,6 +6,7 @@ import type { HeatMap } from "../charts/heat";
 import type { Bins } from "../charts/histogram";
 import type { Month } from "../charts/months";
 import type { Candles, TradeMark } from "../charts/price";
+import type { Plotted } from "../charts/series";
 import type { Format, Value } from "../format";
 
 export interface Page {
@@ -39,6 +40,7 @@ export type Block =
   | { kind: "figures"; figures: Figure[] }
   | { kind: "table"; columns: [string, Format][]; rows: Value[][] }
   | { kind: "equity" | "drawdown"; lines: Lines }
+  | { kind: "plot"; lines: Plotted }
   | { kind: "price"; candles: Candles; trades: TradeMark[] }
   | { kind: "months"; months: Month[] }
   | { kind: "folds"; folds: Fold[] }

@@ -41,6 +41,7 @@ mod evolve;
 mod indicator;
 mod market;
 mod metrics;
+mod plots;
 mod progress;
 mod report;
 mod run;

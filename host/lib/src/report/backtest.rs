@@ -9,9 +9,12 @@ use super::charts::{self, MAX_MARKED_TRADES, seconds};
 use super::table::{self, columns, row_text};
 use super::{Body, Report, Section, span};
 use crate::error::{Result, input};
+use crate::plots::Plotted;
 use crate::{Bars, Bound, Market, Metrics, Robustness, Run, Settings, Strategy, Trade};
 
 const MAX_LISTED_TRADES: usize = 200;
+/// More would take the page past its size.
+const MAX_PLOTS: usize = 4;
 
 /// An equity curve with its trades.
 pub(super) struct Account<'a> {
@@ -33,6 +36,9 @@ impl Report<'_> {
     pub fn run(&self, run: &Run, robustness: Option<&Robustness>) -> Result<String> {
         let (name, market) = &self.markets[0];
         let mut sections = self.account(market, &run.into(), "Results", "")?;
+        // Under the prices, and above the months.
+        let place = sections.len() - 1;
+        sections.splice(place..place, self.plots(market, run)?);
         if let Some(robustness) = robustness {
             let facts = json!({"kind": "facts", "facts": robustness.points()});
             sections.insert(1, Section::new("How far to trust it", "", facts));
@@ -46,6 +52,28 @@ impl Report<'_> {
             sections,
             choices: (!row.is_empty()).then_some(("params", row)).into_iter().collect(),
         })
+    }
+
+    fn plots(&self, market: &Market, run: &Run) -> Result<Vec<Section>> {
+        let all = self.strategy.program().plots().len();
+        let section = |(index, Plotted { label, first, values }): (usize, Plotted)| {
+            let title = format!("Plot: {}", dsl::words::clip(label));
+            let mut note = match index + 1 == MAX_PLOTS && all > MAX_PLOTS {
+                true => format!("Only the first {MAX_PLOTS} of {all} plots are drawn. "),
+                false => String::new(),
+            };
+            if values.is_empty() {
+                note += "It is not formed on any of these bars.";
+                return Section::new(&title, note, json!({"kind": "facts", "facts": []}));
+            }
+            // Empty before and after, so that its times line up with the other charts'.
+            let (time, end) = (market.bars().time(), first + values.len());
+            let mut lines = charts::lines(&time[first..end], &[&values]);
+            charts::widen(&mut lines, [run.bars.start, run.bars.end - 1].map(|bar| time[bar]));
+            Section::new(&title, note, json!({"kind": "plot", "lines": lines}))
+        };
+        let plots = market.plots(self.strategy, self.settings, run, MAX_PLOTS)?;
+        Ok(plots.into_iter().enumerate().map(section).collect())
     }
 
     /// The figures under `title` and `note`, and then the charts.

@@ -47,6 +47,21 @@ pub(super) fn lines(time: &[i64], series: &[&[f64]]) -> Value {
     json!({"time": time, "values": series.iter().map(thin).collect::<Vec<_>>()})
 }
 
+/// Gives the one series of [`lines`] an empty point at the first and last times, if it lacks them.
+pub(super) fn widen(lines: &mut Value, ends: [i64; 2]) {
+    for (is_last, end) in [false, true].into_iter().zip(ends.map(seconds)) {
+        let count = lines["time"].as_array().map_or(0, Vec::len);
+        if lines["time"][if is_last { count - 1 } else { 0 }] == end {
+            continue;
+        }
+        for (path, value) in [("/time", end.into()), ("/values/0", Value::Null)] {
+            if let Some(Value::Array(list)) = lines.pointer_mut(path) {
+                list.insert(if is_last { count } else { 0 }, value);
+            }
+        }
+    }
+}
+
 /// The fall from the peak so far, from 0 down to -1.
 pub(super) fn drawdown(equity: &[f64]) -> Vec<f64> {
     let mut peak = equity[0];

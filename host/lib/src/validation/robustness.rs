@@ -2,13 +2,10 @@
 
 use dsl::fixed::Fixed;
 use dsl::graph::Varies;
-use dsl::plan::Rows;
-use dsl::syntax::Setting;
 use serde::Serialize;
 
 use super::Bootstrap;
 use crate::error::{Result, input};
-use crate::reference::{self, steps::Steps};
 use crate::settings::Resolved;
 use crate::{Bars, Market, Reason, Run, Settings, Side, Strategy, Trade};
 
@@ -106,7 +103,7 @@ impl Market {
         values: &[f32],
         at: &[usize],
     ) -> Result<Vec<f32>> {
-        let (program, &Resolved { terms, warmup, .. }) = (strategy.program(), settings);
+        let program = strategy.program();
         let (graph, rules) = (program.graph(), program.rules());
         let Some(node) = rules.take_profit.filter(|_| !at.is_empty()) else {
             return Ok(Vec::new());
@@ -116,20 +113,7 @@ impl Market {
             fixed.set_row(values);
             return Ok(vec![fixed.value(node); at.len()]);
         }
-        let mut series = Vec::new();
-        if let Some(resident) = self.resident() {
-            let row = Rows { graph, rules, values, count: 1, warmup };
-            series =
-                self.engine().staged().trace(resident, &row, &terms, &[node])?.series.remove(0);
-        } else {
-            let steps = Steps::of(program);
-            let wanted = steps.setting(Setting::TakeProfit);
-            reference::run_steps(&steps, self.bars(), values, &terms, warmup, |cell, exact| {
-                let own = cell.frame.is_none() && Some(cell.step) == wanted;
-                series.extend(own.then(|| reference::rounded(exact)));
-                reference::rounded(exact)
-            });
-        }
+        let series = self.values_of(program, node, values, settings)?;
         Ok(at.iter().map(|&bar| series[bar]).collect())
     }
 }
