@@ -56,16 +56,8 @@ mod validation;
 pub mod reference;
 #[doc(hidden)]
 pub mod staged;
-/// Plumbing that the programs of this workspace share with the library.
 #[doc(hidden)]
-pub mod support {
-    pub use ::data::{AtomicFile, write_atomically};
-    #[cfg(feature = "formats")]
-    pub use ::data::{ParquetWriter, Values};
-    pub use dsl::limits::MAX_ROWS;
-    pub use dsl::space::{Overrides, ParamRange};
-    pub use dsl::words;
-}
+pub mod support;
 #[doc(hidden)]
 pub mod verify;
 #[doc(hidden)]
