@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
-import { defineConfig } from "vite";
+/** The report's script. `scripts/build.js` builds it, and then the IDE. */
 
-// Every report carries a copy of uPlot, so it carries uPlot's licence too.
-const licence = readFileSync("node_modules/uplot/LICENSE", "utf8").trim();
+import { defineConfig } from "vite";
+import { notices } from "./scripts/notices.ts";
 
 export default defineConfig({
   build: {
@@ -13,6 +12,6 @@ export default defineConfig({
       fileName: () => "report.js",
       cssFileName: "report",
     },
-    rolldownOptions: { output: { postBanner: `/*! Includes uPlot.\n${licence}\n*/` } },
+    rolldownOptions: { output: { postBanner: notices } },
   },
 });

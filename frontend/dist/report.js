@@ -1,4 +1,4 @@
-/*! Includes uPlot.
+/*! Includes uplot.
 The MIT License (MIT)
 
 Copyright (c) 2022 Leon Sorokin
