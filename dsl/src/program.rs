@@ -146,7 +146,8 @@ impl Program {
         self.rules.nodes().map(|node| fixed.formed(node)).max().unwrap_or(0)
     }
 
-    pub(crate) fn reaches(&self, roots: impl IntoIterator<Item = NodeId>, node: &Node) -> bool {
+    /// Whether any of `roots` reads `node`.
+    pub fn reaches(&self, roots: impl IntoIterator<Item = NodeId>, node: &Node) -> bool {
         let reached = self.graph.reached(roots);
         self.graph.ids().any(|id| reached[id.index()] && self.graph.node(id) == node)
     }

@@ -19,5 +19,6 @@ mod refusals;
 mod report;
 mod run;
 mod sandbox;
+mod serve;
 mod sweep;
 mod validation;

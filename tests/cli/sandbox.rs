@@ -67,7 +67,9 @@ impl Sandbox {
         }
         command.current_dir(self.0.path()).env("WARPSWEEP_HOME", self.path("home"));
         // No test may spend a real key.
-        for name in ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL"] {
+        for name in
+            ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "WARPSWEEP_TOKEN"]
+        {
             command.env_remove(name);
         }
         command

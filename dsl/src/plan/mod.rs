@@ -45,7 +45,16 @@ pub struct Rows<'a> {
     pub warmup: Option<u32>,
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    pub fn of(
+        program: &'a crate::Program,
+        values: &'a [f32],
+        count: usize,
+        warmup: Option<u32>,
+    ) -> Self {
+        Self { graph: program.graph(), rules: program.rules(), values, count, warmup }
+    }
+
     /// The `count` rows from `first` on.
     pub fn part(&self, first: usize, count: usize) -> Self {
         let width = self.width();

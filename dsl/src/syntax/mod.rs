@@ -6,12 +6,14 @@
 
 mod explain;
 mod format;
+mod keywords;
 mod lines;
 mod parse;
 
 use std::ops::Index;
 
 pub use format::format;
+pub use keywords::{KEYWORDS, Keyword};
 pub(crate) use parse::{Parsed, read};
 pub use parse::{parse, parse_expression};
 

@@ -11,12 +11,6 @@ use crate::{Error, Result};
 const DRAFT_PREFIX: &str = ".warpsweep-";
 const DRAFT_SUFFIX: &str = ".part";
 
-/// Whether a file's name is that of a draft, which a killed process leaves behind.
-#[cfg(feature = "fetch")]
-pub(crate) fn is_draft(name: &str) -> bool {
-    name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX)
-}
-
 /// A buffered file that takes its name only on [`commit`](Self::commit). Dropped before that, it
 /// leaves whatever was there untouched.
 ///
@@ -30,6 +24,11 @@ pub struct AtomicFile {
 }
 
 impl AtomicFile {
+    /// Whether a file's name is that of a draft, which a killed process leaves behind.
+    pub fn is_draft(name: &str) -> bool {
+        name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX)
+    }
+
     /// Starts a draft beside `path`.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();

@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::Range;
 
 use dsl::Program;
-use dsl::graph::{Column, Node};
+use dsl::graph::{Column, Node, NodeId};
 use dsl::plan::Rows;
+use dsl::timeline::Timeline;
 use rayon::prelude::*;
 use vm::record::{Totals, Trade};
 
@@ -100,9 +101,8 @@ impl Market {
 
     /// Refuses to go on if the program reads a bound input, since `what` would lose it.
     pub(crate) fn check_unbound(&self, program: &Program, what: &str) -> Result<()> {
-        let graph = program.graph();
         let is_read =
-            |name: &String| graph.ids().any(|id| *graph.node(id) == Node::Input(name.clone()));
+            |name: &String| program.reaches(program.graph().ids(), &Node::Input(name.clone()));
         match self.resident().into_iter().flat_map(Resident::given).find(|(name, _)| is_read(name))
         {
             Some((name, _)) => Err(input!(
@@ -157,8 +157,7 @@ impl Market {
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
         if !self.residents.is_empty() {
-            let rows =
-                Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };
+            let rows = Rows::of(program, values, count, warmup);
             return Ok(split::totals(&self.parts(), &rows, &terms, progress)?);
         }
         let width = program.params().len();
@@ -192,16 +191,25 @@ impl Market {
         };
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
-        let rows = Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };
+        let rows = Rows::of(program, values, count, warmup);
         Ok(self.engine.staged().keep_totals(resident, (&rows, &terms), progress, (kept, first))?)
     }
 
     /// The first bar on which a row's entry signals count.
     pub(crate) fn warmup(&self, program: &Program, row: &[f32]) -> Result<u32> {
-        let Some(resident) = self.resident() else {
-            return Ok(program.warmup_on(row, &self.bars)?);
-        };
-        Ok(program.warmup_by(row, &resident.timeline(program.graph(), program.rules().nodes())?))
+        Ok(program.warmup_by(row, &self.timeline(program, program.rules().nodes())?))
+    }
+
+    /// What `roots` need to know of these bars.
+    pub(crate) fn timeline(
+        &self,
+        program: &Program,
+        roots: impl IntoIterator<Item = NodeId>,
+    ) -> Result<Timeline> {
+        Ok(match self.resident() {
+            Some(resident) => resident.timeline(program.graph(), roots)?,
+            None => program.timeline(roots, &self.bars)?,
+        })
     }
 
     /// One row's sums, trades and equity curve.
@@ -217,7 +225,7 @@ impl Market {
             let outcome = reference::run(program, &self.bars, values, &terms, warmup);
             return Ok((outcome.totals, outcome.trades, outcome.equity));
         };
-        let row = Rows { graph: program.graph(), rules: program.rules(), values, count: 1, warmup };
+        let row = Rows::of(program, values, 1, warmup);
         let trace = self.engine.staged().trace(resident, &row, &terms, &[])?;
         Ok((trace.totals, trace.trades, trace.equity))
     }

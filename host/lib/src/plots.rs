@@ -10,69 +10,74 @@ use crate::settings::Resolved;
 use crate::{Market, Result, Run, Settings, Strategy};
 
 /// What a `plot` line shows.
-pub(crate) struct Plotted<'a> {
-    pub label: &'a str,
+#[derive(Debug)]
+pub struct Plot {
+    /// The expression's text.
+    pub label: String,
     /// The bar of the first value.
     pub first: usize,
-    pub values: Vec<f64>,
+    /// None if it is never formed.
+    pub values: Vec<f32>,
 }
 
 impl Market {
-    /// An expression's values from the first bar. Trade state ends before the bar of a ruin.
-    pub(crate) fn values_of(
+    /// Each expression's values from the first bar. Trade state ends before the bar of a ruin.
+    pub(crate) fn series_of(
         &self,
         program: &Program,
-        node: NodeId,
+        nodes: &[NodeId],
         values: &[f32],
         &Resolved { terms, warmup, .. }: &Resolved,
-    ) -> Result<Vec<f32>> {
+    ) -> Result<Vec<Vec<f32>>> {
         if let Some(resident) = self.resident() {
-            let row =
-                Rows { graph: program.graph(), rules: program.rules(), values, count: 1, warmup };
-            return Ok(self
-                .engine()
-                .staged()
-                .trace(resident, &row, &terms, &[node])?
-                .series
-                .remove(0));
+            let row = Rows::of(program, values, 1, warmup);
+            return Ok(self.engine().staged().trace(resident, &row, &terms, nodes)?.series);
         }
-        let (steps, mut series) = (Steps::of(program), Vec::new());
-        let wanted =
-            steps.list.iter().position(|step| !step.inner && program.node(step.expr) == node);
+        let (steps, mut all) = (Steps::of(program), vec![Vec::new(); nodes.len()]);
+        let step_of = |&node: &NodeId| {
+            steps.list.iter().position(|step| !step.inner && program.node(step.expr) == node)
+        };
+        let wanted: Vec<_> = nodes.iter().map(step_of).collect();
         reference::run_steps(&steps, self.bars(), values, &terms, warmup, |cell, exact| {
-            let own = cell.frame.is_none() && Some(cell.step) == wanted;
-            series.extend(own.then(|| reference::rounded(exact)));
+            for (series, &wanted) in all.iter_mut().zip(&wanted) {
+                let own = cell.frame.is_none() && Some(cell.step) == wanted;
+                series.extend(own.then(|| reference::rounded(exact)));
+            }
             reference::rounded(exact)
         });
-        Ok(series)
+        Ok(all)
     }
 
     /// The first `most` of a run's plots, each on the measured bars on which it is formed.
-    pub(crate) fn plots<'a>(
+    #[doc(hidden)]
+    pub fn plots(
         &self,
-        strategy: &'a Strategy,
+        strategy: &Strategy,
         settings: &Settings,
         run: &Run,
         most: usize,
-    ) -> Result<Vec<Plotted<'a>>> {
+    ) -> Result<Vec<Plot>> {
         let (program, settings) = (strategy.program(), settings.resolve(self.bars())?);
-        let plotted = program.plots().iter().take(most).map(|&dsl::Plot { node, span }| {
-            let (graph, label) = (program.graph(), span.of(program.source()));
-            let reached = graph.reached([node]);
+        let (mut plots, mut nodes) = (Vec::new(), Vec::new());
+        for &dsl::Plot { node, span } in program.plots().iter().take(most) {
+            let label = span.of(program.source());
             self.check_columns(&format!("`plot {}`", dsl::words::clip(label)), |column| {
-                graph.ids().any(|id| reached[id.index()] && *graph.node(id) == Node::Column(column))
+                program.reaches([node], &Node::Column(column))
             })?;
-            let timeline = match self.resident() {
-                Some(resident) => resident.timeline(graph, [node])?,
-                None => program.timeline([node], self.bars())?,
-            };
-            let mut fixed = Fixed::on(graph, [node], &timeline);
+            let timeline = self.timeline(program, [node])?;
+            let mut fixed = Fixed::on(program.graph(), [node], &timeline);
             fixed.set_row(&run.params);
             let first = run.bars.start.max(fixed.formed(node) as usize);
-            let values = self.values_of(program, node, &run.params, &settings)?;
-            let values = values.into_iter().skip(first).map(f64::from).collect();
-            Ok(Plotted { label, first, values })
-        });
-        plotted.collect()
+            plots.push(Plot { label: label.into(), first, values: Vec::new() });
+            nodes.push(node);
+        }
+        if !nodes.is_empty() {
+            let series = self.series_of(program, &nodes, &run.params, &settings)?;
+            for (plot, mut values) in plots.iter_mut().zip(series) {
+                values.drain(..plot.first.min(values.len()));
+                plot.values = values;
+            }
+        }
+        Ok(plots)
     }
 }

@@ -13,6 +13,7 @@ mod permute;
 mod refine;
 mod run;
 mod samples;
+mod serve;
 mod sweep;
 mod verify;
 mod walkforward;
@@ -42,6 +43,8 @@ pub enum Command {
     Idea(idea::Args),
     /// Have Claude revise a strategy, and show the difference
     Refine(refine::Args),
+    /// Start the web IDE
+    Serve(serve::Args),
     /// Compute one expression over ranges of its free names
     Indicator(indicator::Args),
     /// Find where the CPU, a GPU and the reference disagree on a strategy
@@ -74,6 +77,7 @@ impl Command {
             Self::Evolve(args) => args.run(timings),
             Self::Idea(args) => args.run(),
             Self::Refine(args) => args.run(timings),
+            Self::Serve(args) => args.run(),
             Self::Indicator(args) => args.run(timings),
             Self::Verify(args) => args.run(),
             Self::Fmt(args) => args.run(),

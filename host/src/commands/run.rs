@@ -9,7 +9,7 @@ use crate::args::{DataArgs, EngineArgs, ReportArg, SetArgs, SettingsArgs, Strate
 use crate::failure::Result;
 use crate::output::file::Destination;
 use crate::output::json::Object;
-use crate::output::table::{Cell, Column, Kind};
+use crate::output::table::{Cell, Column, Kind, trade_cells, trade_columns};
 use crate::output::text;
 use crate::timings::Timings;
 use crate::{console, watch};
@@ -17,20 +17,6 @@ use crate::{console, watch};
 /// Past this many, only the first and the last trades are shown.
 const TRADES_SHOWN: usize = 20;
 
-const TRADE_COLUMNS: [(&str, Kind); 12] = [
-    ("side", Kind::Text),
-    ("entry_bar", Kind::Whole),
-    ("exit_bar", Kind::Whole),
-    ("entry_time", Kind::Time),
-    ("exit_time", Kind::Time),
-    ("entry_price", Kind::F64),
-    ("exit_price", Kind::F64),
-    ("qty", Kind::F64),
-    ("pnl", Kind::F64),
-    ("reason", Kind::Text),
-    ("mfe", Kind::F64),
-    ("mae", Kind::F64),
-];
 const EQUITY_COLUMNS: [(&str, Kind); 3] =
     [("bar", Kind::Whole), ("time", Kind::Time), ("equity", Kind::F64)];
 
@@ -112,10 +98,6 @@ impl Args {
             let text = summary(&strategy, &market, &run, &holding, &robustness);
             return written.and(console::print(text));
         }
-        let trade = |trade| {
-            let names = TRADE_COLUMNS.map(|(name, _)| name);
-            Object(names.into_iter().zip(trade_cells(trade, market.bars())).collect())
-        };
         written.and(console::print_json(&Json {
             engine: market.engine().kind().to_string(),
             bars: run.bars.len(),
@@ -125,27 +107,9 @@ impl Args {
             metrics: run.metrics,
             buy_and_hold: holding,
             robustness,
-            trades: run.trades.iter().map(trade).collect(),
+            trades: run.trades.iter().map(|trade| Object::trade(trade, market.bars())).collect(),
         }))
     }
-}
-
-fn trade_cells(trade: &Trade, bars: &Bars) -> [Cell<'static>; TRADE_COLUMNS.len()] {
-    let excursion = trade.excursion(bars);
-    [
-        Cell::Text(trade.side.name()),
-        Cell::Whole(trade.entry_bar as u64),
-        Cell::Whole(trade.exit_bar as u64),
-        Cell::Time(bars.time()[trade.entry_bar]),
-        Cell::Time(bars.time()[trade.exit_bar]),
-        Cell::finite(trade.entry_price),
-        Cell::finite(trade.exit_price),
-        Cell::finite(trade.qty),
-        Cell::finite(trade.pnl),
-        Cell::Text(trade.reason.name()),
-        Cell::finite(excursion.best),
-        Cell::finite(excursion.worst),
-    ]
 }
 
 /// Where `--trades` and `--equity` go.
@@ -177,7 +141,7 @@ impl Files {
         market.engine().install(|| {
             let mut drafts = Vec::new();
             if let Some(destination) = self.trades {
-                let mut file = destination.create(&TRADE_COLUMNS.map(column), &[])?;
+                let mut file = destination.create(&trade_columns(), &[])?;
                 file.append(trades.len(), |index| trade_cells(&trades[index], bars))?;
                 drafts.push(file);
             }

@@ -103,7 +103,7 @@ impl Cache {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
         }
-        for name in names_in(&folder)?.iter().filter(|name| crate::atomic::is_draft(name)) {
+        for name in names_in(&folder)?.iter().filter(|name| crate::AtomicFile::is_draft(name)) {
             fs::remove_file(folder.join(name)).map_err(failed)?;
         }
         Ok(Some(lock))

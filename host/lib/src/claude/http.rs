@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -11,6 +12,7 @@ use ureq::http::{HeaderMap, HeaderValue, Uri};
 use ureq::tls::TlsConfig;
 
 use super::{ClaudeError, ClaudeOptions, Errand};
+use crate::Progress;
 
 const API_VERSION: &str = "2026-10-21";
 const RETRIES: u32 = 2;
@@ -24,6 +26,7 @@ const QUOTED_CHARS: usize = 300;
 /// A shorter key is a stand-in for a local server, and hiding it would garble ordinary words.
 const SHORTEST_SECRET: usize = 8;
 
+#[derive(Clone)]
 pub(super) struct Client {
     agent: Agent,
     url: String,
@@ -31,6 +34,8 @@ pub(super) struct Client {
     authorization: HeaderValue,
     timeout: Duration,
 }
+
+type Tried = Result<Value, Trouble>;
 
 struct Trouble {
     error: ClaudeError,
@@ -98,7 +103,7 @@ impl Client {
                 return Err(ClaudeError::Cancelled);
             }
             errand.spent.calls += 1;
-            let Trouble { error, may_pass, pause } = match self.once(body) {
+            let Trouble { error, may_pass, pause } = match self.watched(body, &errand.progress)? {
                 Ok(reply) => return Ok(reply),
                 Err(trouble) => trouble,
             };
@@ -116,7 +121,21 @@ impl Client {
         }
     }
 
-    fn once(&self, body: &str) -> Result<Value, Trouble> {
+    /// A reply can take minutes and a read cannot be broken off, so a cancelled try is left behind.
+    fn watched(&self, body: &str, progress: &Progress) -> Result<Tried, ClaudeError> {
+        let (client, body, (sender, reply)) = (self.clone(), body.to_owned(), mpsc::channel());
+        std::thread::spawn(move || drop(sender.send(client.once(&body))));
+        while !progress.is_cancelled() {
+            match reply.recv_timeout(Duration::from_millis(20)) {
+                Ok(tried) => return Ok(tried),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(lost) => return Err(ClaudeError::Unreachable(lost.to_string())),
+            }
+        }
+        Err(ClaudeError::Cancelled)
+    }
+
+    fn once(&self, body: &str) -> Tried {
         let request = self.agent.post(&self.url).content_type("application/json");
         let request = request.header("anthropic-version", API_VERSION);
         let request = request.header("authorization", self.authorization.clone());

@@ -32,6 +32,8 @@ pub struct ClaudeOptions {
     pub base_url: String,
     /// The longest wait for one reply: ten minutes by default.
     pub timeout: Duration,
+    /// Keep a clone to cancel [`Claude::idea`] and [`Claude::refine`].
+    pub progress: Progress,
 }
 
 impl Default for ClaudeOptions {
@@ -40,6 +42,7 @@ impl Default for ClaudeOptions {
             model: variable("ANTHROPIC_MODEL").unwrap_or("claude-sonnet-5-6".into()),
             base_url: variable("ANTHROPIC_BASE_URL").unwrap_or("https://api.anthropic.com".into()),
             timeout: Duration::from_secs(600),
+            progress: Progress::default(),
         }
     }
 }
@@ -61,6 +64,7 @@ fn variable(name: &str) -> Option<String> {
 pub struct Claude {
     client: Client,
     model: String,
+    progress: Progress,
     spent: Mutex<Spent>,
 }
 
@@ -98,7 +102,7 @@ impl Claude {
     /// With this key.
     pub fn new(key: &str, options: &ClaudeOptions) -> Result<Self, ClaudeError> {
         let (client, model) = (Client::new(key, options)?, options.model.clone());
-        Ok(Self { client, model, spent: Mutex::default() })
+        Ok(Self { client, model, progress: options.progress.clone(), spent: Mutex::default() })
     }
 
     /// The calls and tokens so far, those of failed requests too.
@@ -126,7 +130,7 @@ impl Claude {
             rules.enter_long.or(rules.enter_short).ok_or_else(|| input!("it has no entry rule"))?;
             Ok(strategy.space()?.row().map(drop)?)
         };
-        let (progress, spent) = (Progress::default(), Spent::default());
+        let (progress, spent) = (self.progress.clone(), Spent::default());
         let mut errand = Errand { wanted: 1, calls: u64::MAX, check: &check, progress, spent };
         let (mut strategies, fault) = self.draft(request, &mut errand);
         strategies.pop().ok_or_else(|| fault.expect("a draft ends with a strategy or a fault"))

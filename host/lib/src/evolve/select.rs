@@ -22,6 +22,14 @@ pub(super) struct Member {
     pub fitness: f64,
 }
 
+impl super::Search<'_> {
+    /// The source, family, size and fitness of each survivor, the fittest first.
+    #[doc(hidden)]
+    pub fn survivors(&self) -> impl Iterator<Item = (&str, &str, usize, f64)> {
+        self.state.survivors.iter().map(|m| (&*m.source, &*m.family, m.size, m.fitness))
+    }
+}
+
 /// The fittest first, without twins, and with room for several families. Elders win ties.
 pub(super) fn survivors(mut members: Vec<Member>, population: usize) -> Vec<Member> {
     let places = (population / PER_SURVIVOR).max(LEAST_SURVIVORS);

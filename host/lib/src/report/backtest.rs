@@ -5,13 +5,15 @@ use std::ops::Range;
 use dsl::words::thousands;
 use serde_json::{Value, json};
 
-use super::charts::{self, MAX_MARKED_TRADES, seconds};
 use super::table::{self, columns, row_text};
 use super::{Body, Report, Section, span};
 use crate::error::{Result, input};
-use crate::plots::Plotted;
-use crate::{Bars, Bound, Market, Metrics, Robustness, Run, Settings, Strategy, Trade};
+use crate::plots::Plot;
+use crate::support::charts::{self, Columns, MAX_MARKED_TRADES, seconds};
+use crate::{Bars, Market, Metrics, Robustness, Run, Trade};
 
+/// About two a pixel, which leaves some room to zoom.
+const COLUMNS: usize = 2_000;
 const MAX_LISTED_TRADES: usize = 200;
 /// More would take the page past its size.
 const MAX_PLOTS: usize = 4;
@@ -56,8 +58,9 @@ impl Report<'_> {
 
     fn plots(&self, market: &Market, run: &Run) -> Result<Vec<Section>> {
         let all = self.strategy.program().plots().len();
-        let section = |(index, Plotted { label, first, values }): (usize, Plotted)| {
-            let title = format!("Plot: {}", dsl::words::clip(label));
+        let chart = Columns::new(market.bars(), run.bars.clone(), COLUMNS);
+        let section = |(index, Plot { label, first, values }): (usize, Plot)| {
+            let title = format!("Plot: {}", dsl::words::clip(&label));
             let mut note = match index + 1 == MAX_PLOTS && all > MAX_PLOTS {
                 true => format!("Only the first {MAX_PLOTS} of {all} plots are drawn. "),
                 false => String::new(),
@@ -66,10 +69,7 @@ impl Report<'_> {
                 note += "It is not formed on any of these bars.";
                 return Section::new(&title, note, json!({"kind": "facts", "facts": []}));
             }
-            // Empty before and after, so that its times line up with the other charts'.
-            let (time, end) = (market.bars().time(), first + values.len());
-            let mut lines = charts::lines(&time[first..end], &[&values]);
-            charts::widen(&mut lines, [run.bars.start, run.bars.end - 1].map(|bar| time[bar]));
+            let lines = chart.lines(first, &[&values]);
             Section::new(&title, note, json!({"kind": "plot", "lines": lines}))
         };
         let plots = market.plots(self.strategy, self.settings, run, MAX_PLOTS)?;
@@ -89,13 +89,13 @@ impl Report<'_> {
         let Some(time) = bars.time().get(window.clone()) else {
             return Err(input!("a report needs the bars that its result came from"));
         };
-        let (from, to) = (Some(Bound::Bar(window.start)), Some(Bound::Bar(window.end)));
-        let settings = Settings { from, to, warmup: None, ..self.settings.clone() };
-        let holding = market.run(&Strategy::holding(), &settings)?;
+        let holding = market.run_holding(self.settings, window)?;
 
-        let lines = |kind, series: [&[f64]; 2]| json!({"kind": kind, "lines": charts::lines(time, &series)});
-        let falls = [*equity, &holding.equity].map(charts::drawdown);
-        let (candles, marks) = (charts::candles(bars, window), charts::marks(bars, trades));
+        let chart = Columns::new(bars, window.clone(), COLUMNS);
+        let worth = chart.lines(window.start, &[equity, &holding.equity]);
+        let [own, held] = [*equity, &holding.equity].map(charts::drawdown);
+        let falls = chart.lines(window.start, &[&own, &held]);
+        let (candles, marks) = (chart.candles(), charts::marks(bars, trades));
         let marked = (trades.len() > MAX_MARKED_TRADES).then(|| {
             let (some, all) = (MAX_MARKED_TRADES as u64, trades.len() as u64);
             format!(" The {} largest of {} trades are marked.", thousands(some), thousands(all))
@@ -103,8 +103,8 @@ impl Report<'_> {
         let zooming = "Drag across a chart to zoom, and double-click to go back.";
         Ok(vec![
             Section::new(title, note, table::figures(metrics, &holding.metrics)),
-            Section::new("Equity", zooming, lines("equity", [equity, &holding.equity])),
-            Section::new("Drawdown", "", lines("drawdown", [&falls[0], &falls[1]])),
+            Section::new("Equity", zooming, json!({"kind": "equity", "lines": worth})),
+            Section::new("Drawdown", "", json!({"kind": "drawdown", "lines": falls})),
             Section::new(
                 "Price and trades",
                 format!(

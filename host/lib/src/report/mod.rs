@@ -5,7 +5,6 @@
 //! Every list here has a bound, so that the page stays under 2 MB whatever the size of the study.
 
 mod backtest;
-mod charts;
 mod evolution;
 mod studies;
 mod table;

@@ -6,13 +6,12 @@ use dsl::words::thousands;
 use serde_json::{Value, json};
 
 use super::backtest::Account;
-use super::charts::{self, seconds};
 use super::table::{
-    self, columns, metric_cells, metric_columns, param_cells, param_columns, row_text,
-    score_format, short,
+    self, columns, metric_cells, metric_columns, param_cells, param_columns, row_text, score_format,
 };
 use super::{Body, Report, Section, label, span};
 use crate::error::{Result, input};
+use crate::support::charts::{self, seconds, short};
 use crate::{Fold, Market, Metric, Permutation, Row, Sweep, SweepOptions, Verdict, WalkForward};
 
 const MAX_LISTED: usize = 100;

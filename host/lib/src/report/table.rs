@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use super::label;
+use crate::support::Gloss;
+use crate::support::charts::short;
 use crate::{Metric, Metrics, Objective, Strategy};
 
 /// The metrics of a table of rows.
@@ -20,15 +22,8 @@ pub(super) fn columns(named: &[(&str, &'static str)]) -> Vec<Column> {
     named.iter().map(|&(name, format)| (name.into(), format)).collect()
 }
 
-pub(super) fn format_of(metric: Metric) -> &'static str {
-    use Metric::*;
-    match metric {
-        FinalEquity => "money",
-        TotalReturn | Cagr | MaxDrawdown | WinRate | Exposure => "percent",
-        Trades => "count",
-        Ruined => "flag",
-        _ => "ratio",
-    }
+fn format_of(metric: Metric) -> &'static str {
+    Gloss::of(metric).format
 }
 
 pub(super) fn score_format(by: &Objective) -> &'static str {
@@ -46,11 +41,6 @@ pub(super) fn metric_columns() -> impl Iterator<Item = Column> {
 
 pub(super) fn metric_cells(metrics: &Metrics) -> impl Iterator<Item = Value> {
     BRIEF.into_iter().map(|metric| metrics.get(metric).into())
-}
-
-/// An `f32` with its own shortest digits, which widening would lengthen.
-pub(super) fn short(value: f32) -> f64 {
-    value.to_string().parse().expect("a number's text is a number")
 }
 
 pub(super) fn param_cells(params: &[f32]) -> impl Iterator<Item = Value> {

@@ -45,6 +45,8 @@ pub struct Param {
     pub hi: Option<f64>,
     /// The step.
     pub step: Option<f64>,
+    /// Whether it is a length or a delay, which is cut to a whole number.
+    pub whole: bool,
     /// How many values it has in the grid.
     pub values: u64,
 }
@@ -101,6 +103,7 @@ impl Strategy {
                 lo: range.map(|range| range.lo),
                 hi: range.map(|range| range.hi),
                 step: range.and_then(|range| range.step),
+                whole: program.params()[place].whole,
                 values: shape[place],
             }
         });

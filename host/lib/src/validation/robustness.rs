@@ -113,7 +113,7 @@ impl Market {
             fixed.set_row(values);
             return Ok(vec![fixed.value(node); at.len()]);
         }
-        let series = self.values_of(program, node, values, settings)?;
+        let series = self.series_of(program, &[node], values, settings)?.remove(0);
         Ok(at.iter().map(|&bar| series[bar]).collect())
     }
 }

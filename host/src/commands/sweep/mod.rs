@@ -9,12 +9,12 @@ use clap::ArgAction;
 use clap::builder::Resettable;
 use report::Outcome;
 pub(super) use report::TopRow;
-use warpsweep::{Batch, Error, Market, Metric, Sweep, Verdict};
+use warpsweep::{Batch, Error, Market, Sweep, Verdict};
 
 use crate::args::{Study, StudyArgs, units};
 use crate::failure::{Failure, Result};
 use crate::output::file::{Destination, TableFile};
-use crate::output::table::{Cell, Column, Kind};
+use crate::output::table::{Cell, Column, Kind, row_cells, row_columns};
 use crate::output::text;
 use crate::timings::{Timings, Trials};
 use crate::{console, watch};
@@ -133,11 +133,8 @@ impl Args {
 /// Sweeps once, writing the rows as they finish.
 fn sweep(study: &Study, out: Option<&Destination>, timings: &Timings) -> Result<Sweep> {
     let Study { strategy, settings, options, markets, names, .. } = study;
-    let params = strategy.params().into_iter();
-    let params = params.map(|name| Column::new(name, Kind::F32).in_group("params"));
-    let metrics = Metric::ALL.iter().map(|&metric| Column::of_metric(metric).in_group("metrics"));
-    let data = (names.len() > 1).then(|| Column::new("data", Kind::Text));
-    let columns: Vec<_> = params.chain(metrics).chain(data).collect();
+    let mut columns = row_columns(strategy);
+    columns.extend((names.len() > 1).then(|| Column::new("data", Kind::Text)));
     let mut file = out.map(|out| out.create(&columns, &["params"])).transpose()?;
 
     // A repeat is timed as if it were the first.
@@ -177,9 +174,7 @@ fn repeat(study: &Study, first: &Sweep, count: u32, timings: &Timings) -> Result
 fn append(file: &mut TableFile, batch: &Batch, names: &[String]) -> Result {
     file.append(batch.len() * names.len(), |line| {
         let (row, market) = (line / names.len(), line % names.len());
-        let metrics = batch.metrics_on(market, row);
-        let params = batch.params(row).iter().map(|&value| Cell::F32(value));
-        let metrics = Metric::ALL.iter().map(move |&metric| Cell::of_metric(&metrics, metric));
-        params.chain(metrics).chain((names.len() > 1).then(|| Cell::Text(&names[market])))
+        let data = (names.len() > 1).then(|| Cell::Text(&names[market]));
+        row_cells(batch.params(row), batch.metrics_on(market, row)).chain(data)
     })
 }

@@ -1,6 +1,13 @@
 //! The shape that every result file has, whatever its format.
 
-use warpsweep::{Metric, Metrics};
+pub mod csv;
+pub mod json;
+mod number;
+mod results;
+
+pub use results::{row_cells, row_columns, trade_cells, trade_columns};
+
+use crate::{Metric, Metrics};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +48,7 @@ impl Column {
 }
 
 /// A value of its column's [`Kind`], or none. Numbers are finite.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Cell<'a> {
     Absent,
     F32(f32),
@@ -71,6 +78,7 @@ impl Cell<'_> {
         if value.is_finite() { Self::F64(value) } else { Self::Absent }
     }
 
+    #[inline]
     pub fn of_metric(metrics: &Metrics, metric: Metric) -> Self {
         match metric {
             Metric::Trades => Self::Whole(metrics.trades().into()),

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use serde::ser::{Serialize, Serializer};
 
-use super::number;
-use super::table::{Cell, Column, Kind};
+use super::{Cell, Column, Kind, number};
 
 /// Writes `value` on one line.
 pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
@@ -49,14 +48,14 @@ impl Serialize for Cell<'_> {
             Self::F64(value) => serializer.serialize_f64(value),
             Self::Whole(value) => serializer.serialize_u64(value),
             Self::Bool(value) => serializer.serialize_bool(value),
-            Self::Time(time) => serializer.serialize_str(&warpsweep::data::format_time(time)),
+            Self::Time(time) => serializer.serialize_str(&data::format_time(time)),
             Self::Text(text) => serializer.serialize_str(text),
         }
     }
 }
 
 /// The keys and brackets around a row's values, which are worked out once for a file.
-pub(super) struct Template {
+pub struct Template {
     before: Vec<(String, Kind)>,
     end: &'static str,
 }

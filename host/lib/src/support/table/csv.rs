@@ -1,7 +1,6 @@
 //! Rows as CSV.
 
-use super::number;
-use super::table::{Cell, Column};
+use super::{Cell, Column, number};
 
 pub fn header(out: &mut Vec<u8>, columns: &[Column]) {
     line(out, columns.iter().map(|column| Cell::Text(&column.name)));
@@ -18,9 +17,7 @@ pub fn line<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>) {
             Cell::F64(value) => number::float(out, value),
             Cell::Whole(value) => number::whole(out, value),
             Cell::Bool(value) => out.extend_from_slice(if value { b"true" } else { b"false" }),
-            Cell::Time(time) => {
-                out.extend_from_slice(warpsweep::data::format_time(time).as_bytes())
-            }
+            Cell::Time(time) => out.extend_from_slice(data::format_time(time).as_bytes()),
             Cell::Text(value) => text(out, value),
         }
     }

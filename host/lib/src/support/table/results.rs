@@ -1,0 +1,63 @@
+//! The columns of trades and of a sweep's rows, the same in every file and answer.
+
+use super::{Cell, Column, Kind};
+use crate::{Bars, Metric, Metrics, Strategy, Trade};
+
+const TRADE_COLUMNS: [(&str, Kind); 12] = [
+    ("side", Kind::Text),
+    ("entry_bar", Kind::Whole),
+    ("exit_bar", Kind::Whole),
+    ("entry_time", Kind::Time),
+    ("exit_time", Kind::Time),
+    ("entry_price", Kind::F64),
+    ("exit_price", Kind::F64),
+    ("qty", Kind::F64),
+    ("pnl", Kind::F64),
+    ("reason", Kind::Text),
+    ("mfe", Kind::F64),
+    ("mae", Kind::F64),
+];
+
+pub fn trade_columns() -> [Column; TRADE_COLUMNS.len()] {
+    TRADE_COLUMNS.map(|(name, kind)| Column::new(name, kind))
+}
+
+pub fn trade_cells(trade: &Trade, bars: &Bars) -> [Cell<'static>; TRADE_COLUMNS.len()] {
+    let excursion = trade.excursion(bars);
+    [
+        Cell::Text(trade.side.name()),
+        Cell::Whole(trade.entry_bar as u64),
+        Cell::Whole(trade.exit_bar as u64),
+        Cell::Time(bars.time()[trade.entry_bar]),
+        Cell::Time(bars.time()[trade.exit_bar]),
+        Cell::finite(trade.entry_price),
+        Cell::finite(trade.exit_price),
+        Cell::finite(trade.qty),
+        Cell::finite(trade.pnl),
+        Cell::Text(trade.reason.name()),
+        Cell::finite(excursion.best),
+        Cell::finite(excursion.worst),
+    ]
+}
+
+impl super::json::Object<'static, Cell<'static>> {
+    /// A trade's cells by name.
+    pub fn trade(trade: &Trade, bars: &Bars) -> Self {
+        let names = TRADE_COLUMNS.map(|(name, _)| name);
+        Self(names.into_iter().zip(trade_cells(trade, bars)).collect())
+    }
+}
+
+/// The params in their declared order, and then the metrics.
+pub fn row_columns(strategy: &Strategy) -> Vec<Column> {
+    let params = strategy.params().into_iter();
+    let params = params.map(|name| Column::new(name, Kind::F32).in_group("params"));
+    let metrics = Metric::ALL.iter().map(|&metric| Column::of_metric(metric).in_group("metrics"));
+    params.chain(metrics).collect()
+}
+
+#[inline]
+pub fn row_cells(params: &[f32], metrics: Metrics) -> impl Iterator<Item = Cell<'_>> {
+    let metrics = Metric::ALL.iter().map(move |&metric| Cell::of_metric(&metrics, metric));
+    params.iter().map(|&value| Cell::F32(value)).chain(metrics)
+}

@@ -1,0 +1,151 @@
+//! Who may call the server.
+//!
+//! A page on another site can send requests to loopback, and by pointing its own name at 127.0.0.1
+//! it could read the answers. So a request must name a loopback host or carry the token, and no
+//! browser may say that it comes from another origin.
+
+use std::net::{IpAddr, SocketAddr};
+
+use actix_web::body::MessageBody;
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::uri::Authority;
+use actix_web::http::{StatusCode, header};
+use actix_web::middleware::{DefaultHeaders, Next};
+use actix_web::{HttpResponse, ResponseError, web};
+use subtle::ConstantTimeEq;
+use warpsweep::Error;
+
+use crate::fault::{Result, fault};
+
+const SHORTEST_TOKEN: usize = 16;
+/// The editor writes its styles into the page.
+const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
+                      base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+pub struct Guard {
+    address: SocketAddr,
+    token: Option<String>,
+}
+
+impl Guard {
+    pub fn new(address: SocketAddr, token: Option<String>) -> warpsweep::Result<Self> {
+        let fits = |token: &str| {
+            token.len() >= SHORTEST_TOKEN
+                && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+        };
+        let token = match token {
+            Some(token) if !fits(&token) => {
+                return Err(Error::Input(format!(
+                    "expected WARPSWEEP_TOKEN to be {SHORTEST_TOKEN} or more letters, digits, `-` or `_`"
+                )));
+            }
+            None if !address.ip().is_loopback() => Some(crate::secret()?),
+            token => token,
+        };
+        Ok(Self { address, token })
+    }
+
+    pub fn url(&self) -> String {
+        let query = self.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
+        match self.address.ip().is_unspecified() {
+            true => format!("http://localhost:{}/{query}", self.address.port()),
+            false => format!("http://{}/{query}", self.address),
+        }
+    }
+
+    /// A host's cookies go to all of its ports.
+    fn cookie(&self) -> String {
+        format!("warpsweep-{}=", self.address.port())
+    }
+
+    /// Refuses a request, or answers a link with the token by trading it for a cookie.
+    fn check(&self, request: &ServiceRequest) -> Result<Option<HttpResponse>> {
+        let text = |name: &str| request.headers().get(name).map(|v| v.to_str().unwrap_or("?"));
+        let host = text("host").unwrap_or_default();
+        if self.token.is_none() && !is_loopback(host) {
+            return Err(fault!(
+                Denied,
+                "expected a loopback host such as 127.0.0.1, found `{host}`"
+            ));
+        }
+        let is_api = request.path() != "/";
+        let is_own = |origin: &str| origin.split_once("://").is_some_and(|(_, rest)| rest == host);
+        let foreign_site =
+            text("sec-fetch-site").is_some_and(|s| !["same-origin", "none"].contains(&s));
+        if !text("origin").is_none_or(is_own) || is_api && foreign_site {
+            return Err(fault!(Denied, "pages of other sites may not call this server"));
+        }
+
+        let Some(token) = &self.token else { return Ok(None) };
+        let is_right = |given: &str| bool::from(given.as_bytes().ct_eq(token.as_bytes()));
+        if !is_api && request.query_string().strip_prefix("token=").is_some_and(is_right) {
+            let cookie = format!("{}{token}; Path=/; HttpOnly; SameSite=Lax", self.cookie());
+            let mut answer = HttpResponse::SeeOther();
+            answer
+                .insert_header((header::LOCATION, "/"))
+                .insert_header((header::SET_COOKIE, cookie));
+            return Ok(Some(answer.finish()));
+        }
+        let (name, cookies) = (self.cookie(), text("cookie").unwrap_or_default().split(';'));
+        let cookies = cookies.filter_map(|cookie| cookie.trim().strip_prefix(&name));
+        let bearer = text("authorization").and_then(|value| value.strip_prefix("Bearer "));
+        if cookies.chain(bearer).any(is_right) {
+            return Ok(None);
+        }
+        let refusal = fault!(
+            Denied,
+            "this server needs its token; open the link that `host serve` printed, or send \
+             `Authorization: Bearer TOKEN`"
+        );
+        Err(refusal.with_status(StatusCode::UNAUTHORIZED))
+    }
+}
+
+/// With any port, since a tunnel may have changed it.
+fn is_loopback(host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host().trim_matches(['[', ']']);
+        name.eq_ignore_ascii_case("localhost")
+            || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    })
+}
+
+pub async fn admit(
+    guard: web::Data<Guard>,
+    request: ServiceRequest,
+    next: Next<impl MessageBody + 'static>,
+) -> actix_web::Result<ServiceResponse> {
+    match guard.check(&request).unwrap_or_else(|refusal| Some(refusal.error_response())) {
+        Some(answer) => Ok(request.into_response(answer)),
+        None => Ok(next.call(request).await?.map_into_boxed_body()),
+    }
+}
+
+pub fn headers() -> DefaultHeaders {
+    DefaultHeaders::new()
+        .add((header::CONTENT_SECURITY_POLICY, POLICY))
+        .add((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .add((header::REFERRER_POLICY, "same-origin"))
+        .add((header::CACHE_CONTROL, "no-store"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_goes_without_a_token() {
+        let token = |address: &str| Guard::new(address.parse().unwrap(), None).unwrap().token;
+        assert_eq!((token("127.0.0.1:1"), token("[::1]:1")), (None, None));
+        let [first, second] = ["0.0.0.0:1", "192.0.2.1:1"].map(|address| token(address).unwrap());
+        assert!(first.len() == 32 && first != second);
+    }
+
+    #[test]
+    fn a_name_that_only_looks_like_loopback_is_not() {
+        assert!(["localhost:9", "127.0.0.1", "[::1]:80", "LOCALHOST"].into_iter().all(is_loopback));
+        let others =
+            ["", "localhost.example", "127.0.0.1.example:80", "localhost@example", "0.0.0.0"];
+        assert!(!others.into_iter().any(is_loopback));
+    }
+}
