@@ -86,7 +86,10 @@ test("a sweep shows its verdict, and rings the best row in each heat map", async
   const [map, best] = [page.locator(".heat").first(), `fast ${params.fast}, slow ${params.slow}`];
   const score = format(metrics.sharpe, "ratio");
   expect(await map.locator(".readout").textContent()).toBe(`${best}: ${score}`);
-  await map.locator("[data-cell='1']").hover();
+  // The second of twenty columns, in the bottom row.
+  const cells = map.locator(".cells");
+  const { width = 0, height = 0 } = (await cells.boundingBox()) ?? {};
+  await cells.hover({ position: { x: (1.5 * width) / 20, y: height - 2 } });
   expect(await map.locator(".readout").textContent()).toMatch(/^fast 10, slow 20: -?\d/);
 });
 

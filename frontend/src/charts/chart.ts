@@ -11,19 +11,42 @@ export interface Chart {
   destroy(): void;
 }
 
-export type Colour = "text" | "muted" | "grid" | "surface" | "accent" | "gain" | "loss";
+/** One that takes new data in place, and so keeps its cursor, focus and zoom. */
+export interface LiveChart<Data> extends Chart {
+  update(data: Data): void;
+}
+
+/** For lines that are neither gain nor loss. */
+export const HUES = ["violet", "teal", "gold", "rose"] as const;
+
+export type Colour =
+  | ("text" | "muted" | "grid" | "surface" | "neutral" | "accent" | "gain" | "loss")
+  | (typeof HUES)[number];
+
+export const hueAt = (at: number): Colour => HUES[at % HUES.length] ?? "accent";
+
+const root = document.documentElement;
+const scheme = matchMedia("(prefers-color-scheme: dark)");
+const colours = new Map<string, string>();
 
 /** A colour of the theme as it is now, as `#rrggbb`. */
 export function colour(name: Colour): string {
-  const probe = document.createElement("canvas").getContext("2d");
-  const value = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  if (!probe) return value;
-  // The build may have shortened it to a name or to three digits.
-  probe.fillStyle = value;
-  return probe.fillStyle;
+  const key = `${name} ${root.dataset.theme} ${scheme.matches}`;
+  const known = colours.get(key);
+  if (known) return known;
+  // Only an element resolves `light-dark`, and only a canvas writes the result in hex.
+  const probe = root.appendChild(document.createElement("canvas"));
+  probe.style.color = `var(--${name})`;
+  const pen = probe.getContext("2d") ?? { fillStyle: "" };
+  pen.fillStyle = getComputedStyle(probe).color;
+  probe.remove();
+  colours.set(key, pen.fillStyle);
+  return pen.fillStyle;
 }
 
-export const FONT = "12px system-ui, sans-serif";
+export const FAMILY =
+  'Inter, -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+export const FONT = `11px ${FAMILY}`;
 
 /** Calls `draw` now, and whenever the width or the theme changes. It returns how to stop. */
 export function keepDrawn(host: HTMLElement, draw: (width: number) => void): () => void {
@@ -34,12 +57,14 @@ export function keepDrawn(host: HTMLElement, draw: (width: number) => void): () 
     width = host.clientWidth;
     redraw();
   });
-  const scheme = matchMedia("(prefers-color-scheme: dark)");
+  const choosing = new MutationObserver(redraw);
   redraw();
   resizing.observe(host);
+  choosing.observe(root, { attributeFilter: ["data-theme"] });
   scheme.addEventListener("change", redraw);
   return () => {
     resizing.disconnect();
+    choosing.disconnect();
     scheme.removeEventListener("change", redraw);
   };
 }

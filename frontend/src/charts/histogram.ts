@@ -2,7 +2,7 @@
 
 import uPlot from "uplot";
 import { type Format, format } from "../format";
-import { type Chart, colour } from "./chart";
+import { colour, FAMILY, type LiveChart } from "./chart";
 import { axis, mount, numberAxis, type Options } from "./plot";
 
 export interface Bins {
@@ -11,27 +11,46 @@ export interface Bins {
   counts: number[];
 }
 
-export interface HistogramOptions {
-  format: Format;
-  /** What is counted, such as "shuffles". */
-  counted: string;
+export interface Counted extends Bins {
   mark?: { value: number; label: string };
 }
 
-export function histogram(host: HTMLElement, bins: Bins, how: HistogramOptions): Chart {
-  const { start, width, counts } = bins;
-  const ends = [start, start + width * counts.length, how.mark?.value ?? start];
-  const [lo, hi] = [Math.min(...ends), Math.max(...ends)];
-  const margin = Math.max((hi - lo) * 0.04, width / 2);
+export interface HistogramOptions {
+  format: Format;
+  /** What is counted, such as "shuffles", and what is measured of each. */
+  counted: string;
+  measure?: string;
+  /** Colours the bins as losses and gains. */
+  signed?: boolean;
+}
+
+export function histogram(
+  host: HTMLElement,
+  bins: Counted,
+  how: HistogramOptions,
+): LiveChart<Counted> {
+  let now = bins;
+  const middles = () => now.counts.map((_, bin) => now.start + now.width * (bin + 0.5));
+  const across = (): [number, number] => {
+    const { start, width, counts, mark } = now;
+    const ends = [start, start + width * counts.length, mark?.value ?? start];
+    const [lo, hi] = [Math.min(...ends), Math.max(...ends)];
+    const margin = Math.max((hi - lo) * 0.04, width / 2);
+    return [lo - margin, hi + margin];
+  };
   const span = (middle: number) =>
-    [middle - width / 2, middle + width / 2].map((end) => format(end, how.format)).join(" to ");
+    [-0.5, 0.5].map((side) => format(middle + side * now.width, how.format)).join(" to ");
+  const tones = () => middles().map((middle) => colour(middle < 0 ? "loss" : "gain"));
+  const disp = how.signed
+    ? { fill: { unit: 3, values: tones }, stroke: { unit: 3, values: tones } }
+    : undefined;
   const options: Options = {
     height: 260,
     padding: [8, 36, 0, 0],
     cursor: { y: false, drag: { x: false } },
     scales: {
-      x: { time: false, range: [lo - margin, hi + margin] },
-      y: { range: [0, Math.max(...counts) * 1.2] },
+      x: { time: false, range: across },
+      y: { range: () => [0, Math.max(...now.counts) * 1.2] },
     },
     axes: [
       { ...numberAxis(how.format, 32), grid: { show: false }, space: 70 },
@@ -41,22 +60,29 @@ export function histogram(host: HTMLElement, bins: Bins, how: HistogramOptions):
       }),
     ],
     series: [
-      { label: "score", value: (_, middle) => (middle === null ? "–" : span(middle)) },
+      {
+        label: how.measure ?? "score",
+        value: (_, middle) => (middle === null ? "–" : span(middle)),
+      },
       {
         label: how.counted,
+        class: "unmarked",
         fill: () => `${colour("muted")}90`,
         width: 0,
-        paths: uPlot.paths.bars?.({ size: [0.92, 80] }),
+        paths: uPlot.paths.bars?.({ size: [0.92, 80], disp }),
         points: { show: false },
         value: (_, count) => format(count, "count"),
       },
     ],
-    hooks: { draw: [(plot) => drawMark(plot, how)] },
+    hooks: { draw: [(plot) => drawMark(plot, now, how.format)] },
   };
-  return mount(host, options, [counts.map((_, bin) => start + width * (bin + 0.5)), counts]);
+  return mount(host, options, bins, (next) => {
+    now = next;
+    return [middles(), now.counts];
+  });
 }
 
-function drawMark(plot: uPlot, { mark, format: how }: HistogramOptions): void {
+function drawMark(plot: uPlot, { mark }: Counted, how: Format): void {
   if (!mark) return;
   const [{ ctx, bbox }, ratio] = [plot, uPlot.pxRatio];
   const x = plot.valToPos(mark.value, "x", true);
@@ -64,7 +90,7 @@ function drawMark(plot: uPlot, { mark, format: how }: HistogramOptions): void {
   ctx.save();
   ctx.fillStyle = colour("accent");
   ctx.fillRect(x - ratio, bbox.top, 2 * ratio, bbox.height);
-  ctx.font = `600 ${13 * ratio}px system-ui, sans-serif`;
+  ctx.font = `600 ${13 * ratio}px ${FAMILY}`;
   ctx.textAlign = toLeft ? "right" : "left";
   ctx.textBaseline = "top";
   const text = `${mark.label}: ${format(mark.value, how)}`;

@@ -1,25 +1,16 @@
-/** uPlot with the theme's look, and with the cursor and zoom of time charts linked. */
+/** uPlot with the theme's look. */
 
 import uPlot from "uplot";
 import { type Format, format, tick } from "../format";
-import { type Chart, type Colour, colour, FONT, keepDrawn } from "./chart";
+import { type Colour, colour, FONT, keepDrawn, type LiveChart } from "./chart";
+import type { Link } from "./link";
 
-let links = 0;
-
-/** Charts that share one have the same cursor and the same span of time. */
-export class Link {
-  readonly key = `link-${links++}`;
-  private readonly plots = new Set<uPlot>();
-
-  join(plot: uPlot): () => void {
-    this.plots.add(plot);
-    return () => this.plots.delete(plot);
-  }
-
-  /** Shows the times from `min` to `max`, in seconds. */
-  zoom(min: number, max: number): void {
-    for (const plot of this.plots) plot.setScale("x", { min, max });
-  }
+/** How a chart over time sits among others. */
+export interface Place {
+  link?: Link;
+  height?: number;
+  /** Leaves the times to a chart below. */
+  bare?: boolean;
 }
 
 export function axis(more: uPlot.Axis = {}): uPlot.Axis {
@@ -35,6 +26,7 @@ export function numberAxis(how: Format, size = 72): uPlot.Axis {
 export function line(label: string, hue: Colour, how: Format): uPlot.Series {
   return {
     label,
+    class: `hue-${hue}`,
     stroke: () => colour(hue),
     width: hue === "muted" ? 1 : 1.5,
     points: { show: false },
@@ -44,11 +36,27 @@ export function line(label: string, hue: Colour, how: Format): uPlot.Series {
 
 export type Options = Omit<uPlot.Options, "width">;
 
-export function mount(host: HTMLElement, options: Options, data: unknown[], link?: Link): Chart {
-  const plot = new uPlot({ ...options, width: host.clientWidth }, data as uPlot.AlignedData, host);
+// A variable, since uPlot colours its legend only once and the theme may change.
+const markers: uPlot.Legend.Markers = {
+  width: 0,
+  fill: (plot, at) => `var(--${plot.series[at]?.class?.replace("hue-", "")})`,
+};
+
+/** `columns` turns the chart's data into uPlot's, and is called before each drawing of new data. */
+export function mount<Data>(
+  host: HTMLElement,
+  options: Options,
+  data: Data,
+  columns: (data: Data) => unknown[],
+  link?: Link,
+): LiveChart<Data> & { plot: uPlot } {
+  const all = { legend: { markers }, ...options, width: host.clientWidth };
+  const plot = new uPlot(all, columns(data) as uPlot.AlignedData, host);
   const leave = link?.join(plot);
   const stop = keepDrawn(host, (width) => plot.setSize({ width, height: options.height }));
   return {
+    plot,
+    update: (next) => plot.setData(columns(next) as uPlot.AlignedData),
     destroy() {
       stop();
       leave?.();
@@ -61,10 +69,10 @@ const DATES = uPlot.fmtDate("{YYYY}-{MM}-{DD}");
 
 /** The options of a chart over UTC time, in seconds. */
 export function overTime(
-  height: number,
+  usualHeight: number,
   how: Format,
   series: uPlot.Series[],
-  link?: Link,
+  { link, height = usualHeight, bare }: Place,
 ): Options {
   const inUtc = (seconds: number) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC");
   const labels: uPlot.Axis.DynamicValues = (_, splits, _axis, _space, step) =>
@@ -76,9 +84,16 @@ export function overTime(
   return {
     height,
     tzDate: inUtc,
-    padding: [8, 36, 0, 0],
-    cursor: { y: false, ...(link && { sync: { key: link.key } }) },
-    axes: [axis({ values: labels, space: 90, size: 32 }), numberAxis(how)],
+    padding: [8, 36, bare ? 6 : 0, 0],
+    cursor: { y: false, ...link?.cursor() },
+    scales: { x: { range: (_, min, max) => link?.view ?? [min, max] } },
+    plugins: link ? [link.plugin()] : [],
+    axes: [
+      bare
+        ? axis({ values: () => [], space: 90, size: 0, ticks: { show: false } })
+        : axis({ values: labels, space: 90, size: 32 }),
+      { ...numberAxis(how), space: height < 120 ? 22 : 30 },
+    ],
     series: [{ label: "UTC", value: (_, time) => format(time, "time") }, ...series],
   };
 }

@@ -1,9 +1,11 @@
-/** Candles, with the trades' entries and exits. */
+/** Candles, with the trades' entries and exits, and lines over them. */
 
 import uPlot from "uplot";
 import { el } from "../dom";
-import { type Chart, colour } from "./chart";
-import { type Link, line, mount, overTime } from "./plot";
+import { colour, hueAt, type LiveChart } from "./chart";
+import { line, mount, overTime, type Place } from "./plot";
+import type { Plotted } from "./series";
+import { lastUpTo } from "./span";
 
 /** Times are in seconds. A candle may stand for many bars. */
 export type Candles = Record<"time" | "open" | "high" | "low" | "close", number[]>;
@@ -16,39 +18,77 @@ export interface TradeMark {
   exit: [number, number];
 }
 
+export interface Prices {
+  candles: Candles;
+  trades: TradeMark[];
+  /** An update keeps their number and their labels. */
+  overlays?: { label: string; lines: Plotted }[];
+}
+
 const PRICES = ["open", "high", "low", "close"] as const;
 
 export function priceChart(
   host: HTMLElement,
-  candles: Candles,
-  trades: TradeMark[],
-  link?: Link,
-): Chart {
+  prices: Prices,
+  place: Place = {},
+): LiveChart<Prices> {
+  let now = prices;
   // The series only give the legend its values and the scale its range.
-  const series = PRICES.map((name) => ({ ...line(name, "muted", "price"), paths: () => null }));
-  const options = overTime(340, "price", series, link);
+  const series = [
+    ...PRICES.map((name) => ({ ...line(name, "muted", "price"), class: "unmarked" })),
+    ...(prices.overlays ?? []).map(({ label }, at) => line(label, hueAt(at), "price")),
+  ].map((one) => ({ ...one, paths: () => null }));
+  const options = overTime(340, "price", series, place);
   options.cursor = { ...options.cursor, points: { show: false } };
-  options.legend = { markers: { show: false } };
   const draw = (plot: uPlot) => {
     const { ctx, bbox } = plot;
     ctx.save();
     ctx.beginPath();
     ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
     ctx.clip();
-    drawCandles(plot, candles);
-    drawTrades(plot, trades);
+    drawCandles(plot, now.candles);
+    now.overlays?.forEach(({ lines }, at) => {
+      if (plot.series[1 + PRICES.length + at]?.show) drawOverlay(plot, lines, at);
+    });
+    drawTrades(plot, now.trades);
     ctx.restore();
   };
   options.hooks = { draw: [draw] };
-  const chart = mount(host, options, [candles.time, ...PRICES.map((name) => candles[name])], link);
   const key = el("p", "key", el("span", "gain", "▲ won"), el("span", "loss", "▲ lost"));
-  if (trades.length > 0) host.append(key);
+  const columns = (next: Prices) => {
+    now = next;
+    const { candles, overlays = [] } = now;
+    key.style.display = now.trades.length > 0 ? "" : "none";
+    const atCandles = ({ time, values }: Plotted) =>
+      candles.time.map((when) => values[0]?.[lastUpTo(time, when)] ?? null);
+    const over = overlays.map(({ lines }) => atCandles(lines));
+    return [candles.time, ...PRICES.map((name) => candles[name]), ...over];
+  };
+  const chart = mount(host, options, prices, columns, place.link);
+  host.append(key);
   return {
+    update: chart.update,
     destroy() {
       chart.destroy();
       key.remove();
     },
   };
+}
+
+/** A thinned line has times of its own, so uPlot cannot draw it as a series of the candles. */
+function drawOverlay(plot: uPlot, { time, values: [values = []] }: Plotted, at: number): void {
+  const { ctx } = plot;
+  ctx.strokeStyle = colour(hueAt(at));
+  ctx.lineWidth = 1.25 * uPlot.pxRatio;
+  ctx.lineJoin = "round";
+  ctx.beginPath();
+  values.forEach((value, point) => {
+    if (value === null) return;
+    const [x, y] = [plot.valToPos(time[point] ?? 0, "x", true), plot.valToPos(value, "y", true)];
+    if (values[point - 1] === null) ctx.moveTo(x, y);
+    else ctx.lineTo(x, y);
+  });
+  ctx.stroke();
 }
 
 function drawCandles(plot: uPlot, candles: Candles): void {

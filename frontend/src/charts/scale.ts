@@ -26,8 +26,11 @@ export function scaleOf(values: (number | null)[], lowestWins = false): Scale {
   return { lo, hi, strength };
 }
 
-/** A CSS colour, which follows the theme by itself. */
-export function shade(strength: number): string {
+/** A CSS colour. It follows the theme by itself, unless `named` gives fixed colours. */
+export function shade(
+  strength: number,
+  named = (name: "gain" | "loss" | "neutral") => `var(--${name})`,
+): string {
   const percent = Math.round(Math.abs(strength) * 100);
-  return `color-mix(in oklab, var(--${strength < 0 ? "loss" : "gain"}) ${percent}%, var(--neutral))`;
+  return `color-mix(in oklab, ${named(strength < 0 ? "loss" : "gain")} ${percent}%, ${named("neutral")})`;
 }

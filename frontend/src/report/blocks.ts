@@ -4,9 +4,10 @@ import { drawdownChart, equityChart } from "../charts/equity";
 import { foldChart } from "../charts/folds";
 import { heatMap } from "../charts/heat";
 import { histogram } from "../charts/histogram";
+import type { Link } from "../charts/link";
 import { monthTable } from "../charts/months";
-import type { Link } from "../charts/plot";
 import { priceChart } from "../charts/price";
+import { profile } from "../charts/profile";
 import { seriesChart } from "../charts/series";
 import { el } from "../dom";
 import { type Format, format, type Value } from "../format";
@@ -24,23 +25,27 @@ export function drawBlock(host: HTMLElement, block: Block, link: Link): unknown 
     case "table":
       return block.rows.length > 0 && host.appendChild(table(block.columns, block.rows));
     case "equity":
-      return equityChart(host, block.lines, link);
+      return equityChart(host, block.lines, { link });
     case "drawdown":
-      return drawdownChart(host, block.lines, link);
+      return drawdownChart(host, block.lines, { link });
     case "plot":
-      return seriesChart(host, block.lines, link);
+      return seriesChart(host, block.lines, { link });
     case "price":
-      return priceChart(host, block.candles, block.trades, link);
+      return priceChart(host, block, { link });
     case "months":
       return monthTable(host.appendChild(el("div", "scrolls")), block.months);
     case "folds":
       return foldChart(host, block.folds);
     case "heat":
       host.classList.toggle("maps", block.maps[0]?.params.length === 2);
-      return block.maps.map((map) => heatMap(host, map, block));
+      return block.maps.map((map) => (map.axes.length > 1 ? heatMap : profile)(host, map, block));
     case "histogram": {
       const mark = { value: block.mark, label: "real bars" };
-      return histogram(host, block.bins, { format: block.format, counted: "shuffles", mark });
+      return histogram(
+        host,
+        { ...block.bins, mark },
+        { format: block.format, counted: "shuffles" },
+      );
     }
   }
 }

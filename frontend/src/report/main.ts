@@ -1,6 +1,6 @@
 /** The script of a report: it reads the page's data and draws it. */
 
-import { Link } from "../charts/plot";
+import { Link } from "../charts/link";
 import { el } from "../dom";
 import { drawBlock, facts } from "./blocks";
 import type { Page } from "./page";

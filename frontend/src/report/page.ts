@@ -1,8 +1,8 @@
 /** A report's data, as `host/lib/src/report` writes it. */
 
+import type { HeatMap } from "../charts/cells";
 import type { Lines } from "../charts/equity";
 import type { Fold } from "../charts/folds";
-import type { HeatMap } from "../charts/heat";
 import type { Bins } from "../charts/histogram";
 import type { Month } from "../charts/months";
 import type { Candles, TradeMark } from "../charts/price";

@@ -1,0 +1,93 @@
+/** The bars and the account's terms, which every view shares. */
+
+import { batch, signal } from "@preact/signals";
+import * as v from "valibot";
+import { api } from "../api/client";
+import type { DataFile, DataRef, Settings } from "../api/types";
+import { present } from "../logic/canonical";
+import { EXAMPLE_DATA } from "./example";
+import { patch, stored } from "./storage";
+
+const [text, number, flag] = [
+  v.optional(v.string()),
+  v.optional(v.number()),
+  v.optional(v.boolean()),
+];
+
+const Data = v.object({
+  name: text,
+  bars: number,
+  resample: text,
+  adjust: flag,
+  repair: flag,
+  symbol: text,
+  timezone: text,
+  date_format: text,
+  decimal: text,
+  columns: text,
+  interval: text,
+  sheet: text,
+});
+const Terms = v.object({
+  cash: number,
+  fee: number,
+  slippage: number,
+  from: text,
+  to: text,
+  warmup: number,
+  bars_per_year: number,
+});
+
+export const data = stored<DataRef>("data", Data, EXAMPLE_DATA);
+export const settings = stored<Settings>("settings", Terms, {});
+/** It rises when a name comes to mean other bars, which makes every result stale. */
+export const edition = stored("edition", v.number(), 0);
+export const dataFiles = signal<DataFile[]>([]);
+
+/** The broker's, for showing. A setting that is left alone is not sent. */
+export const USUAL = { cash: 10_000, fee: 0.001, slippage: 0.0005 };
+
+/** How each data set was last read, so that one file's answers do not apply to another. */
+const readings = stored<DataRef[]>("readings", v.array(Data), []);
+const seenGiven = stored("given", v.array(v.string()), []);
+
+export const isReadingOption = (option: string): option is keyof DataRef =>
+  option !== "name" && Object.hasOwn(Data.entries, option);
+
+export function setMarket(bars: DataRef, terms: Settings): void {
+  const old = data.peek();
+  batch(() => {
+    readings.value = [old, ...readings.peek().filter(({ name }) => name !== old.name)].slice(0, 50);
+    data.value = present(bars);
+    settings.value = present(terms);
+  });
+}
+
+/** No name means synthetic bars. Dates belong to the old bars, so they are dropped. */
+export function chooseData(name?: string): void {
+  if (name === data.peek().name) return;
+  const known = readings.peek().find((reading) => reading.name === name);
+  setMarket(known ?? (name ? { name } : EXAMPLE_DATA), {
+    ...settings.peek(),
+    from: undefined,
+    to: undefined,
+  });
+}
+
+export const readAs = (change: DataRef) => patch(data, change);
+
+export function forgetReading(name: string): void {
+  readings.value = readings.peek().filter((reading) => reading.name !== name);
+}
+
+export async function listData(): Promise<void> {
+  dataFiles.value = await api.data();
+}
+
+/** A file that `host serve --data` names for the first time is what the user came to see. */
+export function openGiven(): void {
+  const given = dataFiles.peek().flatMap(({ name, origin }) => (origin === "given" ? [name] : []));
+  const fresh = given.find((name) => !seenGiven.peek().includes(name));
+  seenGiven.value = given;
+  if (fresh) chooseData(fresh);
+}
