@@ -59,6 +59,8 @@ pub mod staged;
 #[doc(hidden)]
 pub mod support;
 #[doc(hidden)]
+pub mod units;
+#[doc(hidden)]
 pub mod verify;
 #[doc(hidden)]
 pub mod workloads;

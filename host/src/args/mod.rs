@@ -8,7 +8,6 @@ mod rows;
 mod settings;
 mod strategy;
 mod study;
-pub mod units;
 
 pub use data::{DataArgs, ReadArgs};
 pub use engine::{EngineArgs, ResourceArgs};
@@ -17,3 +16,4 @@ pub use rows::RowArgs;
 pub use settings::{SettingsArgs, WindowArgs};
 pub use strategy::{RangeArgs, SetArgs, StrategyArg};
 pub use study::{Study, StudyArgs};
+pub use warpsweep::units;

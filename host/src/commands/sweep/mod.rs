@@ -9,12 +9,12 @@ use clap::ArgAction;
 use clap::builder::Resettable;
 use report::Outcome;
 pub(super) use report::TopRow;
-use warpsweep::{Batch, Error, Market, Sweep, Verdict};
+use warpsweep::{Error, Market, Sweep, Verdict};
 
 use crate::args::{Study, StudyArgs, units};
 use crate::failure::{Failure, Result};
-use crate::output::file::{Destination, TableFile};
-use crate::output::table::{Cell, Column, Kind, row_cells, row_columns};
+use crate::output::file::Destination;
+use crate::output::table::{append_batch, sweep_columns};
 use crate::output::text;
 use crate::timings::{Timings, Trials};
 use crate::{console, watch};
@@ -133,8 +133,7 @@ impl Args {
 /// Sweeps once, writing the rows as they finish.
 fn sweep(study: &Study, out: Option<&Destination>, timings: &Timings) -> Result<Sweep> {
     let Study { strategy, settings, options, markets, names, .. } = study;
-    let mut columns = row_columns(strategy);
-    columns.extend((names.len() > 1).then(|| Column::new("data", Kind::Text)));
+    let columns = sweep_columns(strategy, names.len());
     let mut file = out.map(|out| out.create(&columns, &["params"])).transpose()?;
 
     // A repeat is timed as if it were the first.
@@ -144,7 +143,8 @@ fn sweep(study: &Study, out: Option<&Destination>, timings: &Timings) -> Result<
     let sweep = Market::sweep_across(&markets, strategy, settings, options, |batch| {
         let Some(file) = &mut file else { return Ok(()) };
         let start = Instant::now();
-        let appended = markets[0].engine().install(|| append(file, batch, names));
+        let appended =
+            markets[0].engine().install(|| file.write(|to| append_batch(to, batch, names)));
         writing += start.elapsed();
         appended
     })?;
@@ -168,13 +168,4 @@ fn repeat(study: &Study, first: &Sweep, count: u32, timings: &Timings) -> Result
         trials.0.push(again.elapsed.as_secs_f64());
     }
     Ok(trials)
-}
-
-/// A line for each row on each of the markets with these `names`.
-fn append(file: &mut TableFile, batch: &Batch, names: &[String]) -> Result {
-    file.append(batch.len() * names.len(), |line| {
-        let (row, market) = (line / names.len(), line % names.len());
-        let data = (names.len() > 1).then(|| Cell::Text(&names[market]));
-        row_cells(batch.params(row), batch.metrics_on(market, row)).chain(data)
-    })
 }

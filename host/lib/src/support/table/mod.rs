@@ -1,11 +1,17 @@
 //! The shape that every result file has, whatever its format.
 
 pub mod csv;
+mod file;
 pub mod json;
 mod number;
+#[cfg(feature = "formats")]
+mod parquet;
 mod results;
 
-pub use results::{row_cells, row_columns, trade_cells, trade_columns};
+pub use file::{Format, Writer};
+pub use results::{
+    append_batch, row_cells, row_columns, sweep_cells, sweep_columns, trade_cells, trade_columns,
+};
 
 use crate::{Metric, Metrics};
 

@@ -1,7 +1,9 @@
 //! The columns of trades and of a sweep's rows, the same in every file and answer.
 
-use super::{Cell, Column, Kind};
-use crate::{Bars, Metric, Metrics, Strategy, Trade};
+use std::io;
+
+use super::{Cell, Column, Kind, Writer};
+use crate::{Bars, Batch, Metric, Metrics, Strategy, Trade};
 
 const TRADE_COLUMNS: [(&str, Kind); 12] = [
     ("side", Kind::Text),
@@ -60,4 +62,30 @@ pub fn row_columns(strategy: &Strategy) -> Vec<Column> {
 pub fn row_cells(params: &[f32], metrics: Metrics) -> impl Iterator<Item = Cell<'_>> {
     let metrics = Metric::ALL.iter().map(move |&metric| Cell::of_metric(&metrics, metric));
     params.iter().map(|&value| Cell::F32(value)).chain(metrics)
+}
+
+/// Those of a row and, for several markets, the name of the line's own.
+pub fn sweep_columns(strategy: &Strategy, markets: usize) -> Vec<Column> {
+    let mut columns = row_columns(strategy);
+    columns.extend((markets > 1).then(|| Column::new("data", Kind::Text)));
+    columns
+}
+
+/// A line under [`sweep_columns`], for one of the markets with these `names`.
+#[inline]
+pub fn sweep_cells<'a>(
+    params: &'a [f32],
+    metrics: Metrics,
+    market: usize,
+    names: &'a [String],
+) -> impl Iterator<Item = Cell<'a>> {
+    row_cells(params, metrics).chain((names.len() > 1).then(|| Cell::Text(&names[market])))
+}
+
+/// A line for each row on each of the markets with these `names`.
+pub fn append_batch(writer: &mut Writer, batch: &Batch, names: &[String]) -> io::Result<()> {
+    writer.append(batch.len() * names.len(), |line| {
+        let (row, market) = (line / names.len(), line % names.len());
+        sweep_cells(batch.params(row), batch.metrics_on(market, row), market, names)
+    })
 }

@@ -1,4 +1,4 @@
-//! The values that flags take.
+//! Numbers as users write them, in flags and in keywords.
 
 /// Any number, which may be written `10_000`. Whoever uses it checks its range.
 pub fn number(text: &str) -> Result<f64, String> {

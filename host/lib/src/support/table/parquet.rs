@@ -2,9 +2,9 @@
 
 use std::io;
 
-use warpsweep::support::{AtomicFile, ParquetWriter, Values};
+use data::{AtomicFile, ParquetWriter, Values};
 
-use super::table::{Cell, Column, Kind};
+use super::{Cell, Column, Kind};
 
 /// Rows are turned into columns about this many cells at a time.
 const CELLS_A_BATCH: usize = 1 << 20;
