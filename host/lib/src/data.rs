@@ -2,6 +2,8 @@
 
 #[cfg(feature = "formats")]
 pub use data::fetch;
+#[doc(hidden)]
+pub use data::read_bytes;
 pub use data::{
     Bar, Column, Columns, DateFormat, Decimal, Error, Gap, Interval, Loaded, ReadOptions, Report,
     Timezone, format_time, parse_time,

@@ -55,6 +55,8 @@ mod validation;
 #[doc(hidden)]
 pub mod reference;
 #[doc(hidden)]
+pub mod shards;
+#[doc(hidden)]
 pub mod staged;
 #[doc(hidden)]
 pub mod support;

@@ -1,5 +1,7 @@
 //! Numbers as users write them, in flags and in keywords.
 
+pub use dsl::space::narrow;
+
 /// Any number, which may be written `10_000`. Whoever uses it checks its range.
 pub fn number(text: &str) -> Result<f64, String> {
     text.trim().replace('_', "").parse().map_err(|_| "expected a number".into())

@@ -4,6 +4,7 @@ mod chain;
 mod ranking;
 mod refusals;
 mod reuse;
+mod shards;
 mod split;
 
 use warpsweep::{

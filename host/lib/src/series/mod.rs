@@ -61,6 +61,16 @@ impl Series {
         known.then(|| self.row(row)[bar - self.bars.start])
     }
 
+    /// One row after another, with NaN before its first valid bar.
+    #[doc(hidden)]
+    pub fn into_values(mut self) -> Vec<f32> {
+        let Range { start, end } = self.bars;
+        for (row, first) in self.values.chunks_mut(end - start).zip(self.first_valid) {
+            row[..first.clamp(start, end) - start].fill(f32::NAN);
+        }
+        self.values
+    }
+
     /// Each row, with NaN before its first valid bar.
     pub fn to_vectors(&self) -> Vec<Vec<f32>> {
         let row = |row| self.bars().map(|bar| self.get(row, bar).unwrap_or(f32::NAN)).collect();

@@ -130,11 +130,23 @@ impl<'a> Venues<'a> {
         progress: &Progress,
     ) -> Result<Batch> {
         let (program, count) = (strategy.program(), (rows.end - rows.start) as usize);
-        let results = self.all.iter().map(|(market, settings)| {
-            Ok((market.totals(program, &values, count, settings, progress)?, settings.basis))
-        });
-        let (results, width) = (results.collect::<Result<_>>()?, program.params().len());
-        Ok(Batch { first_index: rows.start, width, values, shape: self.shape, results })
+        let totals = (self.all.iter())
+            .map(|(market, settings)| market.totals(program, &values, count, settings, progress))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(self.batch(rows.start, program.params().len(), values, totals))
+    }
+
+    /// Rows whose `totals` in each of the backtests are known.
+    pub fn batch(
+        &self,
+        first_index: u64,
+        width: usize,
+        values: Vec<f32>,
+        totals: impl IntoIterator<Item = Vec<Totals>>,
+    ) -> Batch {
+        let bases = self.all.iter().map(|(_, settings)| settings.basis);
+        let results = totals.into_iter().zip(bases).collect();
+        Batch { first_index, width, values, shape: self.shape, results }
     }
 }
 

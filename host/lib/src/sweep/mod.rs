@@ -13,30 +13,28 @@ mod pipeline;
 mod plateau;
 mod rank;
 mod rows;
+mod shard;
+mod sweeper;
 mod waiting;
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(crate) use axis::Axis;
 pub use batch::Batch;
-use batch::Venues;
-use dsl::space::RowSet;
 pub use formula::Filter;
 pub use heat::HeatMap;
-use judge::Judge;
 pub use judge::Spread;
 pub use kept::DeviceSweep;
 pub use objective::Objective;
 pub use options::SweepOptions;
 pub(crate) use pipeline::Pipeline;
-use plateau::Plateau;
-use rank::Ranking;
 pub use rows::Rows;
 pub(crate) use rows::pick;
-use waiting::Waiting;
+pub use shard::{Shard, Sums};
+pub use sweeper::Sweeper;
 
-use crate::{EngineKind, Error, Market, Metrics, Progress, Result, Settings, Strategy, Trials};
+use crate::{Error, Market, Metrics, Result, Settings, Strategy, Trials};
 
 /// The result of [`Market::sweep`].
 #[derive(Clone, Debug)]
@@ -122,100 +120,9 @@ impl Market {
         strategy: &Strategy,
         settings: &Settings,
         options: &SweepOptions,
-        mut each: impl FnMut(&Batch) -> Result<(), E> + Send,
+        each: impl FnMut(&Batch) -> Result<(), E> + Send,
     ) -> Result<Sweep, E> {
-        let venues = Venues::new(markets, strategy, settings, options.folds)?;
-        options.check(strategy)?;
-        let (engine, judge, keep) = (markets[0].engine(), Judge { options }, options.top.max(1));
-
-        let start = Instant::now();
-        let set = options.rows.resolve(strategy)?;
-        // Even batches leave no small last one, which would share few of its series.
-        let batches = set.count().div_ceil(venues.batch_rows() as u64);
-        let batch_rows = set.count().div_ceil(batches);
-        let mut ranking = Ranking::new(keep, markets.len());
-        let mut plateau = options.by.is_plateau().then(|| Plateau::new(strategy)).transpose()?;
-        let (mut made, mut finished) = (0, 0);
-        let waiting = Waiting::default();
-
-        let outcome = Pipeline {
-            make: || {
-                let rows = made..set.count().min(made + batch_rows);
-                made = rows.end;
-                let values = rows::make(engine, &set, rows.clone()).map_err(Stop::Library)?;
-                Ok(((rows, values), made < set.count()))
-            },
-            compute: |(rows, values)| {
-                if options.progress.is_cancelled() {
-                    return Err(Stop::Library(Error::Cancelled));
-                }
-                let compute = || venues.compute(strategy, rows, values, &options.progress);
-                waiting.engine(compute).map_err(Stop::Library)
-            },
-            finish: |batch: Batch| {
-                if Ranking::is_parallel(&batch) {
-                    engine.install(|| ranking.add(&batch, &judge));
-                } else {
-                    ranking.add(&batch, &judge);
-                }
-                plateau.iter_mut().for_each(|plateau| plateau.add(&batch, &judge));
-                finished += batch.len() as u64;
-                waiting.caller(|| each(&batch)).map_err(Stop::Caller)
-            },
-            overlap: engine.kind() == EngineKind::Gpu,
-        }
-        .run();
-        match outcome {
-            Ok(()) | Err(Stop::Library(Error::Cancelled)) => {}
-            Err(Stop::Library(error)) => return Err(error.into()),
-            Err(Stop::Caller(error)) => return Err(error),
-        }
-
-        let mut top = match plateau {
-            Some(plateau) => run_again(&plateau.best(keep), &set, strategy, &venues, &judge)?,
-            None => ranking.take_top(),
-        };
-        let best = top.first().cloned();
-        top.truncate(options.top);
-        let market = best.as_ref().map_or(0, |best| best.market);
-        Ok(Sweep {
-            top,
-            best,
-            rows: finished,
-            planned_rows: set.count(),
-            ranked_rows: ranking.admitted(),
-            bars: venues.settings(market).window(),
-            bars_per_year: venues.settings(market).bars_per_year,
-            trials: ranking.trials(market),
-            parts: venues.parts(),
-            elapsed: start.elapsed().saturating_sub(waiting.total()),
-        })
+        let sweeper = Sweeper::new(markets, strategy, settings, options)?;
+        Ok(sweeper.finish(sweeper.shard(0..sweeper.rows(), each)?)?)
     }
-}
-
-/// The rows with these numbers and merits, which are known only once their figures are gone.
-fn run_again(
-    chosen: &[(u64, f64)],
-    set: &RowSet,
-    strategy: &Strategy,
-    venues: &Venues,
-    judge: &Judge,
-) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
-    for chosen in chosen.chunks(venues.batch_rows()) {
-        let values = pick(set, chosen.iter().map(|&(index, _)| index))?;
-        let batch =
-            venues.compute(strategy, 0..chosen.len() as u64, values, &Progress::default())?;
-        rows.extend(chosen.iter().enumerate().map(|(row, &(index, merit))| Row {
-            index,
-            score: judge.options.by.score_of(merit),
-            ..judge.row(&batch, row)
-        }));
-    }
-    Ok(rows)
-}
-
-enum Stop<E> {
-    Library(Error),
-    Caller(E),
 }

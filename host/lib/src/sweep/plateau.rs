@@ -1,6 +1,7 @@
 //! Ranks a row by the mean over itself and the rows one step away in any one param.
 
 use dsl::words::{amount, thousands};
+use serde::{Deserialize, Serialize};
 
 use super::axis::Axis;
 use super::judge::Judge;
@@ -12,12 +13,20 @@ use crate::error::{Result, input};
 /// Every cell's score is held until the end.
 const MAX_CELLS: u64 = 20_000_000;
 
+/// One row's own merit. Its cell counts the grid's combinations, the last param varying fastest.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Merit {
+    merit: f64,
+    cell: u32,
+    /// Its number, or `UNRANKED`.
+    row: u32,
+}
+
+/// Such a row cannot win, but counts as a neighbour.
+const UNRANKED: u32 = u32::MAX;
+
 pub(super) struct Plateau {
     axes: Vec<Vec<f32>>,
-    /// For each combination, the last param varying fastest. NaN is one that was not run.
-    merits: Vec<f64>,
-    /// The rows that may be ranked, and their cells.
-    candidates: Vec<(u32, u32)>,
 }
 
 impl Plateau {
@@ -39,29 +48,31 @@ impl Plateau {
     }
 
     pub fn new(strategy: &Strategy) -> Result<Self> {
-        let axes: Vec<_> = Axis::all(strategy)?.iter().map(Axis::distinct).collect();
-        let merits = vec![f64::NAN; axes.iter().map(Vec::len).product()];
-        Ok(Self { axes, merits, candidates: Vec::new() })
+        Ok(Self { axes: Axis::all(strategy)?.iter().map(Axis::distinct).collect() })
     }
 
-    pub fn add(&mut self, batch: &Batch, judge: &Judge) {
-        for row in 0..batch.len() {
+    pub fn merits(&self, batch: &Batch, judge: &Judge) -> impl Iterator<Item = Merit> {
+        (0..batch.len()).map(move |row| {
             let cell = self.axes.iter().zip(batch.params(row)).fold(0, |cell, (axis, value)| {
                 cell * axis.len() + axis[1..].partition_point(|next| next <= value)
             });
-            self.merits[cell] = judge.merit(batch, row);
-            if judge.admits(batch, row) {
-                self.candidates.push((batch.first_index() as u32 + row as u32, cell as u32));
-            }
-        }
+            let (merit, number) =
+                (judge.merit(batch, row), batch.first_index() as u32 + row as u32);
+            let row = if judge.admits(batch, row) { number } else { UNRANKED };
+            Merit { merit, cell: cell as u32, row }
+        })
     }
 
     /// The numbers of the best rows with their neighbourhoods' merits, best first.
-    pub fn best(&self, count: usize) -> Vec<(u64, f64)> {
+    pub fn best(&self, rows: &[Merit], count: usize) -> Vec<(u64, f64)> {
+        // NaN is a combination that was not run.
+        let mut merits = vec![f64::NAN; self.axes.iter().map(Vec::len).product()];
+        rows.iter().for_each(|row| merits[row.cell as usize] = row.merit);
         // Were rows with no score passed over, a spike among ruins would look like a plateau.
-        let finite = self.merits.iter().copied().filter(|merit| merit.is_finite());
+        let finite = merits.iter().copied().filter(|merit| merit.is_finite());
         let floor = finite.fold(f64::INFINITY, f64::min);
-        let means = self.candidates.iter().map(|&(row, cell)| (row.into(), self.mean(cell, floor)));
+        let ranked = rows.iter().filter(|row| row.row != UNRANKED);
+        let means = ranked.map(|row| (row.row.into(), self.mean(&merits, row.cell, floor)));
         let mut best: Vec<_> = means.collect();
         let place = |&(row, merit): &(u64, f64)| Place::new(merit, row);
         keep_smallest(&mut best, count, place);
@@ -69,14 +80,14 @@ impl Plateau {
         best
     }
 
-    fn mean(&self, cell: u32, floor: f64) -> f64 {
+    fn mean(&self, merits: &[f64], cell: u32, floor: f64) -> f64 {
         let cell = cell as usize;
-        let (mut sum, mut count, mut stride) = (self.merits[cell], 1.0, 1);
+        let (mut sum, mut count, mut stride) = (merits[cell], 1.0, 1);
         for axis in self.axes.iter().rev() {
             let place = cell / stride % axis.len();
             let below = (place > 0).then(|| cell - stride);
             let above = (place + 1 < axis.len()).then(|| cell + stride);
-            for merit in [below, above].into_iter().flatten().map(|cell| self.merits[cell]) {
+            for merit in [below, above].into_iter().flatten().map(|cell| merits[cell]) {
                 if !merit.is_nan() {
                     (sum, count) = (sum + merit.max(floor), count + 1.0);
                 }
@@ -93,11 +104,12 @@ mod tests {
 
     #[test]
     fn a_broad_hill_beats_a_spike_among_ruins() {
-        let (ruin, unrun) = (f64::NEG_INFINITY, f64::NAN);
-        let merits = vec![9.0, ruin, 3.0, 4.0, ruin, -3.0, unrun, 5.0];
-        let candidates = [0, 1, 2, 3, 5, 7].map(|cell| (cell, cell)).into();
+        let ruin = f64::NEG_INFINITY;
+        let merits = [(0, 9.0), (1, ruin), (2, 3.0), (3, 4.0), (4, ruin), (5, -3.0), (7, 5.0)];
+        let row =
+            |(cell, merit)| Merit { merit, cell, row: if cell == 4 { UNRANKED } else { cell } };
         let axes = vec![vec![0.0, 1.0], vec![0.0, 1.0, 2.0, 3.0]];
-        let best = Plateau { axes, merits, candidates }.best(9);
+        let best = Plateau { axes }.best(&merits.map(row), 9);
         let expected = [(7, 4.5), (3, 4.0), (2, 4.0 / 3.0), (0, 1.0), (5, -3.0), (1, ruin)];
         assert_eq!(best, expected);
     }

@@ -3,16 +3,17 @@
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::judge::Judge;
-use super::{Batch, Row};
+use super::{Batch, Sums};
 use crate::Trials;
 
 /// Scoring a row takes a few nanoseconds, so a smaller share is not worth waking a thread.
 const ROWS_A_TASK: usize = 16_384;
 
 /// A row's place: smaller is better. The fields are compared in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Place {
     score: u64,
     /// Ties keep row order.
@@ -26,10 +27,25 @@ impl Place {
     }
 }
 
+/// A row that may be among the best, with its sums in each of its backtests.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Leader {
+    place: Place,
+    pub params: Vec<f32>,
+    pub sums: Sums,
+}
+
+impl Leader {
+    pub fn index(&self) -> u64 {
+        self.place.index
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Ranking {
     size: usize,
     /// In no order, and at most twice `size` between batches.
-    leaders: Vec<(Place, Row)>,
+    leaders: Vec<Leader>,
     /// Once `size` rows are known to be at least this good, no worse one matters.
     cutoff: Option<Place>,
     admitted: u64,
@@ -68,16 +84,33 @@ impl Ranking {
 
         let mut places = Vec::new();
         for share in shares {
-            self.admitted += share.admitted;
-            self.trials.iter_mut().zip(&share.trials).for_each(|(all, some)| all.merge(some));
+            self.count(share.admitted, &share.trials);
             places.extend(share.best);
         }
         keep_smallest(&mut places, self.size, |place| *place);
-        let row = |place: Place| judge.row(batch, (place.index - batch.first_index()) as usize);
-        self.leaders.extend(places.into_iter().map(|place| (place, row(place))));
+        self.admit(places.into_iter().map(|place| {
+            let row = (place.index - batch.first_index()) as usize;
+            let sums = batch.results.iter().map(|(totals, _)| &totals[row]).collect();
+            Leader { place, params: batch.params(row).into(), sums }
+        }));
+    }
+
+    /// Takes in the ranking of other rows. The order of merging changes no bit.
+    pub fn merge(&mut self, other: Self) {
+        self.count(other.admitted, &other.trials);
+        self.admit(other.leaders);
+    }
+
+    fn count(&mut self, admitted: u64, trials: &[Trials]) {
+        self.admitted += admitted;
+        self.trials.iter_mut().zip(trials).for_each(|(all, some)| all.merge(some));
+    }
+
+    fn admit(&mut self, leaders: impl IntoIterator<Item = Leader>) {
+        self.leaders.extend(leaders);
         if self.leaders.len() / 2 >= self.size {
-            keep_smallest(&mut self.leaders, self.size, |(place, _)| *place);
-            self.cutoff = self.leaders.iter().map(|(place, _)| *place).max();
+            keep_smallest(&mut self.leaders, self.size, |leader| leader.place);
+            self.cutoff = self.leaders.iter().map(|leader| leader.place).max();
         }
     }
 
@@ -109,9 +142,9 @@ impl Ranking {
         self.trials[market]
     }
 
-    pub fn take_top(&mut self) -> Vec<Row> {
-        self.leaders.sort_unstable_by_key(|(place, _)| *place);
-        self.leaders.drain(..).take(self.size).map(|(_, row)| row).collect()
+    pub fn take_top(&mut self) -> Vec<Leader> {
+        self.leaders.sort_unstable_by_key(|leader| leader.place);
+        self.leaders.drain(..).take(self.size).collect()
     }
 }
 
@@ -147,7 +180,7 @@ mod tests {
             ranking.add(&batch, &Judge { options: &options });
         }
         assert_eq!(ranking.trials(0).count(), totals.len() as u64);
-        ranking.take_top().iter().map(|row| row.index).collect()
+        ranking.take_top().iter().map(Leader::index).collect()
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub(crate) mod wording;
 pub use bootstrap::Bootstrap;
 pub use deflated::{Deflated, Trials};
 pub use folds::{Length, Split, WalkOptions};
-pub use permutation::Permutation;
+pub use permutation::{Permutation, Shuffles};
 pub use robustness::{Excursion, Robustness};
 pub use verdict::{Conclusion, Neighbours, Verdict};
 pub use walk_forward::{Choice, Fold, WalkForward};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::shuffle::Shuffler;
 use crate::error::{Error, Result, input};
 use crate::sweep::Pipeline;
-use crate::{Bars, EngineKind, Market, Objective, Row, Settings, Strategy, SweepOptions};
+use crate::{Bars, EngineKind, Market, Objective, Row, Settings, Strategy, Sweep, SweepOptions};
 
 const MAX_SHUFFLES: usize = 1_000_000;
 /// Fewer have hardly any other order.
@@ -50,13 +50,38 @@ impl Market {
         shuffles: usize,
         seed: u64,
     ) -> Result<Permutation> {
+        let test = Shuffles::new(self, strategy, settings, options, shuffles)?;
+        let real = test.sweep(self)?;
+        real.winner(options)?;
+        test.finish(&real, test.scores(0..shuffles, seed)?)
+    }
+}
+
+/// A permutation test in steps, so that its shuffles can be scored apart.
+pub struct Shuffles<'a> {
+    market: &'a Market,
+    strategy: &'a Strategy,
+    settings: Settings,
+    options: SweepOptions,
+    bars: Range<usize>,
+}
+
+impl<'a> Shuffles<'a> {
+    /// Refuses a test of so many `shuffles` that cannot be made.
+    pub fn new(
+        market: &'a Market,
+        strategy: &'a Strategy,
+        settings: &Settings,
+        options: &SweepOptions,
+        shuffles: usize,
+    ) -> Result<Self> {
         if !(1..=MAX_SHUFFLES).contains(&shuffles) {
             let limit = thousands(MAX_SHUFFLES as u64);
             return Err(input!("expected 1 to {limit} shuffles, found {shuffles}"));
         }
-        self.check_unbound(strategy.program(), "shuffled")?;
-        let resolved = settings.resolve(self.bars())?;
-        let (bars, bars_per_year) = (resolved.window(), resolved.bars_per_year);
+        market.check_unbound(strategy.program(), "shuffled")?;
+        let resolved = settings.resolve(market.bars())?;
+        let bars = resolved.window();
         if bars.len() < LEAST_BARS {
             let found = bars.len();
             return Err(input!(
@@ -64,30 +89,34 @@ impl Market {
             ));
         }
         // A history ends with the window, which would give it another figure.
-        let settings = Settings { bars_per_year: Some(bars_per_year), ..settings.clone() };
+        let settings = Settings { bars_per_year: Some(resolved.bars_per_year), ..settings.clone() };
         let options = SweepOptions { top: 0, ..options.clone() };
-        let sweep = |market: &Self| {
-            let sweep = market.sweep(strategy, &settings, &options)?;
-            if sweep.is_partial() { Err(Error::Cancelled) } else { Ok(sweep) }
-        };
-        let real = sweep(self)?;
-        let best = real.winner(&options)?.clone();
+        Ok(Self { market, strategy, settings, options, bars })
+    }
 
-        let (engine, shuffler) = (self.engine(), Shuffler::new(self.bars(), bars.clone()));
+    fn sweep(&self, market: &Market) -> Result<Sweep> {
+        let sweep = market.sweep(self.strategy, &self.settings, &self.options)?;
+        if sweep.is_partial() { Err(Error::Cancelled) } else { Ok(sweep) }
+    }
+
+    /// The best score on each of the histories with these numbers, or on the first if cancelled.
+    pub fn scores(&self, wanted: Range<usize>, seed: u64) -> Result<Vec<Option<f64>>> {
+        let Self { market, options, bars, .. } = self;
+        let (engine, shuffler) = (market.engine(), Shuffler::new(market.bars(), bars.clone()));
         let at_once =
             (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
-        let (mut made, mut scores) = (0, Vec::new());
+        let (mut made, mut scores) = (wanted.start, Vec::new());
         let outcome = Pipeline {
             make: || {
-                let numbers = made..shuffles.min(made + at_once);
+                let numbers = made..wanted.end.min(made + at_once);
                 made = numbers.end;
                 let histories = numbers.into_par_iter().map(|at| shuffler.history(seed, at as u64));
-                Ok((engine.install(|| histories.collect::<Result<Vec<_>>>())?, made < shuffles))
+                Ok((engine.install(|| histories.collect::<Result<Vec<_>>>())?, made < wanted.end))
             },
             compute: |histories: Vec<Bars>| {
                 for history in &histories {
-                    let sweep = sweep(&engine.upload(history)?)?;
-                    scores.push(sweep.winner(&options).ok().and_then(|best| best.score));
+                    let sweep = self.sweep(&engine.upload(history)?)?;
+                    scores.push(sweep.winner(options).ok().and_then(|best| best.score));
                 }
                 Ok(histories)
             },
@@ -97,15 +126,19 @@ impl Market {
         }
         .run();
         match outcome {
-            Err(Error::Cancelled) if !scores.is_empty() => {}
-            other => other?,
+            Err(Error::Cancelled) if !scores.is_empty() => Ok(scores),
+            other => other.map(|()| scores),
         }
+    }
 
-        let by = options.by.clone();
+    /// The result, from the sweep of the real bars and the shuffles' scores in their order.
+    pub fn finish(&self, real: &Sweep, scores: Vec<Option<f64>>) -> Result<Permutation> {
+        let (best, by) = (real.winner(&self.options)?.clone(), self.options.by.clone());
         let as_good =
             scores.iter().filter(|&&score| by.merit(score) >= by.merit(best.score)).count();
         let p_value = (as_good + 1) as f64 / (scores.len() + 1) as f64;
-        Ok(Permutation { best, by, rows: real.rows, scores, as_good, p_value, bars, bars_per_year })
+        let (rows, bars, bars_per_year) = (real.rows, real.bars.clone(), real.bars_per_year);
+        Ok(Permutation { best, by, rows, scores, as_good, p_value, bars, bars_per_year })
     }
 }
 

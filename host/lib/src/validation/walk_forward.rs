@@ -11,7 +11,7 @@ use super::WalkOptions;
 use super::returns::bar_return;
 use crate::error::{Error, Result, input};
 use crate::metrics::Basis;
-use crate::{Bound, Market, Metric, Metrics, Run, Settings, Strategy, SweepOptions, Trade};
+use crate::{Bound, Market, Metric, Metrics, Run, Settings, Strategy, Sweep, SweepOptions, Trade};
 
 /// The result of [`Market::walk_forward`]. [`finding`](Self::finding) puts it in words.
 #[derive(Clone, Debug)]
@@ -70,6 +70,21 @@ impl Market {
         options: &SweepOptions,
         walk: &WalkOptions,
     ) -> Result<WalkForward> {
+        self.walk_forward_by(strategy, settings, options, walk, |train, options| {
+            self.sweep(strategy, train, options)
+        })
+    }
+
+    /// The same, with `sweep` to give the sweep of each fold's training bars, oldest first.
+    #[doc(hidden)]
+    pub fn walk_forward_by(
+        &self,
+        strategy: &Strategy,
+        settings: &Settings,
+        options: &SweepOptions,
+        walk: &WalkOptions,
+        mut sweep: impl FnMut(&Settings, &SweepOptions) -> Result<Sweep>,
+    ) -> Result<WalkForward> {
         let whole = settings.resolve(self.bars())?;
         let within = |bars: &Range<usize>| Settings {
             from: Some(Bound::Bar(bars.start)),
@@ -79,7 +94,7 @@ impl Market {
         let options = SweepOptions { top: 0, ..options.clone() };
         let (mut folds, mut curve) = (Vec::new(), Curve::new(settings.cash));
         for [train, test] in walk.windows(self.bars(), whole.window())? {
-            let sweep = self.sweep(strategy, &within(&train), &options)?;
+            let sweep = sweep(&within(&train), &options)?;
             if sweep.is_partial() {
                 return Err(Error::Cancelled);
             }

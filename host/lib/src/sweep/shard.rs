@@ -1,0 +1,76 @@
+//! What is kept of some of a sweep's rows. Shards travel between machines, and merge in any order.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use vm::record::Totals;
+
+use super::plateau::Merit;
+use super::rank::Ranking;
+use crate::error::{Result, input};
+
+/// The leaders and the tallies of some rows, from [`Sweeper::shard`](super::Sweeper::shard).
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Shard {
+    /// The rows that are in it: rising, and with a gap between any two stretches.
+    pub(super) done: Vec<Range<u64>>,
+    pub(super) ranking: Ranking,
+    /// Every row's, when a row's rank depends on its neighbours.
+    pub(super) merits: Vec<Merit>,
+    /// The time in which only the caller was at work.
+    #[serde(skip)]
+    pub(super) waited: Duration,
+}
+
+impl Shard {
+    pub(super) fn new(ranking: Ranking) -> Self {
+        Self { done: Vec::new(), ranking, merits: Vec::new(), waited: Duration::ZERO }
+    }
+
+    /// How many rows it has.
+    pub fn rows(&self) -> u64 {
+        self.done.iter().map(|rows| rows.end - rows.start).sum()
+    }
+
+    /// Takes in another shard of the same sweep. A row that would count twice is refused.
+    pub fn merge(&mut self, other: Self) -> Result<()> {
+        for rows in &other.done {
+            let is_shared = |own: &&Range<u64>| own.start < rows.end && rows.start < own.end;
+            if let Some(own) = self.done.iter().find(is_shared) {
+                return Err(input!("two shards both have row {}", own.start.max(rows.start)));
+            }
+        }
+        other.done.into_iter().for_each(|rows| self.mark(rows));
+        self.ranking.merge(other.ranking);
+        self.merits.extend(other.merits);
+        Ok(())
+    }
+
+    pub(super) fn mark(&mut self, rows: Range<u64>) {
+        self.done.insert(self.done.partition_point(|own| own.start < rows.start), rows);
+        self.done.dedup_by(|next, last| {
+            let touches = last.end == next.start;
+            last.end = if touches { next.end } else { last.end };
+            touches
+        });
+    }
+}
+
+/// The broker's sums for several backtests, as their bits, since a sum may not be finite.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sums(Vec<u64>);
+
+impl Sums {
+    pub(super) fn totals(&self) -> &[Totals] {
+        const WORDS: usize = size_of::<Totals>() / size_of::<u64>();
+        bytemuck::cast_slice(&self.0[..self.0.len() / WORDS * WORDS])
+    }
+}
+
+impl<'a> FromIterator<&'a Totals> for Sums {
+    fn from_iter<T: IntoIterator<Item = &'a Totals>>(all: T) -> Self {
+        let words = |totals| bytemuck::cast_slice::<Totals, u64>(std::slice::from_ref(totals));
+        Self(all.into_iter().flat_map(words).copied().collect())
+    }
+}
