@@ -1,0 +1,60 @@
+"""Backtests and parameter sweeps on the CPU, a GPU or a Dask cluster, with the same bits on each.
+
+    import warpsweep as ws
+
+    table = ws.sweep("sma_cross", bars, random=10_000, seed=7)
+    result = ws.run("sma_cross", bars, params=table.best.params)
+
+The keywords are the command line's flags, and the results have the keys of its JSON.
+"""
+
+from . import _native
+from ._engine import Engine, devices
+from ._errors import CompileError, Error, GpuError, InputError, InputWarning, OutOfMemoryError
+from ._evolve import evolve
+from ._figures import Fold, Metrics, Row, Verdict
+from ._indicator import indicator
+from ._market import Market, load
+from ._results import Evolution, Permutation, Run, WalkForward
+from ._run import run
+from ._series import DeviceSeries, from_dlpack, upload
+from ._studies import permute, sweep, walkforward
+from ._table import Sweep
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "CompileError",
+    "DeviceSeries",
+    "Engine",
+    "Error",
+    "Evolution",
+    "Fold",
+    "GpuError",
+    "InputError",
+    "InputWarning",
+    "Market",
+    "Metrics",
+    "OutOfMemoryError",
+    "Permutation",
+    "Row",
+    "Run",
+    "Sweep",
+    "Verdict",
+    "WalkForward",
+    "devices",
+    "evolve",
+    "from_dlpack",
+    "indicator",
+    "load",
+    "permute",
+    "run",
+    "sweep",
+    "upload",
+    "walkforward",
+]
+
+# Tracebacks and pickles then use the public names, which later releases keep.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+del _name

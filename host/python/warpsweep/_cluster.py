@@ -1,0 +1,221 @@
+"""A job's backtests as Dask tasks. The library merges their results here, as they arrive."""
+
+import hashlib
+import itertools
+import math
+import threading
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
+
+from distributed import Client, as_completed, fire_and_forget
+
+from . import _native, _worker
+from ._engine import Engine
+from ._errors import InputError
+from ._job import Job, Runner
+from ._keywords import Resources, Words, words_of
+from ._progress import Meter
+from ._worker import Order, Span
+
+# A task is about so many seconds of one core, so that little is lost with a worker.
+_TASK_SECONDS = 30
+# Several tasks a worker let a quick one take more of them.
+_TASKS_A_WORKER = 4
+_MOST_TASKS = 4_096
+_RETRIES = 2
+# Spreading by instrument brings every row's sums to the client.
+_MOST_SUMS = 1_000_000
+
+# For each client, its parcels on the cluster, each with the objects here that may want it again.
+_SENT: WeakKeyDictionary[Client, dict[str, WeakSet[Any]]] = WeakKeyDictionary()
+_SENDING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class _Task:
+    step: Callable[..., Any]
+    order: Order
+    arguments: tuple[Any, ...]
+    backtests: int
+    take: Callable[[Any], object]
+
+
+def _spans(total: int, count: int) -> list[Span]:
+    count = min(total, count)
+    return list(itertools.pairwise(total * at // count for at in range(count + 1)))
+
+
+class Cluster(Runner):
+    """Does a job's backtests on a client's workers."""
+
+    def __init__(self, job: Job, client: Client, names: list[str]) -> None:
+        super().__init__(job)
+        if not isinstance(client, Client) or client.asynchronous:
+            raise TypeError(f"client: expected a blocking distributed.Client, found {client!r}")
+        for market in job.markets:
+            market._check_portable("a cluster")
+        self._client, self._engines = client, set[tuple[str, str]]()
+
+        resources = {name: job.keywords.get(name) for name in Resources.__annotations__}
+        # The reference engine has other bits, so it is on both sides or on neither.
+        if job.markets[0].engine.kind == "reference":
+            resources["engine"] = "reference"
+        elif isinstance(resources["engine"], Engine):
+            resources["engine"] = None
+        # This refuses a bad keyword before any task does.
+        _native.wants_gpu(words_of(resources), 0.0)
+
+        self._parcels: dict[str, tuple[object, Callable[[], object]]] = {}
+        parcels = [self._parcel(m._fingerprint, m, m._bars.arrays) for m in job.markets]
+        listed = None
+        if job.listed:
+            key = hashlib.sha256(repr(job.listed[0]).encode() + job.listed[1].tobytes())
+            listed = self._parcel(key.hexdigest(), job, lambda: job.listed)
+        instruments = list(zip(parcels, names, strict=True))
+        self._order = Order(
+            _native.VERSION, job.source, job.words, words_of(resources), instruments, listed
+        )
+
+    def _parcel(self, key: str, holder: object, content: Callable[[], object]) -> str:
+        name = _worker.parcel_name(self._client.id, key)
+        self._parcels[name] = holder, content
+        return name
+
+    def _send(self) -> None:
+        """Sends what the workers lack. They drop what no live Market, nor this job, has."""
+        with _SENDING:
+            if self._client not in _SENT:
+                self._client.register_plugin(_worker.Janitor())
+            sent = _SENT.setdefault(self._client, {})
+            for name in [name for name in sent if not sent[name] and name not in self._parcels]:
+                del sent[name]
+                self._client.unregister_worker_plugin(name)
+            for name, (holder, content) in self._parcels.items():
+                if name not in sent:
+                    self._client.register_plugin(_worker.Parcel(content()), name=name)
+                sent.setdefault(name, WeakSet()).add(holder)
+
+    def _count(self, sweeps: int) -> int:
+        """How many tasks suit so many sweeps of the job's rows."""
+        if self.study.shards:
+            return min(self.study.shards, _MOST_TASKS)
+        threads = self._client.nthreads().values()
+        least = max(1, sum(max(_TASKS_A_WORKER, 2 * own) for own in threads))
+        # Each task of these makes all of their rows.
+        is_held = self.job.listed or self.job.words.get("latin") == "True"
+        timely = 0 if is_held else math.ceil(self.job.work * sweeps / _TASK_SECONDS)
+        return min(max(least, timely), _MOST_TASKS)
+
+    def _run(self, tasks: list[_Task], meter: Meter) -> None:
+        self._send()
+        label, waiting = uuid.uuid4().hex, {}
+        try:
+            for number, task in enumerate(tasks):
+                future = self._client.submit(
+                    _worker.perform,
+                    task.step,
+                    task.order,
+                    *task.arguments,
+                    key=f"warpsweep-{task.step.__name__}-{label}{number:04x}",
+                    retries=_RETRIES,
+                )
+                waiting[future] = task
+            for future in as_completed(list(waiting), loop=self._client.loop):
+                done, task = future.result(), waiting.pop(future)
+                # Once it is here, a lost worker must not make Dask compute it again.
+                future.release()
+                self._engines.add((done.engine, done.device))
+                task.take(done.value)
+                meter.add(task.backtests)
+        finally:
+            if waiting and self._client.status == "running":
+                self._client.cancel(list(waiting))
+
+    def _ranking(
+        self, into: _native.Shard, order: Order, count: int, draft: Path | None = None
+    ) -> list[_Task]:
+        each = self.study.backtests * len(order.instruments)
+        return [
+            _Task(_worker.shard, order, (rows, draft), each * (rows[1] - rows[0]), into.merge)
+            for rows in _spans(self.study.rows, count)
+        ]
+
+    def sweep(self, out: Path | None, meter: Meter) -> _native.Shard:
+        merged, count = self.study.empty(self.job.handles), self._count(self.study.backtests)
+        instruments = len(self._order.instruments)
+        if out is not None:
+            self._write(merged, count, out, meter)
+        elif 1 < instruments >= min(count, self.study.rows) and (
+            instruments * self.study.rows <= _MOST_SUMS
+        ):
+            return self._by_instrument(meter)
+        else:
+            self._run(self._ranking(merged, self._order, count), meter)
+        return merged
+
+    def _by_instrument(self, meter: Meter) -> _native.Shard:
+        sums = [b""] * len(self._order.instruments)
+        tasks = [
+            _Task(
+                _worker.sums,
+                replace(self._order, instruments=[instrument]),
+                (),
+                self.study.rows,
+                partial(sums.__setitem__, at),
+            )
+            for at, instrument in enumerate(self._order.instruments)
+        ]
+        self._run(tasks, meter)
+        return self.study.shard_of(self.job.handles, sums)
+
+    def _write(self, merged: _native.Shard, count: int, out: Path, meter: Meter) -> None:
+        """Only workers touch the folder, since the client may not share their disk."""
+        if out.suffix.lower() not in (".parquet", ".pq"):
+            raise InputError(f"out: workers write Parquet, so expected a .parquet, found {out}")
+        out = out.absolute()
+        draft = out.with_name(f".warpsweep-{uuid.uuid4().hex}.part")
+        tasks = self._ranking(merged, self._order, count, draft)
+        parts = [_worker.part_name(task.arguments[0]) for task in tasks]
+        try:
+            self._client.submit(_worker.begin_folder, draft, out, pure=False).result()
+            self._run(tasks, meter)
+            self._client.submit(_worker.commit_folder, draft, out, parts, pure=False).result()
+        except BaseException:
+            if self._client.status == "running":
+                fire_and_forget(self._client.submit(_worker.discard_folder, draft, pure=False))
+            raise
+
+    def walk(self, walk: Words, meter: Meter) -> dict[str, Any]:
+        windows = self.study.training(self.job.markets[0]._bars, walk)
+        each = max(1, self._count(len(windows)) // len(windows))
+        trained = [self.study.empty(self.job.handles) for _ in windows]
+        tasks = []
+        for (start, end), merged in zip(windows, trained, strict=True):
+            words = {**self._order.words, "from_": str(start), "to": str(end)}
+            tasks += self._ranking(merged, replace(self._order, words=words), each)
+        self._run(tasks, meter)
+        return self.study.walk(self.job.handles[0], walk, trained, None)
+
+    def scores(self, meter: Meter) -> list[float | None]:
+        shuffles, found = self.study.shuffles, dict[Span, list[float | None]]()
+        tasks = [
+            _Task(
+                _worker.scores,
+                self._order,
+                (numbers,),
+                self.study.rows * (numbers[1] - numbers[0]),
+                partial(found.__setitem__, numbers),
+            )
+            for numbers in _spans(shuffles, self._count(shuffles))
+        ]
+        self._run(tasks, meter)
+        return [score for numbers in sorted(found) for score in found[numbers]]
+
+    def engines(self) -> dict[str, Any]:
+        kinds, names = (sorted(set(own)) for own in zip(*self._engines, strict=True))
+        return {"engine": "+".join(kinds), "device": " + ".join(names)}

@@ -1,0 +1,127 @@
+"""The plain figures inside results. Their names are the keys of the command line's JSON."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypedDict
+
+from ._display import Shown, View
+
+Conclusion: TypeAlias = Literal["no_edge", "luck", "unproven", "likely_real"]
+
+
+class Metrics(TypedDict):
+    """A backtest's figures. One that is undefined is None."""
+
+    final_equity: float | None
+    total_return: float | None
+    cagr: float | None
+    calmar: float | None
+    sharpe: float | None
+    sortino: float | None
+    max_drawdown: float | None
+    trades: int
+    win_rate: float | None
+    profit_factor: float | None
+    exposure: float | None
+    ruined: bool
+
+
+class Bootstrap(TypedDict):
+    total_return: list[float]
+    max_drawdown: list[float]
+    loss_share: float
+    resamples: int
+    blocks: int
+
+
+class Deflated(TypedDict):
+    dsr: float
+    psr: float
+    luck: float
+    skew: float
+    kurtosis: float
+
+
+class Neighbours(TypedDict):
+    count: int
+    profitable: int
+    by: str
+    own: float | None
+    median: float | None
+    worst: float | None
+
+
+class Winner(TypedDict):
+    source: str
+    params: dict[str, float]
+    fitness: float
+    size: int
+
+
+class Part(TypedDict):
+    bars: int
+    first_bar: int
+    first_time: str
+    last_time: str
+    metrics: Metrics
+    buy_and_hold: Metrics
+
+
+class Searched(Part):
+    strategies: int
+    trials: int
+    dsr: float | None
+    deflated: Deflated | None
+
+
+class Holdout(Part):
+    psr: float | None
+    conclusion: Conclusion
+    verdict: str
+
+
+class Spent(TypedDict):
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a sweep. `run(..., params=row.params)` trades it."""
+
+    row: int
+    params: dict[str, float]
+    score: float | None
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One choice of a walk-forward. Its bars are (from, to), and it has None if it stayed flat."""
+
+    train: tuple[int, int]
+    test: tuple[int, int]
+    params: dict[str, float] | None
+    in_sample: Metrics | None
+    out_of_sample: Metrics | None
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Shown):
+    """How much of a sweep's best row is luck."""
+
+    conclusion: Conclusion
+    summary: str
+    trials: int
+    dsr: float | None
+    deflated: Deflated | None
+    pbo: float | None
+    pbo_rows: int
+    pbo_blocks: int
+    neighbours: Neighbours | None
+    best: Metrics
+    buy_and_hold: Metrics
+    _points: list[tuple[str, str]]
+
+    def _view(self) -> View:
+        return View(headline=self.summary, points=self._points)

@@ -1,0 +1,135 @@
+"""What `sweep` returns: a DataFrame that also knows the rest of the result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ._display import View
+from ._figures import Metrics, Row, Verdict
+from ._keywords import FilePath
+from ._results import Reporter
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    title: str
+    engine: str
+    device: str
+    bars: int
+    bars_per_year: float
+    rows: int
+    ranked_rows: int
+    seconds: float
+    by: str
+    buy_and_hold: Metrics
+    best: Row | None
+    verdict: Verdict | None
+    folds: pd.DataFrame | None
+    instruments: pd.DataFrame | None
+    reporter: Reporter
+
+
+class Sweep(pd.DataFrame):
+    """A sweep's best rows, best first, by their numbers: the params, and then the metrics.
+
+    A frame that is made from it is a plain DataFrame, since the verdict is of the whole sweep.
+    """
+
+    _metadata = ["_facts"]  # noqa: RUF012
+    _facts: Facts
+
+    @property
+    def _constructor(self) -> Any:
+        return pd.DataFrame
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Whether the best row is luck. It is None if that was not asked, or no row was ranked."""
+        return self._facts.verdict
+
+    @property
+    def best(self) -> Row | None:
+        """The best row, however few were kept, unless no row was ranked."""
+        return self._facts.best
+
+    @property
+    def buy_and_hold(self) -> Metrics:
+        """On the same bars, with the same costs."""
+        return self._facts.buy_and_hold
+
+    @property
+    def folds(self) -> pd.DataFrame | None:
+        """With `folds=`, each row's metrics on each period."""
+        return self._facts.folds
+
+    @property
+    def instruments(self) -> pd.DataFrame | None:
+        """With several instruments, each row's metrics on each."""
+        return self._facts.instruments
+
+    @property
+    def rows(self) -> int:
+        """How many rows were backtested."""
+        return self._facts.rows
+
+    @property
+    def ranked_rows(self) -> int:
+        """How many of them passed `where=` and `min_trades=`."""
+        return self._facts.ranked_rows
+
+    @property
+    def by(self) -> str:
+        """What they were ranked by."""
+        return self._facts.by
+
+    @property
+    def bars(self) -> int:
+        """How many bars were measured."""
+        return self._facts.bars
+
+    @property
+    def bars_per_year(self) -> float:
+        """The figure by which the metrics were annualised."""
+        return self._facts.bars_per_year
+
+    @property
+    def engine(self) -> str:
+        """The kind of engine that did the work, or a cluster's kinds, as in "cpu+gpu"."""
+        return self._facts.engine
+
+    @property
+    def device(self) -> str:
+        """What that ran on."""
+        return self._facts.device
+
+    @property
+    def seconds(self) -> float:
+        """The time to backtest, rank and write the rows, without the verdict."""
+        return self._facts.seconds
+
+    def report(self, path: FilePath) -> None:
+        """Writes the result as one web page, with heat maps, that needs no network."""
+        self._facts.reporter.write(path)
+
+    def _view(self) -> View:
+        verdict = self.verdict
+        title = self._facts.title
+        return (
+            View(title, headline=verdict.summary, points=verdict._points)
+            if verdict
+            else View(title)
+        )
+
+    def __repr__(self) -> str:
+        table = repr(pd.DataFrame(self))
+        if not hasattr(self, "_facts"):
+            return table
+        return "\n\n".join(
+            [self._facts.title, table, *([repr(self.verdict)] if self.verdict else [])]
+        )
+
+    def _repr_html_(self) -> str | None:
+        plain: Any = pd.DataFrame(self)
+        table: str | None = plain._repr_html_()
+        return self._view().html(table) if table and hasattr(self, "_facts") else table
