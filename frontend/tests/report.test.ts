@@ -1,15 +1,15 @@
 /** The built program's reports, opened in a real browser. */
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Browser, chromium, type Page } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { format } from "../src/format";
+import { coloured, HOST, launch, picture } from "./support/browser";
 
-const HOST = process.env.WARPSWEEP_BIN ?? resolve("../target/debug/host");
 const STUDY = ["sma_cross", "--bars", "6000", "--random", "30"];
 
 const folder = mkdtempSync(join(tmpdir(), "warpsweep-"));
@@ -17,10 +17,7 @@ let browser: Browser;
 let faults: string[] = [];
 
 beforeAll(async () => {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((at) => join(at, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error("put chromium on PATH, or set CHROMIUM to a browser");
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  browser = await launch();
 });
 
 afterEach(() => {
@@ -49,33 +46,20 @@ async function open(...words: string[]) {
 
 const section = (page: Page, title: string) => page.locator(`section:has(h2:text-is("${title}"))`);
 
-/** How many of a chart's pixels have a colour, and so are no axis or grid. */
-const coloured = (page: Page, title: string) =>
-  section(page, title)
-    .locator("canvas")
-    .evaluate((canvas: HTMLCanvasElement) => {
-      const all = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data;
-      return all?.filter((red, at) => at % 4 === 0 && Math.abs(red - (all[at + 2] ?? 0)) > 100)
-        .length;
-    });
-
 test("a run's charts are drawn, and zoom together", async () => {
   const { page, json } = await open("run", "sma_cross", "--bars", "6000");
   for (const title of ["Equity", "Drawdown", "Price and trades"]) {
-    expect(await coloured(page, title)).toBeGreaterThan(300);
+    expect(await coloured(section(page, title))).toBeGreaterThan(300);
   }
   expect(await section(page, "Trades").locator("tbody tr").count()).toBe(json.trades.length);
   const total = `${(json.metrics.total_return * 100).toFixed(2)}%`;
   expect(await page.locator(".months .total").textContent()).toBe(total);
 
-  const picture = () =>
-    section(page, "Price and trades")
-      .locator("canvas")
-      .evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
-  const [before, equity] = [await picture(), section(page, "Equity").locator(".u-over")];
+  const prices = () => picture(section(page, "Price and trades"));
+  const [before, equity] = [await prices(), section(page, "Equity").locator(".u-over")];
   const [sourcePosition, targetPosition] = [200, 400].map((x) => ({ x, y: 50 }));
   await equity.dragTo(equity, { sourcePosition, targetPosition, steps: 4 });
-  await expect.poll(picture, { timeout: 30_000 }).not.toBe(before);
+  await expect.poll(prices, { timeout: 30_000 }).not.toBe(before);
 });
 
 test("a sweep shows its verdict, and rings the best row in each heat map", async () => {
@@ -98,7 +82,7 @@ test("a walk-forward shows its folds, and a permutation test its scores", async 
   expect(await walk.page.locator(".folds .lane").count()).toBe(3);
   const { page, json } = await open("permute", ...STUDY, "--shuffles", "19");
   expect(await page.locator(".finding").textContent()).toContain(json.p_value.toFixed(2));
-  expect(await coloured(page, "Shuffled scores")).toBeGreaterThan(300);
+  expect(await coloured(section(page, "Shuffled scores"))).toBeGreaterThan(300);
 });
 
 test("users' text stays text, even where there is nothing to chart", async () => {

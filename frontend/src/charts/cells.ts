@@ -59,3 +59,19 @@ export function moved({ axes }: Pick<HeatMap, "axes">, cell: number, key: string
   const row = clamp(Math.floor(cell / columns) + move[1], rows);
   return row * columns + clamp((cell % columns) + move[0], columns);
 }
+
+/** Up to about `most` values to label an axis with, each with its place in cells from the first. */
+export function ticks(axis: number[], most: number): [value: number, cells: number][] {
+  if (axis.length <= most) return axis.map((value, at) => [value, at]);
+  const [lo = 0, hi = 0] = [axis[0], axis.at(-1)];
+  const least = (hi - lo) / most;
+  const decade = 10 ** Math.floor(Math.log10(least));
+  const step = decade * ([1, 2, 5].find((times) => times * decade >= least) ?? 10);
+  const first = Math.ceil(lo / step - 1e-6);
+  return Array.from({ length: Math.floor(hi / step + 1e-6) - first + 1 }, (_, count) => {
+    const value = Number(((first + count) * step).toPrecision(7));
+    const at = Math.min(Math.max(lastUpTo(axis, value), 0), axis.length - 2);
+    const [below = 0, above = 0] = axis.slice(at);
+    return [value, at + (value - below) / (above - below || 1)];
+  });
+}

@@ -18,6 +18,14 @@ export function equityChart(host: HTMLElement, lines: Lines, place: Place = {}):
   return mount(host, overTime(280, "money", series, place), lines, columns, place.link);
 }
 
+/** The same in small, with no axes. */
+export function equitySpark(host: HTMLElement, lines: Lines, place: Place = {}): LiveChart<Lines> {
+  const series = [line("buy and hold", "muted", "money"), line("strategy", "accent", "money")];
+  const hidden = { show: false };
+  const bare = { axes: [hidden, hidden], legend: hidden, cursor: hidden, padding: undefined };
+  return mount(host, { ...overTime(70, "money", series, place), ...bare }, lines, columns);
+}
+
 /** Values run from 0 down to -1. */
 export function drawdownChart(
   host: HTMLElement,

@@ -2,11 +2,11 @@
 
 import { el } from "../dom";
 import { type Format, format, tick } from "../format";
-import { cellOf, type HeatMap, type HeatOptions, moved, valuesAt } from "./cells";
+import { cellOf, type HeatMap, type HeatOptions, moved, ticks, valuesAt } from "./cells";
 import { colour, keepDrawn, type LiveChart } from "./chart";
 import { type Scale, scaleOf, shade } from "./scale";
 
-const PIXELS_A_LABEL = 60;
+const PIXELS_A_LABEL = 45;
 /** Shades on each side of neutral. */
 const SHADES = 100;
 
@@ -131,13 +131,10 @@ function paint(
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 }
 
-/** A few of an axis' values, each at the middle of its cell. */
 function labels(values: number[], edge: "left" | "bottom", pixels: number): HTMLElement[] {
-  const every = Math.ceil(values.length / Math.max(4, Math.floor(pixels / PIXELS_A_LABEL)));
-  return values.flatMap((value, at) => {
-    if (at % every !== 0) return [];
-    const label = el("span", "", tick(Number(value.toPrecision(Number.isInteger(value) ? 7 : 3))));
-    label.style[edge] = `${(100 * (at + 0.5)) / values.length}%`;
+  return ticks(values, Math.max(4, Math.floor(pixels / PIXELS_A_LABEL))).map(([value, cells]) => {
+    const label = el("span", "", tick(Number(value.toPrecision(Number.isInteger(value) ? 7 : 4))));
+    label.style[edge] = `${(100 * (cells + 0.5)) / values.length}%`;
     return label;
   });
 }

@@ -42,6 +42,10 @@ const markers: uPlot.Legend.Markers = {
   fill: (plot, at) => `var(--${plot.series[at]?.class?.replace("hue-", "")})`,
 };
 
+function markPointed({ root, cursor }: uPlot): void {
+  root.classList.toggle("pointed", typeof cursor.idx === "number");
+}
+
 /** `columns` turns the chart's data into uPlot's, and is called before each drawing of new data. */
 export function mount<Data>(
   host: HTMLElement,
@@ -50,7 +54,11 @@ export function mount<Data>(
   columns: (data: Data) => unknown[],
   link?: Link,
 ): LiveChart<Data> & { plot: uPlot } {
-  const all = { legend: { markers }, ...options, width: host.clientWidth };
+  const plugins = [
+    ...(options.plugins ?? []),
+    { hooks: { init: markPointed, setLegend: markPointed } },
+  ];
+  const all = { legend: { markers }, ...options, plugins, width: host.clientWidth };
   const plot = new uPlot(all, columns(data) as uPlot.AlignedData, host);
   const leave = link?.join(plot);
   const stop = keepDrawn(host, (width) => plot.setSize({ width, height: options.height }));

@@ -54,7 +54,8 @@ export function priceChart(
     ctx.restore();
   };
   options.hooks = { draw: [draw] };
-  const key = el("p", "key", el("span", "gain", "▲ won"), el("span", "loss", "▲ lost"));
+  const shapes = ["▲ long", "▼ short", "● exit"].map((words) => el("span", "", words));
+  const key = el("p", "key", ...shapes, el("span", "gain", "■ won"), el("span", "loss", "■ lost"));
   const columns = (next: Prices) => {
     now = next;
     const { candles, overlays = [] } = now;
@@ -79,7 +80,7 @@ export function priceChart(
 function drawOverlay(plot: uPlot, { time, values: [values = []] }: Plotted, at: number): void {
   const { ctx } = plot;
   ctx.strokeStyle = colour(hueAt(at));
-  ctx.lineWidth = 1.25 * uPlot.pxRatio;
+  ctx.lineWidth = uPlot.pxRatio;
   ctx.lineJoin = "round";
   ctx.beginPath();
   values.forEach((value, point) => {
@@ -120,16 +121,16 @@ function drawTrades(plot: uPlot, trades: TradeMark[]): void {
   const { ctx } = plot;
   const { min = 0, max = 0 } = plot.scales.x ?? {};
   const shown = trades.filter(({ entry, exit }) => exit[0] >= min && entry[0] <= max);
-  const size = (shown.length > 400 ? 2 : shown.length > 80 ? 3.5 : 5) * uPlot.pxRatio;
+  const size = (shown.length > 400 ? 2 : shown.length > 30 ? 3.5 : 5.5) * uPlot.pxRatio;
   const place = ([time, price]: [number, number]) =>
     [plot.valToPos(time, "x", true), plot.valToPos(price, "y", true)] as const;
-  const [gain, loss] = [colour("gain"), colour("loss")];
-  ctx.lineWidth = uPlot.pxRatio;
+  const [gain, loss, paper] = [colour("gain"), colour("loss"), colour("surface")];
   for (const trade of shown) {
     const [[x, y], [endX, endY]] = [place(trade.entry), place(trade.exit)];
     const base = y + (trade.short ? -2 : 2) * size;
     ctx.fillStyle = trade.won ? gain : loss;
     ctx.strokeStyle = ctx.fillStyle;
+    ctx.lineWidth = uPlot.pxRatio;
     ctx.beginPath();
     ctx.moveTo(x, y);
     ctx.lineTo(endX, endY);
@@ -138,8 +139,15 @@ function drawTrades(plot: uPlot, trades: TradeMark[]): void {
     ctx.moveTo(x, y);
     ctx.lineTo(x - size, base);
     ctx.lineTo(x + size, base);
-    ctx.moveTo(endX, endY);
+    ctx.closePath();
+    ctx.moveTo(endX + size * 0.6, endY);
     ctx.arc(endX, endY, size * 0.6, 0, 2 * Math.PI);
+    if (shown.length <= 400) {
+      // A rim parts it from the candle behind.
+      ctx.strokeStyle = paper;
+      ctx.lineWidth = 2 * uPlot.pxRatio;
+      ctx.stroke();
+    }
     ctx.fill();
   }
 }

@@ -14,7 +14,12 @@ export function Difference({ before, after }: { before: string; after: string })
       extensions: [
         [syntax(), EditorView.lineWrapping, EditorState.readOnly.of(true)],
         EditorView.contentAttributes.of({ "aria-label": "The difference" }),
-        unifiedMergeView({ original: before, mergeControls: false, gutter: false }),
+        unifiedMergeView({
+          original: before,
+          mergeControls: false,
+          gutter: false,
+          collapseUnchanged: { margin: 3, minSize: 4 },
+        }),
       ],
     });
     return () => view.destroy();

@@ -87,6 +87,11 @@ export function Editor() {
       state: stateOf(draft.peek().source),
     });
     editor = view;
+    // The list of problems takes its room from the editor, and must not cover the line being typed.
+    const resizing = new ResizeObserver(
+      () => view.hasFocus && view.dispatch({ scrollIntoView: true }),
+    );
+    resizing.observe(view.dom);
     let underlined: unknown;
     const stop = effect(() => {
       const [{ id, source }, found] = [draft.value, checked.value];
@@ -108,6 +113,7 @@ export function Editor() {
     });
     return () => {
       stop();
+      resizing.disconnect();
       view.destroy();
     };
   }, []);

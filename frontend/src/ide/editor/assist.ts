@@ -63,13 +63,18 @@ function complete(context: CompletionContext) {
   return { from: word?.from ?? context.pos, options, validFor: /^\w*$/ };
 }
 
-const hover = hoverTooltip(({ state }, at) => {
-  const range = state.wordAt(at);
-  if (!range || isProse(state, range.to)) return null;
-  const { builtins, keywords } = language.value;
-  const word = state.sliceDoc(range.from, range.to);
-  const entry = [...declaredIn(state), ...builtins, ...keywords].find(({ name }) => name === word);
-  return entry ? { pos: range.from, end: range.to, create: () => ({ dom: card(entry) }) } : null;
-});
+const hover = hoverTooltip(
+  ({ state }, at) => {
+    const range = state.wordAt(at);
+    if (!range || isProse(state, range.to)) return null;
+    const { builtins, keywords } = language.value;
+    const word = state.sliceDoc(range.from, range.to);
+    const entry = [...declaredIn(state), ...builtins, ...keywords].find(
+      ({ name }) => name === word,
+    );
+    return entry ? { pos: range.from, end: range.to, create: () => ({ dom: card(entry) }) } : null;
+  },
+  { hideOnChange: true },
+);
 
 export const assist = [autocompletion({ override: [complete], icons: false }), hover];

@@ -113,7 +113,8 @@ export function StatusBar() {
   return (
     <footer class="status">
       <span class="engine" title={own?.engine.reason ?? undefined}>
-        {own?.engine.kind === "gpu" ? <Zap /> : <Cpu />} {own?.engine.name}
+        {own?.engine.kind === "gpu" ? <Zap /> : <Cpu />} {own?.engine.kind === "cpu" && "CPU, "}
+        {own?.engine.name}
       </span>
       <Timing />
       <ul aria-label="Jobs">

@@ -118,6 +118,7 @@ const SHORTCUTS: Record<string, string[][]> = {
     ["Pan: Shift with a drag or the wheel, or", "← →"],
     ["Show all: double-click, or", "0"],
   ],
+  "Among the trades": [["Zoom to the one before, or the next", "↑ ↓"]],
   "On a heat map": [
     ["Move a cell, or ten with Shift", "← ↑ → ↓"],
     ["Run the cell's row", "Enter"],

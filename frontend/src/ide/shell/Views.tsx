@@ -63,7 +63,7 @@ function Tabs() {
 function Controls() {
   const slot = slotInView() as Slot<Kind> | null;
   if (!slot) return null;
-  const work = slot.work.value;
+  const [work, entry] = [slot.work.value, slot.shown.value?.history];
   const why =
     checked.value?.outline === null
       ? "The strategy has an error"
@@ -71,6 +71,7 @@ function Controls() {
   return (
     <>
       <span class="state" role="status">
+        {entry && !slot.stale.value && !work && <span class="note">Kept as entry {entry}</span>}
         {looksStale(slot) && !work && (
           <span class="badge stale-mark" title={why}>
             Out of date

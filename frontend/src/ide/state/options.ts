@@ -62,7 +62,7 @@ export const fetchForm = form("fetch", {
   symbol: v.optional(v.string(), "BTCUSDT"),
   interval: v.optional(v.string(), "1h"),
   market: v.optional(v.string(), "spot"),
-  from: text,
+  from: v.optional(v.string(), `${new Date().getUTCFullYear() - 1}-01`),
   to: text,
 });
 

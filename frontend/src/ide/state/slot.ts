@@ -23,6 +23,8 @@ export interface Shown<K extends Kind> {
   result: Results[K];
   warnings: string[];
   state: Job["state"];
+  /** Its entry, once it has gone into the history. */
+  history?: number | null;
   kept?: Kept;
 }
 
@@ -210,14 +212,14 @@ export class Slot<K extends Kind> {
       }
       if (this.work.peek()?.stopping) await api.cancel(job.id);
       for (let seen = -1; ; job = await poll(job, signal)) {
-        const { id, result, warnings, state, stage, progress } = job;
+        const { id, result, warnings, state, stage, progress, history } = job;
         const isNew = result !== null && job.version !== seen && state !== "replaced";
         const show = isNew ? await this.prepare?.(job) : undefined;
         if (signal.aborted) return;
         seen = job.version;
         batch(() => {
           if (isNew) {
-            this.shown.value = { id, key, request, result, warnings, state };
+            this.shown.value = { id, key, request, result, warnings, state, history };
             this.fault.value = null;
             show?.();
           }

@@ -42,7 +42,21 @@ export function MetricLabel({ name }: { name: MetricName }) {
   );
 }
 
-/** The figures that a trader reads first, each over buy-and-hold's. */
+/** What puts a figure in proportion. Holding makes one trade, so its trades' figures say nothing. */
+function beside(name: MetricName, own: Metrics, holding: Metrics): ComponentChildren {
+  if (name === "total_return" && own.ruined) return <b class="loss">ruined</b>;
+  if (name === "trades") return `exposure ${format(own.exposure, "percent")}`;
+  if (name === "profit_factor") return "gains over losses";
+  if (name !== "win_rate")
+    return (
+      <>
+        holding <Figure name={name} of={holding} />
+      </>
+    );
+  return `${format(Math.round((own.win_rate ?? 0) * own.trades), "count")} won`;
+}
+
+/** The figures that a trader reads first. */
 export function Headline({ own, holding }: { own: Metrics; holding: Metrics }) {
   return (
     <section class="card headline" aria-label="Main metrics">
@@ -52,15 +66,7 @@ export function Headline({ own, holding }: { own: Metrics; holding: Metrics }) {
           <strong>
             <Figure name={name} of={own} />
           </strong>
-          <small>
-            {own.ruined && name === "total_return" ? (
-              <b class="loss">ruined</b>
-            ) : (
-              <>
-                holding <Figure name={name} of={holding} />
-              </>
-            )}
-          </small>
+          <small>{beside(name, own, holding)}</small>
         </div>
       ))}
     </section>

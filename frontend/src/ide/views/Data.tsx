@@ -74,9 +74,9 @@ function Reading() {
   const slot = slots.data;
   const [shown, fault, isStale] = [slot.shown.value, slot.fault.value, slot.stale.value];
   const isFile = data.value.name !== undefined;
-  const resamplings = ["5m", "15m", "30m", "1h", "4h", "1d", "1w", "1mo"].map(
-    (one) => [one, one] as const,
-  );
+  const resamplings = "1m 3m 5m 15m 30m 1h 2h 4h 6h 12h 1d 1w 1mo"
+    .split(" ")
+    .map((one) => [one, one] as const);
   return (
     <Card title="How it was understood" note={dataName(data.value)}>
       {fault && <Refused fault={fault} retry={() => slot.retry()} />}

@@ -164,7 +164,7 @@ export function Fetch() {
           {...bind(fetchForm, "interval")}
           options={INTERVALS.map((one) => [one, one])}
         />
-        <TextField label="First month" {...bind(fetchForm, "from")} usual="2024-01" />
+        <TextField label="First month" {...bind(fetchForm, "from")} usual="the cache's first" />
         <TextField
           label="Up to"
           {...bind(fetchForm, "to")}

@@ -4,15 +4,23 @@ import { CircleX, Clock, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Fault, Kept, Kind } from "../api/types";
 import { commands } from "../commands";
-import { when } from "../logic/words";
+import { capital, when } from "../logic/words";
 import { checked, dragging } from "../state/compiler";
-import { dataInfo } from "../state/jobs";
+import { dataInfo, slots } from "../state/jobs";
 import { isReadingOption, readAs } from "../state/market";
 import { before, goBack } from "../state/reopen";
 import { view } from "../state/session";
 import type { Shown, Slot } from "../state/slot";
 import { Button } from "../ui/Buttons";
 import { Empty, Ticked, Waiting } from "../ui/Text";
+
+const IN_WORDS: Record<string, string> = {
+  "date format: dmy": "Day first",
+  "date format: mdy": "Month first",
+  "date format: ymd": "Year first",
+  "decimal: point": "Decimal point",
+  "decimal: comma": "Decimal comma",
+};
 
 /** A refusal, with a button for each answer that it offers. */
 export function Refused({ fault, retry }: { fault: Fault; retry?: () => unknown }) {
@@ -40,10 +48,10 @@ export function Refused({ fault, retry }: { fault: Fault; retry?: () => unknown 
         <div class="answers">
           {answers.map(([words, change]) => (
             <Button key={words} onClick={() => readAs(change)}>
-              {words}
+              {IN_WORDS[words] ?? capital(words)}
             </Button>
           ))}
-          {asks.length > 0 && view.value !== "data" && (
+          {(asks.length > 0 || slots.data.fault.value) && view.value !== "data" && (
             <Button onClick={() => (view.value = "data")}>Open Data</Button>
           )}
           {retry && fault.kind !== "input" && fault.kind !== "compile" && (

@@ -2,6 +2,7 @@
 
 import { ArrowRight, Grid3x3 } from "lucide-preact";
 import { useMemo } from "preact/hooks";
+import { equitySpark } from "../../charts/equity";
 import { heatMap } from "../../charts/heat";
 import { profile } from "../../charts/profile";
 import { format } from "../../format";
@@ -9,7 +10,7 @@ import type { Heat, MetricName, SweepResult } from "../api/types";
 import { describeRow, rowAt, same, valueIn } from "../logic/params";
 import { capital, count } from "../logic/words";
 import { params, setValues, values } from "../state/compiler";
-import { ranged, slots, sweepIsLive, sweepPlan } from "../state/jobs";
+import { ranged, slots, sweepIsLive, sweepPlan, viewports } from "../state/jobs";
 import { sweepForm } from "../state/options";
 import { scoreOf, view } from "../state/session";
 import { patch } from "../state/storage";
@@ -17,7 +18,7 @@ import { Button } from "../ui/Buttons";
 import { Drawn } from "../ui/Drawn";
 import { bind, NumberField, SelectField } from "../ui/Fields";
 import { MetricCells, MetricHeads, MetricTable } from "../ui/Figures";
-import { Card, Empty, Ticked, Verdict, Waiting } from "../ui/Text";
+import { Card, Conclusion, Empty, Ticked, Verdict, Waiting } from "../ui/Text";
 import { Export } from "./Export";
 import { looksStale, Outcome } from "./Outcome";
 import { Filters, Form, filtersOf, RankBy } from "./Search";
@@ -116,6 +117,7 @@ function Scores({ heat, result: { by, lowest_wins, top } }: { heat: Heat; result
 /** The backtest at the sliders, which a click on a cell moves. */
 function Chosen() {
   const [result, fault] = [slots.run.shown.value?.result, slots.run.fault.value];
+  const chart = viewports.run.chart.value;
   return (
     <Card title="Chosen row">
       {fault && (
@@ -131,6 +133,21 @@ function Chosen() {
         >
           <p class="row">{describeRow(result.params)}</p>
           <MetricTable columns={[["Value", result.metrics]]} />
+          {chart && (
+            <figure class="spark">
+              <figcaption class="note">
+                Equity {viewports.run.zoomed.value ? "in the zoomed span" : "against holding"}
+              </figcaption>
+              <Drawn
+                data={chart.equity}
+                draw={(host, lines) =>
+                  equitySpark(host, lines, {
+                    height: Math.min(Math.max(innerHeight - 720, 44), 180),
+                  })
+                }
+              />
+            </figure>
+          )}
         </div>
       )}
       <Button icon={ArrowRight} onClick={() => (view.value = "run")}>
@@ -239,6 +256,7 @@ export function Sweep() {
                     ? "The best is ringed. Click a cell to run it"
                     : "Click a point to run it"
                 }
+                actions={result.verdict && <Conclusion of={result.verdict.conclusion} />}
               >
                 {result.heat ? (
                   <Scores heat={result.heat} result={result} />

@@ -61,13 +61,27 @@ export function Trades<K extends AccountKind>({
     setOrder({ sort, descending: sort === order.sort && !order.descending });
     turn(0);
   };
-  const choose = (trade: Trade) => {
+  const choose = (trade: Trade, row: HTMLElement) => {
+    row.querySelector("button")?.focus();
     setPlace({ of, offset, chosen: trade.number });
     viewport.focus([secondsOf(trade.entry_time), secondsOf(trade.exit_time)]);
     document.querySelector(".card:has(.stack)")?.scrollIntoView({ block: "start" });
   };
+  const step = (event: KeyboardEvent) => {
+    const row = (event.target as Element).closest("tr");
+    const next = { ArrowUp: row?.previousElementSibling, ArrowDown: row?.nextElementSibling }[
+      event.key
+    ];
+    const button = next?.querySelector("button");
+    if (next === undefined) return;
+    event.preventDefault();
+    button?.click();
+  };
+  // Midnight has no clock, which would look like a gap among times that have one.
+  const hasClocks = value?.trades.some(({ entry_time }) => when(entry_time).includes(" "));
+  const moment = (time: string) => when(time).padEnd(hasClocks ? 16 : 0, " 00:00");
   const cell = (trade: Trade, [key, , how]: (typeof COLUMNS)[number]) => {
-    const text = how === "time" ? when(String(trade[key])) : format(trade[key], how);
+    const text = how === "time" ? moment(String(trade[key])) : format(trade[key], how);
     if (key !== "number")
       return <td class={key === "pnl" ? toneOf(trade.pnl) : sideOf(how)}>{text}</td>;
     // Its click reaches the row.
@@ -102,7 +116,11 @@ export function Trades<K extends AccountKind>({
     </>
   );
   return (
-    <Card title="Trades" note={total > 0 && "Click one to zoom to it"} actions={actions}>
+    <Card
+      title="Trades"
+      note={total > 0 && "Click one to zoom to it, and step with ↑ and ↓"}
+      actions={actions}
+    >
       {fault && (
         <p class="hint">
           <Ticked text={fault.message} />
@@ -137,9 +155,12 @@ export function Trades<K extends AccountKind>({
                 ))}
               </tr>
             </thead>
-            <tbody>
+            <tbody onKeyDown={step}>
               {value?.trades.map((trade) => (
-                <tr aria-current={trade.number === chosen} onClick={() => choose(trade)}>
+                <tr
+                  aria-current={trade.number === chosen}
+                  onClick={({ currentTarget }) => choose(trade, currentTarget)}
+                >
                   {COLUMNS.map((column) => cell(trade, column))}
                 </tr>
               ))}
