@@ -3,7 +3,7 @@
 import { defineConfig } from "vite";
 import { notices } from "./scripts/notices.ts";
 
-const target = new URL(process.env.WARPSWEEP_URL ?? "http://127.0.0.1:8080").origin;
+const target = new URL(process.env.WARPSWEEP_URL ?? "http://127.0.0.1:8321").origin;
 
 export default defineConfig({
   root: "src/ide",

@@ -19,13 +19,13 @@ def main() -> None:
         sys.exit(f"error: {error.name} is not installed; choose with --peer, or drop --no-install")
     # The first call compiles, so it is not timed. Its columns are return, Sharpe and drawdown.
     returns = sweep(job)[:, 0].tolist()
-    trials = []
+    repeats = []
     for _ in range(int(count)):
         start = time.perf_counter()
         sweep(job)
-        trials.append(time.perf_counter() - start)
+        repeats.append(time.perf_counter() - start)
     versions = {"version": version(peer), "numpy": version("numpy")}
-    json.dump({**versions, "trials": trials, "returns": returns}, sys.stdout)
+    json.dump({**versions, "repeats": repeats, "returns": returns}, sys.stdout)
 
 
 if __name__ == "__main__":

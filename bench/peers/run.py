@@ -21,7 +21,7 @@ ROOT = HERE.parent.parent
 W1 = ROOT / "host" / "lib" / "src" / "workloads" / "w1.dsl"
 ROWS, BARS, SEED = 10_000, 100_000, 7
 
-# Each peer runs the first rows of W1: enough for a trial of a few seconds.
+# Each peer runs the first rows of W1: enough for a repeat of a few seconds.
 PEER_ROWS = {"numba": 4096, "raptorbt": 400, "vectorbt": 200}
 # Final equities closer than this, relative to ours, had the same trades.
 AGREEMENT = 1e-6
@@ -54,8 +54,8 @@ def install_peers(folder: Path) -> Path:
     return python
 
 
-def speed(rows: int, trials: list[float]) -> Json:
-    return {"rows": rows, "trials": trials, "rows_per_second": rows / statistics.median(trials)}
+def speed(rows: int, repeats: list[float]) -> Json:
+    return {"rows": rows, "repeats": repeats, "rows_per_second": rows / statistics.median(repeats)}
 
 
 def agreement(ours: list[float], theirs: list[float]) -> Json:
@@ -86,7 +86,7 @@ def measure(args: argparse.Namespace) -> Json:
         sweep = json.loads(
             output_of(
                 *(host, "sweep", W1, *bars, "--random", args.rows, "--seed", SEED, "--json"),
-                *("--engine", "cpu", "--threads", 1, "--repeat", args.trials),
+                *("--engine", "cpu", "--threads", 1, "--repeat", args.repeats),
                 *("--out", job / "rows.csv"),
             )
         )
@@ -94,16 +94,16 @@ def measure(args: argparse.Namespace) -> Json:
             returns = [float(row["total_return"]) for row in csv.DictReader(file)]
 
         version = output_of(host, "--version").split()[-1]
-        engines = {"warpsweep": {"version": version, **speed(args.rows, sweep["trials"])}}
+        engines = {"warpsweep": {"version": version, **speed(args.rows, sweep["repeats"])}}
         for peer in args.peer or PEER_ROWS:
             rows = min(PEER_ROWS[peer], args.rows)
             print(f"{peer}: {rows} rows", file=sys.stderr)
-            command = (python, HERE / "measure.py", peer, job, rows, args.trials)
+            command = (python, HERE / "measure.py", peer, job, rows, args.repeats)
             found = json.loads(output_of(*command, env=env))
             engines[peer] = {
                 "version": found["version"],
                 "numpy": found["numpy"],
-                **speed(rows, found["trials"]),
+                **speed(rows, found["repeats"]),
                 **agreement(returns, found["returns"]),
             }
 
@@ -166,7 +166,7 @@ def main() -> None:
     peers = commands.add_parser("peers", parents=[common], help="run W1 in each, on one core")
     peers.add_argument("--data", type=Path, help="bars, in place of the built-in ones")
     peers.add_argument("--rows", type=count, default=ROWS, help="fewer make a quick trial")
-    peers.add_argument("--trials", type=count, default=5)
+    peers.add_argument("--repeats", type=count, default=5)
     peers.add_argument("--peer", action="append", choices=PEER_ROWS, help="only this one")
     peers.add_argument("--host", type=Path, help="a built `host`, in place of a release build")
     peers.add_argument("--venv", type=Path, default=HERE / ".venv")

@@ -25,7 +25,7 @@ test("a dragged slider has one quick run in flight, and its release gives the co
     await ide.panel("Equity").locator("canvas").elementHandle(),
     await picture(ide.panel("Equity")),
   ];
-  const sent: { set: { slow: number }; verdict?: boolean }[] = [];
+  const sent: { params: { slow: number }; verdict?: boolean }[] = [];
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
   await page.route("**/api/v1/jobs?*", async (route) => {
@@ -43,7 +43,7 @@ test("a dragged slider has one quick run in flight, and its release gives the co
   await ide.shows("Main metrics", ide.host("run", CROSS, "--set slow=50").metrics);
   await page.mouse.up();
   await ide.card("How far to trust it").locator("dl").waitFor();
-  expect(sent.map(({ set, verdict }) => [set.slow, verdict])).toEqual([
+  expect(sent.map(({ params, verdict }) => [params.slow, verdict])).toEqual([
     [40, false],
     [50, false],
     [50, undefined],
@@ -133,9 +133,10 @@ test("a one-bar spike is drawn among many bars, and zooming finds its bar", asyn
       .panel("Price")
       .locator("canvas")
       .evaluate((canvas: HTMLCanvasElement) => {
-        const row =
-          canvas.getContext("2d")?.getImageData(80, canvas.height * 0.4, canvas.width - 80, 1)
-            .data ?? [];
+        // Chromium warns of a canvas that is read often, so a copy is read.
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+        copy?.drawImage(canvas, 0, 0);
+        const row = copy?.getImageData(80, canvas.height * 0.4, canvas.width - 80, 1).data ?? [];
         return [...row].flatMap((red, at) =>
           at % 4 === 0 && red < 130 && row[at + 3] === 255 ? [80 + at / 4] : [],
         );
@@ -164,7 +165,7 @@ test("a backtest whose details the server has let go is run again for a zoom", a
   const request = await posted;
   await ide.shows("Main metrics", ide.host("run", CROSS, "--set fast=8").metrics);
   await ide.settled();
-  const { id } = await (await request.response())?.json();
+  const id = (await (await request.response())?.json())?.id;
   const isGone = async () => {
     const [headers, body] = [{ "content-type": "application/json" }, request.postData()];
     await fetch(request.url(), { method: "POST", headers, body });

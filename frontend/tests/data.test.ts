@@ -1,5 +1,7 @@
 /** Choosing, uploading and fetching bars, and the terms of trading on them. */
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { csv, walk } from "./support/bars";
 import { CROSS, type Ide, open, soon, textOf } from "./support/ide";
@@ -103,4 +105,13 @@ test("bars are fetched from the archive, and chosen", async () => {
   await textOf(understood(ide)).toMatch(/BTCUSDT:1h.*744 of 1h/);
   await ide.go("Backtest");
   await ide.shows("Main metrics", ide.host("run", CROSS, "--data BTCUSDT:1h").metrics);
+});
+
+test("a file that changes on disk is described afresh after the next backtest", async () => {
+  const ide = await open();
+  writeFileSync(join(ide.server.folder, "bars.csv"), csv(walk(1900, 2)));
+  await ide.set("Value of fast", 8);
+  await ide.shows("Main metrics", ide.host("run", CROSS, "--set fast=8").metrics);
+  await ide.go("Data");
+  await textOf(understood(ide)).toContain("1,900 of 1h");
 });

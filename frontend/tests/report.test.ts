@@ -64,7 +64,7 @@ test("a run's charts are drawn, and zoom together", async () => {
 
 test("a sweep shows its verdict, and rings the best row in each heat map", async () => {
   const { page, json } = await open("sweep", ...STUDY);
-  expect(await page.locator(".finding h2").textContent()).toBe(json.verdict.summary);
+  expect(await page.locator(".verdict h2").textContent()).toBe(json.verdict.headline);
   expect(await page.locator(".heat .marked").count()).toBe(3);
   const { params, metrics } = json.top[0];
   const [map, best] = [page.locator(".heat").first(), `fast ${params.fast}, slow ${params.slow}`];
@@ -81,7 +81,7 @@ test("a walk-forward shows its folds, and a permutation test its scores", async 
   const walk = await open("walkforward", ...STUDY, "--folds", "3");
   expect(await walk.page.locator(".folds .lane").count()).toBe(3);
   const { page, json } = await open("permute", ...STUDY, "--shuffles", "19");
-  expect(await page.locator(".finding").textContent()).toContain(json.p_value.toFixed(2));
+  expect(await page.locator(".verdict").textContent()).toContain(json.p_value.toFixed(2));
   expect(await coloured(section(page, "Shuffled scores"))).toBeGreaterThan(300);
 });
 

@@ -26,7 +26,7 @@ test("a heat map has the command line's rows, and a click or Enter on a cell run
   const ide = await open();
   await ide.go("Sweep");
   const swept = ide.host("sweep", CROSS, "--set stop=0.03");
-  await textOf(ide.card("Verdict").locator("h2")).toBe(swept.verdict.summary);
+  await textOf(ide.card("Verdict").locator("h2")).toBe(swept.verdict.headline);
   await ide.shows("Top rows", swept.top[0].metrics);
   expect(await ide.card("Top rows").locator("tbody tr").count()).toBe(5);
   await textOf(ide.page.locator(".ramp")).toContain(format(swept.top[0].metrics.sharpe, "ratio"));
@@ -55,13 +55,14 @@ test("a heat map has the command line's rows, and a click or Enter on a cell run
 
 test("with the other params swept too, a cell runs its best row", async () => {
   const ide = await open();
+  // Outside its range, so that no best row has it by chance.
+  await ide.set("Value of stop", 0.05);
   await ide.go("Sweep");
   await ide.field("Other params").selectOption("Swept too");
   await ide.field("Metric").selectOption("Max drawdown");
   await ide.card("Max drawdown of 84 backtests").waitFor();
   await ide.settled();
   const [best] = ide.host("sweep", CROSS, "--set fast=4 --set slow=20 --by max_drawdown").top;
-  expect(best.params.stop).not.toBe(0.03);
   expect(await point(ide, 1, 1)).toContain(format(best.metrics.max_drawdown, "percent"));
   await click(ide);
   await ide.shows("Chosen row", best.metrics);

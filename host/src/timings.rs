@@ -51,9 +51,9 @@ impl Timings {
 
 /// The seconds of one or more goes at the same work, in the order that they were made.
 #[derive(Serialize)]
-pub struct Trials(pub Vec<f64>);
+pub struct Repeats(pub Vec<f64>);
 
-impl Trials {
+impl Repeats {
     pub fn median(&self) -> f64 {
         let mut sorted = self.0.clone();
         sorted.sort_by(f64::total_cmp);
@@ -66,8 +66,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_median_is_of_the_sorted_trials() {
-        assert_eq!(Trials(vec![9.0, 1.0, 2.0]).median(), 2.0);
-        assert_eq!(Trials(vec![9.0, 1.0, 4.0, 2.0]).median(), 3.0);
+    fn the_median_is_of_the_sorted_repeats() {
+        assert_eq!(Repeats(vec![9.0, 1.0, 2.0]).median(), 2.0);
+        assert_eq!(Repeats(vec![9.0, 1.0, 4.0, 2.0]).median(), 3.0);
     }
 }

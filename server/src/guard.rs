@@ -4,7 +4,7 @@
 //! it could read the answers. So a request must name a loopback host or carry the token, and no
 //! browser may say that it comes from another origin.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use actix_web::body::MessageBody;
 use actix_web::dev::{ServiceRequest, ServiceResponse};
@@ -13,7 +13,7 @@ use actix_web::http::{StatusCode, header};
 use actix_web::middleware::{DefaultHeaders, Next};
 use actix_web::{HttpResponse, ResponseError, web};
 use subtle::ConstantTimeEq;
-use warpsweep::Error;
+use warpsweep::{Error, support};
 
 use crate::fault::{Result, fault};
 
@@ -103,11 +103,7 @@ impl Guard {
 
 /// With any port, since a tunnel may have changed it.
 fn is_loopback(host: &str) -> bool {
-    host.parse::<Authority>().is_ok_and(|authority| {
-        let name = authority.host().trim_matches(['[', ']']);
-        name.eq_ignore_ascii_case("localhost")
-            || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    })
+    host.parse::<Authority>().is_ok_and(|authority| support::is_loopback(authority.host()))
 }
 
 pub async fn admit(

@@ -15,7 +15,7 @@ fn every_workload_is_timed() {
     for workload in workloads {
         assert_eq!([&workload["rows"], &workload["bars"]], [8, 2000]);
         assert_eq!(workload["identical"], json!(null));
-        assert_eq!(workload["engines"][0]["trials"].as_array().unwrap().len(), 2);
+        assert_eq!(workload["engines"][0]["repeats"].as_array().unwrap().len(), 2);
     }
     let table = sandbox.ok(&format!("bench W5 {SMALL} --engine cpu")).out;
     assert!(table.contains("nothing shared") && !table.contains("w1"), "{table}");

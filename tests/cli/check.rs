@@ -12,7 +12,8 @@ fn it_shows_the_params_the_grid_and_the_warm_up() {
     );
     let report = sandbox.json("check a.dsl");
     assert_eq!([&report["grid"], &report["rows"], &report["warmup"]], [12, 6, 9]);
-    let b = json!({"name": "b", "default": 9, "lo": 2, "hi": 4, "step": 1, "values": 3});
+    let b =
+        json!({"name": "b", "default": 9, "lo": 2, "hi": 4, "step": 1, "whole": true, "values": 3});
     assert_eq!(report["params"][1], b);
     assert_has(&sandbox.ok("check a.dsl").out, "6 rows, of 12 before `require`");
     assert_has(&sandbox.ok("check a.dsl --set a=3 --set b=20").out, "20 bars");

@@ -194,6 +194,9 @@ fn no_bars_and_nothing_of_the_holdout_are_sent() {
     assert!(first.0.iter().all(|body| !body.contains("54321") && !body.contains("2020-")));
     let [mut first, mut second] = [first.1, second.1];
     assert_ne!(first["holdout"].take(), second["holdout"].take());
+    for result in [&mut first, &mut second] {
+        result["verdict"].take();
+    }
     assert_eq!(first, second);
 }
 

@@ -116,7 +116,7 @@ fn the_users_strategy_takes_part() {
     sandbox.write("mine.dsl", source);
     let result = sandbox.json("evolve mine.dsl --data b.csv --population 7 --generations 1");
     assert_eq!(result["best"]["source"], source);
-    assert_eq!(result["holdout"]["conclusion"], "likely_real");
+    assert_eq!(result["verdict"]["conclusion"], "likely_real");
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn without_a_file_it_prints_the_last_values() {
     assert_eq!(report["time"], "2024-01-04T00:00:00Z");
     assert_eq!(report["last"][1], json!({"params": {"n": 4}, "formed": 3, "value": 103}));
     assert_eq!(report["last"][2]["value"], json!(null));
-    assert_eq!(report["trials"].as_array().unwrap().len(), 2);
+    assert_eq!(report["repeats"].as_array().unwrap().len(), 2);
     assert_has(&sandbox.ok(MEANS).out, "105.25");
 }
 

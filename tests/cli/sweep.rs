@@ -75,9 +75,9 @@ fn the_file_depends_only_on_the_rows() {
 #[test]
 fn repeat_reports_the_median_trial() {
     let sweep = Sandbox::new().json("sweep dip.dsl --data days.csv --repeat 3");
-    let mut trials: Vec<f64> = serde_json::from_value(sweep["trials"].clone()).unwrap();
-    trials.sort_by(f64::total_cmp);
-    assert_eq!((trials.len(), trials[1]), (3, sweep["seconds"].as_f64().unwrap()));
+    let mut repeats: Vec<f64> = serde_json::from_value(sweep["repeats"].clone()).unwrap();
+    repeats.sort_by(f64::total_cmp);
+    assert_eq!((repeats.len(), repeats[1]), (3, sweep["seconds"].as_f64().unwrap()));
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn a_sweep_ends_with_a_verdict_unless_told_not_to() {
     }
     let verdict = &sandbox.json(&line)["verdict"];
     assert_eq!(verdict["trials"], 30);
-    assert_has(said, verdict["summary"].as_str().unwrap());
+    assert_has(said, verdict["headline"].as_str().unwrap());
     assert_has(said, &format!("{:.2}, where 0.95", number(&verdict["dsr"])));
     assert_eq!(&sandbox.json(&format!("{line} --top 0"))["verdict"], verdict);
 

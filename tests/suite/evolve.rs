@@ -67,7 +67,7 @@ fn engine(kind: EngineKind, threads: usize, memory: Option<u64>) -> Engine {
 fn options(population: usize, generations: usize, rows: usize, seed: u64) -> EvolveOptions {
     let mut options = EvolveOptions::default();
     (options.population, options.generations) = (population, generations);
-    (options.rows, options.seed) = (rows, seed);
+    (options.rows_each, options.seed) = (rows, seed);
     options
 }
 
@@ -87,7 +87,7 @@ fn before_holdout(found: &Evolution) -> String {
 }
 
 fn everything(found: &Evolution) -> String {
-    format!("{} {:?} {:?}", before_holdout(found), found.holdout, found.finding())
+    format!("{} {:?} {:?}", before_holdout(found), found.holdout, found.verdict())
 }
 
 /// One holdout is too short to rank two good strategies, so their Sharpe ratios are summed.
@@ -96,7 +96,7 @@ fn beats_random_search(engine: &Engine, mut options: EvolveOptions, seeds: u64) 
     for seed in 0..seeds {
         let bars = bars_of(&walk(4_000, EDGE, seed));
         let [bred, random] = [true, false].map(|breed| {
-            (options.seed, options.breed) = (seed, breed);
+            (options.seed, options.breeding) = (seed, breed);
             evolve(engine, &bars, &options)
         });
         let [own, other] = [&bred, &random].map(|found| {
@@ -105,7 +105,7 @@ fn beats_random_search(engine: &Engine, mut options: EvolveOptions, seeds: u64) 
         });
         println!("seed {seed}: fitness, Sharpe, return: bred {own:.2?}, random {other:.2?}");
         assert_eq!(bred.trials.count(), random.trials.count());
-        assert_eq!(bred.finding().conclusion, Conclusion::LikelyReal, "seed {seed}");
+        assert_eq!(bred.verdict().conclusion, Conclusion::LikelyReal, "seed {seed}");
         assert!(own.0 > other.0 && own.2 > 0.0, "seed {seed}");
         lead += own.1 - other.1;
     }
@@ -129,10 +129,10 @@ fn a_default_search_on_the_gpu_beats_random_search() {
 fn on_a_random_walk_nothing_is_found() {
     for seed in 0..5 {
         let found = on_cpu(&bars_of(&walk(4_000, 0.0, seed)), &options(32, 6, 16, seed));
-        let (finding, dsr) = (found.finding(), found.deflated.unwrap().dsr);
+        let (verdict, dsr) = (found.verdict(), found.deflated.unwrap().dsr);
         let sharpe = [&found.search, &found.holdout].map(|run| run.metrics.get(Metric::Sharpe));
-        println!("seed {seed}: {sharpe:.2?}, deflated {dsr:.3}, {:?}", finding.conclusion);
-        assert!(finding.headline.starts_with("Nothing was found") && dsr < 0.95, "{finding:?}");
+        println!("seed {seed}: {sharpe:.2?}, deflated {dsr:.3}, {:?}", verdict.conclusion);
+        assert!(verdict.headline.starts_with("Nothing was found") && dsr < 0.95, "{verdict:?}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Chores that need more than a stable toolchain, run as `cargo xtask`.
 
+mod api;
 mod assemble;
 mod compile;
 mod lint;
@@ -15,9 +16,12 @@ use anyhow::{Context, Result, bail, ensure};
 const USAGE: &str = "\
 usage: cargo xtask ptx            rebuild gpu/kernels.ptx from gpu/kernels and vm
        cargo xtask ptx --check    rebuild it, and fail if the committed file differs
-       cargo xtask clippy         run clippy on the kernels, for their own target";
+       cargo xtask clippy         run clippy on the kernels, for their own target
+       cargo xtask api            list the library's public items in tests/pinned/rust.txt
+       cargo xtask api --check    fail if that list is out of date";
 
 const PTX: &str = "gpu/kernels.ptx";
+const API: &str = "tests/pinned/rust.txt";
 
 fn main() -> ExitCode {
     let outcome = if compile::is_wrapper() { compile::wrap_rustc() } else { run() };
@@ -31,7 +35,9 @@ fn run() -> Result<ExitCode> {
     let args: Vec<String> = env::args().skip(1).collect();
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["ptx"] => write_ptx(root())?,
-        ["ptx", "--check"] => check_ptx(root())?,
+        ["ptx", "--check"] => check(PTX, &build(root(), compile::Lock::Keep)?, "ptx")?,
+        ["api"] => fs::write(root().join(API), api::list(root())?).context(API)?,
+        ["api", "--check"] => check(API, &api::list(root())?, "api")?,
         ["clippy"] => compile::clippy(root())?,
         _ => bail!("unknown task\n{USAGE}"),
     }
@@ -54,16 +60,16 @@ fn write_ptx(root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn check_ptx(root: &Path) -> Result<()> {
-    let fresh = build(root, compile::Lock::Keep)?;
-    let committed = fs::read_to_string(root.join(PTX)).with_context(|| format!("reading {PTX}"))?;
+fn check(file: &str, fresh: &str, task: &str) -> Result<()> {
+    let committed =
+        fs::read_to_string(root().join(file)).with_context(|| format!("reading {file}"))?;
     let same = fresh.lines().zip(committed.lines()).take_while(|(a, b)| a == b).count();
     ensure!(
         fresh.lines().eq(committed.lines()),
-        "{PTX} differs from a fresh build, first on line {}; run `cargo xtask ptx`",
+        "{file} differs from a fresh build, first on line {}; run `cargo xtask {task}`",
         same + 1
     );
-    println!("{PTX} is up to date");
+    println!("{file} is up to date");
     Ok(())
 }
 

@@ -49,8 +49,7 @@ pub fn planner(criterion: &mut Criterion) {
     for sample in dsl::samples::ALL {
         let strategy = Strategy::sample(sample.name).unwrap();
         let values = strategy.space().unwrap().random(ROWS, 7).unwrap().values(0..ROWS).unwrap();
-        let (graph, rules) = (strategy.program().graph(), strategy.program().rules());
-        let rows = Rows { graph, rules, values: &values, count: ROWS as usize, warmup: None };
+        let rows = Rows::of(strategy.program(), &values, ROWS as usize, None);
         group.bench_function(sample.name, |bencher| {
             bencher.iter(|| plan(&[rows], &request, Vec::new(), Default::default()).unwrap())
         });

@@ -69,9 +69,8 @@ export class Link {
           this.zoom(null);
           return null;
         },
-        mousedown: (plot, _, select) => (event) => {
-          if (event.shiftKey || event.button === 1) this.pan(plot, event);
-          else if (event.button === 0) select(event);
+        mousedown: (_plot, _target, select) => (event) => {
+          if (event.button === 0 && !event.shiftKey) select(event);
           return null;
         },
       },
@@ -85,6 +84,10 @@ export class Link {
       if (width > 0) this.zoom([plot.posToVal(left, "x"), plot.posToVal(left + width, "x")]);
     };
     const init = (plot: uPlot) => {
+      // uPlot's own listeners are passive, and so cannot stop the browser selecting or scrolling.
+      plot.over.addEventListener("mousedown", (event) => {
+        if (event.shiftKey || event.button === 1) this.pan(plot, event);
+      });
       if (!this.wheel) return;
       plot.over.addEventListener("wheel", (event) => this.turn(plot, event), { passive: false });
     };

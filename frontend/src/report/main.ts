@@ -11,9 +11,9 @@ document.title = `${page.title}: ${page.kind}`;
 
 const heading = [el("p", "kind", page.kind), el("h1", "", page.title), el("p", "", page.subtitle)];
 const main = document.body.appendChild(el("main", "", el("header", "", ...heading)));
-if (page.finding) {
-  const { conclusion, headline, points } = page.finding;
-  main.append(el("section", `finding ${conclusion}`, el("h2", "", headline), facts(points)));
+if (page.verdict) {
+  const { conclusion, headline, points } = page.verdict;
+  main.append(el("section", `verdict ${conclusion}`, el("h2", "", headline), facts(points)));
 }
 
 const link = new Link();

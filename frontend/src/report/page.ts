@@ -14,14 +14,14 @@ export interface Page {
   title: string;
   subtitle: string;
   version: string;
-  finding: Finding | null;
+  verdict: Verdict | null;
   sections: { title: string; note: string; block: Block }[];
 }
 
 /** A label and its text. */
 export type Fact = [string, string];
 
-export interface Finding {
+export interface Verdict {
   conclusion: "no_edge" | "luck" | "unproven" | "likely_real";
   headline: string;
   points: Fact[];

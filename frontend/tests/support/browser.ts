@@ -16,7 +16,9 @@ export function launch(): Promise<Browser> {
 /** How many of a chart's pixels have a colour, and so are no axis or grid. */
 export const coloured = (chart: Locator) =>
   chart.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
-    const all = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height).data;
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy?.drawImage(canvas, 0, 0);
+    const all = copy?.getImageData(0, 0, canvas.width, canvas.height).data;
     return all?.filter((red, at) => at % 4 === 0 && Math.abs(red - (all[at + 2] ?? 0)) > 100)
       .length;
   });

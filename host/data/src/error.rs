@@ -26,6 +26,7 @@ impl Error {
     }
 
     /// A failure to `verb` a path. A wrong path or damaged content is the input's fault.
+    #[doc(hidden)]
     pub fn io(verb: &str, path: &Path, cause: &io::Error) -> Self {
         Self::from_io(cause).at(format_args!("cannot {verb} {}", path.display()))
     }

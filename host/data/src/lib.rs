@@ -18,6 +18,8 @@ mod error;
 #[cfg(feature = "fetch")]
 pub mod fetch;
 mod frame;
+#[cfg(feature = "http")]
+pub mod http;
 mod interval;
 mod longer;
 #[cfg(feature = "columnar")]

@@ -77,6 +77,7 @@ impl Bars {
     }
 
     /// A warning that asks for `--bars-per-year`, if the bars span under 90 days and have gaps.
+    #[doc(hidden)]
     pub fn bars_per_year_warning(&self) -> Option<String> {
         (self.span() < 90 * DAY && self.gap_count() > 0).then(|| {
             format!(

@@ -18,6 +18,7 @@ pub enum Bound {
 
 impl Bound {
     /// A note for a bar number that looks like a year or a date. `flag` is `--from` or `--to`.
+    #[doc(hidden)]
     pub fn note(self, flag: &str) -> Option<String> {
         let Self::Bar(bar) = self else { return None };
         let (year, month, day) = match bar {

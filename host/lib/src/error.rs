@@ -52,12 +52,14 @@ impl From<data::Error> for Error {
     }
 }
 
+#[doc(hidden)]
 impl From<SpaceError> for Error {
     fn from(error: SpaceError) -> Self {
         Self::Input(error.to_string())
     }
 }
 
+#[doc(hidden)]
 impl From<Unfit> for Error {
     fn from(error: Unfit) -> Self {
         Self::Input(error.to_string())

@@ -90,6 +90,6 @@ pub use sweep::{
 };
 pub use target::{Target, ToDevice, ToHost};
 pub use validation::{
-    Bootstrap, Choice, Conclusion, Deflated, Excursion, Finding, Fold, Length, Neighbours,
-    Permutation, Robustness, Split, Trials, Verdict, WalkForward, WalkOptions,
+    Bootstrap, Choice, Conclusion, Deflated, Excursion, Fold, Length, Neighbours, Permutation,
+    Robustness, Split, SweepVerdict, Trials, Verdict, WalkForward, WalkOptions,
 };

@@ -89,6 +89,17 @@ impl Resolved {
     pub fn window(&self) -> std::ops::Range<usize> {
         self.terms.from as usize..self.terms.to as usize
     }
+
+    /// The same on each of `count` even stretches of the bars.
+    pub fn periods(&self, count: usize) -> Vec<Self> {
+        let bars = self.window();
+        let edge = |period: usize| (bars.start + bars.len() * period / count) as u32;
+        let period = |at| {
+            let terms = Terms { from: edge(at), to: edge(at + 1), ..self.terms };
+            Self { terms, basis: Basis::new(&terms, self.bars_per_year), ..*self }
+        };
+        (0..count).map(period).collect()
+    }
 }
 
 #[cfg(test)]

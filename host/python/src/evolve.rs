@@ -1,24 +1,20 @@
 //! The genetic search.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use warpsweep::data::format_time;
-use warpsweep::{
-    Bars, Claude, ClaudeOptions, Error, Evolution, EvolveOptions, Metrics, Run, Settings, units,
-};
+use warpsweep::support::defaults::{CLAUDE_CALLS, CLAUDE_EVERY};
+use warpsweep::support::{SearchFolder, SearchJson};
+use warpsweep::{Claude, ClaudeOptions, Error, EvolveOptions, Settings, units};
 
-use crate::convert::{self, Dict, dict, plain};
+use crate::convert::{Dict, dict, plain};
 use crate::engine::Market;
 use crate::failure::Result;
 use crate::page::Page;
 use crate::strategy::Strategy;
 use crate::watch::{Tick, watched};
 use crate::words::Words;
-
-const CLAUDE_EVERY: usize = 3;
-const CLAUDE_CALLS: u64 = 10;
 
 struct Partner {
     claude: Claude,
@@ -49,8 +45,12 @@ pub struct Search {
 
 impl Search {
     /// Runs the generations that are left, and gives Claude's faults, none of which ends it.
-    fn breed(&self, search: &mut warpsweep::Search, save: Option<&Path>) -> Result<Vec<String>> {
-        let save = |search: &warpsweep::Search| save.map_or(Ok(()), |path| search.save(path));
+    fn breed(
+        &self,
+        search: &mut warpsweep::Search,
+        folder: Option<&SearchFolder>,
+    ) -> Result<Vec<String>> {
+        let save = |search: &warpsweep::Search| folder.map_or(Ok(()), |folder| folder.save(search));
         let (mut partner, mut faults) = (self.partner.as_ref(), Vec::new());
         while !search.is_done() {
             if let Some(advice) = partner.and_then(|p| search.consult(&p.claude, p.every, p.calls))
@@ -74,10 +74,10 @@ impl Search {
         let mut options = EvolveOptions::default();
         words.set(&mut options.population, "population", units::count)?;
         words.set(&mut options.generations, "generations", units::count)?;
-        words.set(&mut options.rows, "rows_each", units::count)?;
+        words.set(&mut options.rows_each, "rows_each", units::count)?;
         words.set(&mut options.periods, "periods", units::count)?;
         words.set(&mut options.min_trades, "min_trades", units::whole)?;
-        (options.seed, options.breed) = (words.seed()?, words.flag("breeding", true)?);
+        (options.seed, options.breeding) = (words.seed()?, words.flag("breeding", true)?);
         options.starts = starts.into_iter().map(|start| start.0).collect();
         options.validate()?;
         let partner = words.flag("claude", false)?.then(|| Partner::new(&words)).transpose()?;
@@ -87,8 +87,8 @@ impl Search {
     /// The most backtests that it will run.
     #[getter]
     fn rows(&self) -> u64 {
-        let EvolveOptions { generations, population, rows, periods, .. } = self.options;
-        [generations, population, rows, periods].map(|count| count as u64).iter().product()
+        let EvolveOptions { generations, population, rows_each, periods, .. } = self.options;
+        [generations, population, rows_each, periods].map(|count| count as u64).iter().product()
     }
 
     fn work(&self, bars: usize) -> f64 {
@@ -99,62 +99,32 @@ impl Search {
         &self,
         py: Python<'py>,
         on: Market,
-        checkpoint: Option<PathBuf>,
+        out: Option<PathBuf>,
         resume: bool,
+        inputs: Vec<PathBuf>,
         tick: Tick,
     ) -> Result<Dict<'py>> {
-        let (found, faults) = watched(py, tick, |progress| {
-            let mut options = self.options.clone();
+        let inputs: Vec<_> = inputs.iter().map(PathBuf::as_path).collect();
+        let folder = out.map(|out| SearchFolder::open(&out, resume, &inputs)).transpose()?;
+        let start = Instant::now();
+        let (found, remarks) = watched(py, tick, |progress| {
+            let (mut options, mut remarks) = (self.options.clone(), Vec::new());
             options.progress = progress.clone();
             let mut search = warpsweep::Search::new(&on.market, &self.settings, &options)?;
-            if let Some(checkpoint) = checkpoint.as_ref().filter(|_| resume) {
-                search.resume(checkpoint)?;
+            if let Some(folder) = folder.as_ref().filter(|_| resume) {
+                folder.resume(&mut search)?;
+                remarks.extend(folder.warning(&search).map(String::from));
             }
-            let faults = self.breed(&mut search, checkpoint.as_deref())?;
-            Ok((search.finish()?, faults))
+            remarks.extend(self.breed(&mut search, folder.as_ref())?);
+            Ok((search.finish()?, remarks))
         })?;
-        let result = summary(py, on.market.bars(), &found)?;
-        result.set_item("seed", self.options.seed)?;
-        result.set_item("remarks", faults)?;
+        let json =
+            SearchJson::new(&on.market, &self.options, &found, start.elapsed().as_secs_f64());
+        folder.map_or(Ok(()), |folder| folder.keep(&found.strategy, &json))?;
+        let result = plain(py, &json)?;
         let (strategy, options) = (found.strategy.clone(), self.options.clone());
         let draw = move |report: &warpsweep::Report| report.evolution(&options, &found);
-        result.set_item("page", Page::new(&strategy, &self.settings, vec![on], draw))?;
-        Ok(result)
+        let page = Page::new(&strategy, &self.settings, vec![on], draw);
+        Ok(dict!(py, "result": result, "remarks": remarks, "page": page))
     }
-}
-
-fn summary<'py>(py: Python<'py>, bars: &Bars, found: &Evolution) -> Result<Dict<'py>> {
-    let part = |run: &Run, holding: &Metrics| -> Result<_> {
-        Ok(dict!(py,
-            "bars": run.bars.len(),
-            "first_bar": run.bars.start,
-            "first_time": format_time(bars.time()[run.bars.start]),
-            "last_time": format_time(bars.time()[run.bars.end - 1]),
-            "metrics": plain(py, &run.metrics)?,
-            "buy_and_hold": plain(py, holding)?,
-        ))
-    };
-    let (search, finding) = (part(&found.search, &found.search_buy_and_hold)?, found.finding());
-    search.set_item("strategies", found.strategies)?;
-    search.set_item("trials", found.trials.count())?;
-    search.set_item("dsr", found.deflated.map(|deflated| deflated.dsr))?;
-    search.set_item("deflated", plain(py, &found.deflated)?)?;
-    let holdout = part(&found.holdout, &found.holdout_buy_and_hold)?;
-    holdout.set_item("psr", found.holdout_psr)?;
-    holdout.set_item("conclusion", plain(py, &finding.conclusion)?)?;
-    holdout.set_item("verdict", &finding.headline)?;
-    Ok(dict!(py,
-        "bars_per_year": found.search.bars_per_year,
-        "generations": plain(py, &found.generations)?,
-        "best": dict!(py,
-            "source": found.strategy.source(),
-            "params": convert::params(py, &found.strategy.params(), &found.search.params)?,
-            "fitness": found.fitness,
-            "size": found.size,
-        ),
-        "search": search,
-        "holdout": holdout,
-        "claude": plain(py, &found.spent)?,
-        "finding": plain(py, &finding)?,
-    ))
 }

@@ -13,6 +13,7 @@ mod indicator;
 mod page;
 mod results;
 mod series;
+mod shard;
 mod strategy;
 mod study;
 mod watch;
@@ -31,13 +32,15 @@ mod _native {
     #[pymodule_export]
     use crate::indicator::Indicator;
     #[pymodule_export]
-    use crate::page::{Page, write_whole};
+    use crate::page::Page;
     #[pymodule_export]
     use crate::series::Series;
     #[pymodule_export]
+    use crate::shard::Shard;
+    #[pymodule_export]
     use crate::strategy::Strategy;
     #[pymodule_export]
-    use crate::study::{Shard, Study};
+    use crate::study::Study;
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {

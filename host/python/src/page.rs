@@ -47,12 +47,6 @@ impl Page {
             let all = markets[1..].iter().fold(first, |all, m| all.market(&m.name, &m.market));
             Ok(draw(&all.command(call))?)
         })?;
-        write_whole(py, path, &html)
+        Ok(py.detach(|| write_atomically(path, |file| file.write_all(html.as_bytes())))?)
     }
-}
-
-/// Writes a file whole, or not at all.
-#[pyfunction]
-pub fn write_whole(py: Python, path: PathBuf, text: &str) -> Result<()> {
-    Ok(py.detach(|| write_atomically(path, |file| file.write_all(text.as_bytes())))?)
 }

@@ -50,7 +50,7 @@ fn top<'py>(
         let spread = row.spread.map_or([f64::NAN; 4], |s| [s.mean, s.deviation, s.median, s.worst]);
         let scores = [row.score.unwrap_or(f64::NAN)].into_iter().chain(spread).map(Cell::finite);
         let cells = sweep_cells(&row.params, row.metrics, row.market, names);
-        [Cell::Whole(row.index)].into_iter().chain(cells).chain(scores)
+        [Cell::Whole(row.row)].into_iter().chain(cells).chain(scores)
     });
     convert::table(py, columns, lines)
 }
@@ -67,7 +67,7 @@ fn parts<'py>(py: Python<'py>, sweep: &Sweep, names: &[String]) -> Result<Table<
             let part = if several { Cell::Text(&names[at]) } else { Cell::Whole(at as u64 + 1) };
             let [from, to] = [bars.start, bars.end].map(|bar| Cell::Whole(bar as u64));
             let metrics = Metric::ALL.iter().map(|&metric| Cell::of_metric(metrics, metric));
-            [Cell::Whole(row.index), part, from, to].into_iter().chain(metrics)
+            [Cell::Whole(row.row), part, from, to].into_iter().chain(metrics)
         })
     });
     convert::table(py, columns.collect(), lines)
@@ -75,7 +75,7 @@ fn parts<'py>(py: Python<'py>, sweep: &Sweep, names: &[String]) -> Result<Table<
 
 fn row<'py>(py: Python<'py>, strategy: &Strategy, row: &Row) -> Result<Dict<'py>> {
     Ok(dict!(py,
-        "row": row.index,
+        "row": row.row,
         "params": convert::params(py, &strategy.params(), &row.params)?,
         "score": row.score,
         "metrics": plain(py, &row.metrics)?,
@@ -130,7 +130,7 @@ pub fn walk<'py>(
         "buy_and_hold": plain(py, &walk.buy_and_hold)?,
         "efficiency": walk.efficiency,
         "psr": walk.psr,
-        "finding": plain(py, &walk.finding())?,
+        "verdict": plain(py, &walk.verdict())?,
         "account": account(py, bars, &walk.bars, &walk.equity, &walk.trades)?,
         "remarks": flat.collect::<Vec<_>>(),
     ))
@@ -151,6 +151,6 @@ pub fn permutation<'py>(
         "p_value": test.p_value,
         "best": row(py, strategy, &test.best)?,
         "scores": &test.scores,
-        "finding": plain(py, &test.finding())?,
+        "verdict": plain(py, &test.verdict())?,
     ))
 }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use warpsweep::shards::{self, Shuffles, Sweeper};
+use warpsweep::shards::{Shuffles, Sweeper};
 use warpsweep::support::AtomicFile;
+use warpsweep::support::defaults::SHUFFLES;
 use warpsweep::support::table::{Format, Writer, append_batch, sweep_columns};
 use warpsweep::{Error, Report, Rows, Settings, Sweep, SweepOptions, units};
 
@@ -18,34 +17,10 @@ use crate::engine::Market;
 use crate::failure::{Failure, Result, input, system};
 use crate::page::Page;
 use crate::results;
+use crate::shard::{Shard, decode, encode};
 use crate::strategy::Strategy;
 use crate::watch::{Tick, watched};
 use crate::words::Words;
-
-const SHUFFLES: usize = 200;
-
-fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_extend(value, Vec::new()).map_err(system)
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|why| system(format_args!("a shard is damaged: {why}")))
-}
-
-#[pyclass(from_py_object, module = "warpsweep._native")]
-#[derive(Clone)]
-pub struct Shard(shards::Shard);
-
-#[pymethods]
-impl Shard {
-    fn encode(&self, py: Python) -> Result<Vec<u8>> {
-        py.detach(|| encode(&self.0))
-    }
-
-    fn merge(&mut self, py: Python, encoded: &[u8]) -> Result<()> {
-        py.detach(|| Ok(self.0.merge(decode(encoded)?)?))
-    }
-}
 
 #[pyclass(frozen, module = "warpsweep._native")]
 pub struct Study {
@@ -157,7 +132,7 @@ impl Study {
         words.set(&mut options.min_trades, "min_trades", units::whole)?;
         words.set(&mut options.top, "top", units::whole)?;
         options.folds = words.get("folds", units::count)?;
-        options.check(&strategy)?;
+        options.validate(&strategy)?;
         let rows = strategy.count(&options.rows)?;
         Ok(Self {
             settings: words.settings()?,
@@ -239,8 +214,6 @@ impl Study {
         let found = results::sweep(py, strategy, &self.options, &sweep, &names(&on))?;
         found.set_item("buy_and_hold", plain(py, &holding)?)?;
         found.set_item("verdict", plain(py, &verdict)?)?;
-        found
-            .set_item("finding", plain(py, &verdict.as_ref().map(|verdict| verdict.finding()))?)?;
         let page =
             self.page(on, move |page, options| page.sweep(options, &sweep, verdict.as_ref()));
         found.set_item("page", page)?;
@@ -266,15 +239,15 @@ impl Study {
         let (Self { strategy, settings, .. }, market, walk) = (self, &*on.market, walk.walk()?);
         let result = self.watched(py, tick, |options| {
             let Some(mut trained) = trained.map(Vec::into_iter) else {
-                return Ok(market.walk_forward(strategy, settings, options, &walk)?);
+                return Ok(market.walkforward(strategy, settings, options, &walk)?);
             };
-            Ok(market.walk_forward_by(strategy, settings, options, &walk, |train, options| {
+            Ok(market.walkforward_by(strategy, settings, options, &walk, |train, options| {
                 let sweeper = Sweeper::new(&[market], strategy, train, options)?;
                 finish(&sweeper, trained.next().ok_or(Error::Cancelled)?)
             })?)
         })?;
         let found = results::walk(py, strategy, market.bars(), &result)?;
-        let page = self.page(vec![on], move |page, options| page.walk_forward(options, &result));
+        let page = self.page(vec![on], move |page, options| page.walkforward(options, &result));
         found.set_item("page", page)?;
         Ok(found)
     }

@@ -1,10 +1,12 @@
-"""What the tests share. Only NumPy, pandas and pytest are needed to import it."""
+"""What the tests share."""
 
 import dataclasses
 import sys
 import time
 
 import pandas as pd
+import pytest
+import warpsweep as ws
 
 CROSS = """
 param fast = 10 in [4, 40] step 4
@@ -17,7 +19,7 @@ set stop_loss = stop
 """
 CROSS_ROWS = 129
 # Where and how fast a result was computed may differ, and nothing else.
-INCIDENTAL = {"engine", "device", "seconds", "reporter", "_reporter"}
+INCIDENTAL = {"engine", "engine_name", "seconds", "reporter", "_reporter"}
 
 
 def assert_same(found, expected):
@@ -34,6 +36,13 @@ def assert_same(found, expected):
                 assert_same(getattr(found, field.name), getattr(expected, field.name))
     else:
         assert found == expected
+
+
+def open_gpu():
+    try:
+        return ws.Engine("gpu")
+    except ws.GpuError as why:
+        pytest.skip(f"needs a GPU: {why}")
 
 
 def wait_until(condition):

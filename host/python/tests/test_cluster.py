@@ -170,11 +170,11 @@ def test_a_billion_rows_are_a_bounded_number_of_small_tasks(client, market):
     tracemalloc.start()
     try:
         with pytest.raises(StopIteration):
-            ws.sweep(CROSS, market, range=ranges, to=50, client=client, progress=stop)
+            ws.sweep(CROSS, market, range=ranges, to=50, client=client, shards=10**9, progress=stop)
     finally:
         tracemalloc.stop()
     [(share, count, peak)] = seen
-    assert 0 < share < 0.1 and count <= 4_096 and peak < 200e6
+    assert 0 < share < 0.001 and 4_000 < count <= 4_096 and peak < 200e6
     wait_until(lambda: not tasks(client))
 
 

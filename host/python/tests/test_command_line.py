@@ -61,9 +61,7 @@ def files(tmp_path, frame):
 )
 def test_run(host, files, tmp_path, keywords):
     strategy, bars = files
-    printed = host(
-        "run", strategy, "--data", bars, "--equity", tmp_path / "e.pq", *flags(keywords)
-    )
+    printed = host("run", strategy, "--data", bars, "--equity", tmp_path / "e.pq", *flags(keywords))
     result = ws.run(strategy, bars, **keywords)
     assert printed["trades"]
     assert_keys_equal(result, printed)
@@ -107,7 +105,7 @@ def test_sweep(host, files, keywords):
     table = ws.sweep(strategy, bars, top=15, **keywords)
     assert top_of(table, "folds" if "folds" in keywords else None) == printed["top"]
     assert len(table) > 5
-    assert_keys_equal(table, printed, but=("top", "seconds", "trials", "planned_rows", "note"))
+    assert_keys_equal(table, printed, but=("top", "seconds", "repeats", "planned_rows", "note"))
 
 
 @pytest.mark.parametrize("extension", ["csv", "json", "parquet"])

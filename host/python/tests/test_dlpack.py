@@ -9,19 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import warpsweep as ws
-from common import CROSS, assert_same
+from common import CROSS, assert_same, open_gpu
 
 BARS = 5_000
 AVERAGES = {"range": {"n": (10, 50, 10)}}
 # Clock cycles: about half a second, and far longer than a call of the engine.
 SLOW = 10**9
-
-
-def open_gpu():
-    try:
-        return ws.Engine("gpu")
-    except ws.GpuError as why:
-        pytest.skip(f"needs a GPU: {why}")
 
 
 def numpy_library():

@@ -16,9 +16,9 @@ def test_a_resumed_search_ends_as_an_unbroken_one(market, tmp_path):
     ws.evolve(market, generations=1, out=tmp_path, **SEARCH)
     with pytest.raises(ws.InputError, match="pass resume=True"):
         ws.evolve(market, generations=3, out=tmp_path, **SEARCH)
+    with pytest.raises(ws.InputError, match="is of another search"):
+        ws.evolve(market, generations=3, out=tmp_path, resume=True, seed=1, **SEARCH)
     with pytest.warns(ws.InputWarning, match="has had its holdout"):
-        with pytest.raises(ws.InputError, match="is of another search"):
-            ws.evolve(market, generations=3, out=tmp_path, resume=True, seed=1, **SEARCH)
         found = ws.evolve(market, generations=3, out=tmp_path, resume=True, **SEARCH)
     assert_same(found, ws.evolve(market, generations=3, **SEARCH))
     assert json.loads((tmp_path / "result.json").read_text())["holdout"] == found.holdout

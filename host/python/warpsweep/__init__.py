@@ -12,7 +12,7 @@ from . import _native
 from ._engine import Engine, devices
 from ._errors import CompileError, Error, GpuError, InputError, InputWarning, OutOfMemoryError
 from ._evolve import evolve
-from ._figures import Fold, Metrics, Row, Verdict
+from ._figures import Fold, Metrics, Row, SweepVerdict, Verdict
 from ._indicator import indicator
 from ._market import Market, load
 from ._results import Evolution, Permutation, Run, WalkForward
@@ -40,6 +40,7 @@ __all__ = [
     "Row",
     "Run",
     "Sweep",
+    "SweepVerdict",
     "Verdict",
     "WalkForward",
     "devices",

@@ -129,7 +129,7 @@ class Cluster(Runner):
                 done, task = future.result(), waiting.pop(future)
                 # Once it is here, a lost worker must not make Dask compute it again.
                 future.release()
-                self._engines.add((done.engine, done.device))
+                self._engines.add((done.engine, done.engine_name))
                 task.take(done.value)
                 meter.add(task.backtests)
         finally:
@@ -218,4 +218,4 @@ class Cluster(Runner):
 
     def engines(self) -> dict[str, Any]:
         kinds, names = (sorted(set(own)) for own in zip(*self._engines, strict=True))
-        return {"engine": "+".join(kinds), "device": " + ".join(names)}
+        return {"engine": "+".join(kinds), "engine_name": " + ".join(names)}

@@ -20,12 +20,12 @@ class View:
     curve: "pd.Series[float] | None" = None
     tables: Sequence[pd.DataFrame] = ()
     headline: str = ""
-    points: Sequence[tuple[str, str]] = ()
+    points: Sequence[Sequence[str]] = ()
 
     def text(self) -> str:
-        finding = [self.headline, *(f"  {label}: {text}" for label, text in self.points)]
+        verdict = [self.headline, *(f"  {label}: {text}" for label, text in self.points)]
         parts = [self.title, self.code, *(table.to_string() for table in self.tables)]
-        return "\n\n".join(filter(None, [*parts, "\n".join(filter(None, finding))]))
+        return "\n\n".join(filter(None, [*parts, "\n".join(filter(None, verdict))]))
 
     def html(self, table: str = "") -> str:
         points = (f"<li><b>{escape(label)}:</b> {escape(text)}</li>" for label, text in self.points)

@@ -45,6 +45,8 @@ _FLAG = re.compile(
 _PHRASES = {
     "`Market::with_input`": "inputs=",
     "choose one with `row`": "choose one, as in series[0]",
+    "add --resume": "pass resume=True",
+    "--out ": "out=",
     "correct the file, or": "correct them, or",
 }
 

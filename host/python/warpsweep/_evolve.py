@@ -1,23 +1,19 @@
 """The genetic search over whole strategies."""
 
-import json
 import os
-import time
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
 from . import _native
-from ._errors import InputError, remark, warn
+from ._errors import InputError, remark
+from ._figures import Verdict
 from ._keywords import FilePath, RunOptions, Watcher, call_text, takes, words_of
 from ._market import Bars, read_one, resident
 from ._progress import Meter
-from ._results import Evolution, Reporter, in_words
-from ._strategy import check_output, prepare
-
-_CHECKPOINT, _WINNER, _RESULT = "checkpoint.json", "best.dsl", "result.json"
+from ._results import Evolution, Reporter
+from ._strategy import check_output, is_file, prepare
 
 
 class ClaudeOptions(RunOptions, total=False):
@@ -71,40 +67,14 @@ def evolve(
     search = _native.Search([prepare(start, {})[1] for start in starts], words)
     given = read_one(bars, options)
     [market] = resident([given], options, search.work(given.window(options).stop))
-    folder = None if out is None else _open(out, resume, [bars, *starts])
+    folder = None if out is None else check_output("out", out, [])
+    inputs = [os.fspath(path) for path in [bars, *starts] if is_file(path)]
 
-    checkpoint, start = folder and folder / _CHECKPOINT, time.perf_counter()
     with Meter("evolving", search.rows, progress) as meter:
-        is_begun = checkpoint is not None and checkpoint.exists()
-        found = search.run(market._handle, checkpoint, is_begun, meter.tick)
-    page, finding = found.pop("page"), found.pop("finding")
-    remark(found.pop("remarks"))
-    engine = {"engine": market.engine.kind, "device": market.engine.name}
-    found = {**engine, "seconds": time.perf_counter() - start, **found}
-    if folder:
-        _keep(folder, found)
+        done = search.run(market._handle, folder, resume, inputs, meter.tick)
+    remark(done["remarks"])
+    found = done["result"]
     found["generations"] = pd.DataFrame(found["generations"]).set_index("generation")
-    reporter = Reporter(page, call_text("evolve", keywords))
-    return Evolution(_name="evolved", _reporter=reporter, **in_words(finding), **found)
-
-
-def _open(out: FilePath, resume: bool, inputs: list[object]) -> Path:
-    """Makes the folder. What another search left there is never replaced."""
-    folder = check_output("out", out, [])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as why:
-        raise InputError(f"out: expected a folder that can be written: {why}") from None
-    is_begun = (folder / _CHECKPOINT).exists()
-    for name in (_CHECKPOINT, _WINNER, _RESULT):
-        if check_output("out", folder / name, inputs).exists() and not (resume and is_begun):
-            advice = "pass resume=True to go on with it, or " if is_begun else ""
-            raise InputError(f"{folder / name} is from an earlier search; {advice}choose another")
-    if (folder / _RESULT).exists():
-        warn("this search has had its holdout; each further look weakens that test")
-    return folder
-
-
-def _keep(folder: Path, found: dict[str, Any]) -> None:
-    _native.write_whole(folder / _WINNER, found["best"]["source"])
-    _native.write_whole(folder / _RESULT, json.dumps(found) + "\n")
+    found["verdict"] = Verdict(**found["verdict"])
+    reporter = Reporter(done["page"], call_text("evolve", keywords))
+    return Evolution(_name="evolved", _reporter=reporter, **found)

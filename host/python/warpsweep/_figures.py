@@ -75,8 +75,6 @@ class Searched(Part):
 
 class Holdout(Part):
     psr: float | None
-    conclusion: Conclusion
-    verdict: str
 
 
 class Spent(TypedDict):
@@ -108,10 +106,20 @@ class Fold:
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Shown):
-    """How much of a sweep's best row is luck."""
+    """What a test comes to. Each of the `points` is a label and its text."""
 
     conclusion: Conclusion
-    summary: str
+    headline: str
+    points: list[list[str]]
+
+    def _view(self) -> View:
+        return View(headline=self.headline, points=self.points)
+
+
+@dataclass(frozen=True, repr=False)
+class SweepVerdict(Verdict):
+    """How much of a sweep's best row is luck."""
+
     trials: int
     dsr: float | None
     deflated: Deflated | None
@@ -121,7 +129,3 @@ class Verdict(Shown):
     neighbours: Neighbours | None
     best: Metrics
     buy_and_hold: Metrics
-    _points: list[tuple[str, str]]
-
-    def _view(self) -> View:
-        return View(headline=self.summary, points=self._points)

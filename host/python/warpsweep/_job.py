@@ -74,6 +74,6 @@ class Runner:
         return self.study.scores(self.job.handles[0], (0, self.study.shuffles), meter.tick)
 
     def engines(self) -> dict[str, Any]:
-        """A result's fields `engine` and `device`."""
+        """A result's fields `engine` and `engine_name`."""
         engine = self.job.markets[0].engine
-        return {"engine": engine.kind, "device": engine.name}
+        return {"engine": engine.kind, "engine_name": engine.name}

@@ -148,7 +148,7 @@ def _refuse(words: Words, why: str) -> None:
 
 
 def _is_bars(value: object) -> bool:
-    kinds = Market | str | os.PathLike | pd.DataFrame | Mapping
+    kinds = Market, str, os.PathLike, pd.DataFrame, Mapping
     return isinstance(value, kinds) or _frames.is_polars(value)
 
 
@@ -184,7 +184,7 @@ def read_one(bars: object, options: Mapping[str, object], name: str | None = Non
 def _instruments(bars: object) -> list[tuple[str | None, object]]:
     """Each of several instruments with any name that it is given, or else none."""
     if isinstance(bars, list | tuple):
-        is_named = Market | str | os.PathLike
+        is_named = Market, str, os.PathLike
         names = [None if isinstance(b, is_named) else f"bars[{at}]" for at, b in enumerate(bars)]
         return list(zip(names, bars, strict=True))
     if isinstance(bars, Mapping) and all(map(_is_bars, bars.values())):

@@ -20,7 +20,6 @@ __all__ = [
     "Study",
     "devices",
     "wants_gpu",
-    "write_whole",
 ]
 
 _Words: TypeAlias = dict[str, str]
@@ -35,7 +34,6 @@ VERSION: str
 
 def devices() -> list[Any]: ...
 def wants_gpu(words: _Words, work: float) -> bool: ...
-def write_whole(path: _Path, text: str) -> None: ...
 
 @final
 class Bars:
@@ -149,7 +147,9 @@ class Search:
     @property
     def rows(self) -> int: ...
     def work(self, bars: int) -> float: ...
-    def run(self, on: Market, checkpoint: _Path | None, resume: bool, tick: _Tick) -> _Found: ...
+    def run(
+        self, on: Market, out: _Path | None, resume: bool, inputs: list[str], tick: _Tick
+    ) -> _Found: ...
 
 @final
 class Indicator:

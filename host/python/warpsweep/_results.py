@@ -9,7 +9,7 @@ import pandas as pd
 from . import _frames, _native
 from ._display import Shown, View, figure, params_text, side_by_side
 from ._errors import InputError
-from ._figures import Bootstrap, Conclusion, Fold, Holdout, Metrics, Row, Searched, Spent, Winner
+from ._figures import Bootstrap, Fold, Holdout, Metrics, Row, Searched, Spent, Verdict, Winner
 from ._keywords import FilePath
 
 
@@ -42,11 +42,9 @@ def account(found: dict[str, Any]) -> dict[str, Any]:
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Shown):
     engine: str
-    device: str
+    engine_name: str
     bars_per_year: float
     _name: str
-    _headline: str
-    _points: list[tuple[str, str]]
     _reporter: Reporter
 
     def report(self, path: FilePath) -> None:
@@ -69,6 +67,7 @@ class Run(Result):
     ambiguous_bars: int
     trades: pd.DataFrame
     equity: "pd.Series[float]"
+    _points: list[tuple[str, str]]
 
     def _view(self) -> View:
         return View(
@@ -91,7 +90,7 @@ class WalkForward(Result):
     buy_and_hold: Metrics
     efficiency: float | None
     psr: float | None
-    conclusion: Conclusion
+    verdict: Verdict
     trades: pd.DataFrame
     equity: "pd.Series[float]"
 
@@ -112,8 +111,8 @@ class WalkForward(Result):
             title=f"{self._name}: {len(folds)} folds of {self.rows:,} rows, by {self.by}",
             curve=self.equity,
             tables=[folds, side_by_side(joined)],
-            headline=self._headline,
-            points=self._points,
+            headline=self.verdict.headline,
+            points=self.verdict.points,
         )
 
 
@@ -129,15 +128,18 @@ class Permutation(Result):
     shuffles: int
     as_good: int
     p_value: float
-    conclusion: Conclusion
+    verdict: Verdict
     best: Row
     scores: list[float | None]
 
     def _view(self) -> View:
         return View(
             title=f"{self._name}: {self.shuffles:,} shuffles of {self.rows:,} rows, by {self.by}",
-            headline=self._headline,
-            points=[("best row", params_text(self.best.params) or "the only one"), *self._points],
+            headline=self.verdict.headline,
+            points=[
+                ("best row", params_text(self.best.params) or "the only one"),
+                *self.verdict.points,
+            ],
         )
 
 
@@ -151,6 +153,7 @@ class Evolution(Result):
     best: Winner
     search: Searched
     holdout: Holdout
+    verdict: Verdict
     claude: Spent
 
     def _view(self) -> View:
@@ -160,11 +163,6 @@ class Evolution(Result):
             f"{self.best['fitness']:.2f} and size {self.best['size']}",
             code=self.best["source"].strip(),
             tables=[side_by_side(parts)],
-            headline=self._headline,
-            points=self._points,
+            headline=self.verdict.headline,
+            points=self.verdict.points,
         )
-
-
-def in_words(finding: dict[str, Any]) -> dict[str, Any]:
-    """The fields `_headline` and `_points`."""
-    return {"_headline": finding["headline"], "_points": list(map(tuple, finding["points"]))}

@@ -36,9 +36,8 @@ def run(
         warn(f"the warm-up of {found['warmup']:,} bars leaves no bar to trade on")
     return Run(
         engine=market.engine.kind,
-        device=market.engine.name,
+        engine_name=market.engine.name,
         _name=source.name,
-        _headline="",
         _points=found.pop("points"),
         _reporter=Reporter(found.pop("page"), call_text("run", keywords)),
         **account(found.pop("account")),

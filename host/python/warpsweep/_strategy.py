@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from . import _frames, _native
 from ._errors import Error, InputError, about, warn
-from ._keywords import Ranges, Words, param_pairs, range_pairs, words_of
+from ._keywords import FilePath, Ranges, Words, param_pairs, range_pairs, words_of
 
 # Params' names, and one row's values after another's.
 Listed: TypeAlias = tuple[list[str], NDArray[np.float64]]
@@ -36,7 +36,7 @@ class Source:
         return _native.Strategy(self.name, self.text, self.params, self.ranges, self.words)
 
 
-def is_file(path: object) -> bool:
+def is_file(path: object) -> TypeGuard[FilePath]:
     # Unlike Path's, this test does not raise for text that is too long to be a name.
     return isinstance(path, str | os.PathLike) and os.path.isfile(path)  # noqa: PTH113
 
@@ -114,7 +114,7 @@ def check_output(keyword: str, path: object, inputs: Iterable[object]) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"{keyword}: expected a path, found {type(path).__name__}")
     for other in inputs:
-        if isinstance(other, str | os.PathLike) and is_file(other) and is_file(path):
+        if is_file(other) and is_file(path):
             try:
                 is_same = Path(path).samefile(other)
             except OSError as why:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Unpack
 
 from . import _frames
 from ._errors import InputError, remark
-from ._figures import Fold, Row, Verdict
+from ._figures import Fold, Row, SweepVerdict, Verdict
 from ._job import Job
 from ._keywords import FilePath, Length, StudyOptions, call_text, takes, words_of
 from ._market import Bars, Instruments, paths, read_all, read_one
-from ._results import Permutation, Reporter, WalkForward, account, in_words
+from ._results import Permutation, Reporter, WalkForward, account
 from ._strategy import check_output
 from ._table import Facts, Sweep
 
@@ -59,14 +59,13 @@ def sweep(
     remark(filter(None, [found.pop("no_winner")]))
     table = Sweep(_frames.table(found.pop("top"), index=1))
     parts, best = _frames.table(found.pop("parts"), index=2), found.pop("best")
-    figures, finding = found.pop("verdict"), found.pop("finding")
-    words = finding and {"summary": finding["headline"], "_points": in_words(finding)["_points"]}
+    figures = found.pop("verdict")
     kept = f"the best {len(table):,} of " if len(table) < study.rows else ""
     table._facts = Facts(
         title=f"{job.source.name}: {kept}{study.rows:,} rows, ranked by {found.pop('ranking')}",
         seconds=seconds,
         best=best and Row(**best),
-        verdict=figures and Verdict(**figures, **words),
+        verdict=figures and SweepVerdict(**figures),
         folds=None if folds is None else parts,
         instruments=parts if len(instruments) > 1 else None,
         reporter=Reporter(found.pop("page"), call_text("sweep", keywords)),
@@ -102,15 +101,13 @@ def walkforward(
     with job.meter("walking", count) as meter:
         found = runner.walk(walk, meter)
     remark(found.pop("remarks"))
-    finding = found.pop("finding")
     return WalkForward(
         rows=job.study.rows,
         by=job.study.by,
         folds=[Fold(**fold) for fold in found.pop("folds")],
-        conclusion=finding["conclusion"],
+        verdict=Verdict(**found.pop("verdict")),
         _name=job.source.name,
         _reporter=Reporter(found.pop("page"), call_text("walkforward", {**options, **split})),
-        **in_words(finding),
         **account(found.pop("account")),
         **runner.engines(),
         **found,
@@ -137,15 +134,13 @@ def permute(
         real = runner.sweep(None, meter)
         study.check_test(market, real)
         found = study.permutation(market, real, runner.scores(meter))
-    finding = found.pop("finding")
     return Permutation(
         seconds=time.perf_counter() - start,
         seed=study.seed,
         best=Row(**found.pop("best")),
-        conclusion=finding["conclusion"],
+        verdict=Verdict(**found.pop("verdict")),
         _name=job.source.name,
         _reporter=Reporter(found.pop("page"), call_text("permute", keywords)),
-        **in_words(finding),
         **runner.engines(),
         **found,
     )

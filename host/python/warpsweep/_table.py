@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ._display import View
-from ._figures import Metrics, Row, Verdict
+from ._figures import Metrics, Row, SweepVerdict
 from ._keywords import FilePath
 from ._results import Reporter
 
@@ -15,7 +15,7 @@ from ._results import Reporter
 class Facts:
     title: str
     engine: str
-    device: str
+    engine_name: str
     bars: int
     bars_per_year: float
     rows: int
@@ -24,7 +24,7 @@ class Facts:
     by: str
     buy_and_hold: Metrics
     best: Row | None
-    verdict: Verdict | None
+    verdict: SweepVerdict | None
     folds: pd.DataFrame | None
     instruments: pd.DataFrame | None
     reporter: Reporter
@@ -44,7 +44,7 @@ class Sweep(pd.DataFrame):
         return pd.DataFrame
 
     @property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> SweepVerdict | None:
         """Whether the best row is luck. It is None if that was not asked, or no row was ranked."""
         return self._facts.verdict
 
@@ -99,9 +99,9 @@ class Sweep(pd.DataFrame):
         return self._facts.engine
 
     @property
-    def device(self) -> str:
+    def engine_name(self) -> str:
         """What that ran on."""
-        return self._facts.device
+        return self._facts.engine_name
 
     @property
     def seconds(self) -> float:
@@ -116,7 +116,7 @@ class Sweep(pd.DataFrame):
         verdict = self.verdict
         title = self._facts.title
         return (
-            View(title, headline=verdict.summary, points=verdict._points)
+            View(title, headline=verdict.headline, points=verdict.points)
             if verdict
             else View(title)
         )

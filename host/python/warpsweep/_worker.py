@@ -83,7 +83,7 @@ class Order:
 class Done:
     value: Any
     engine: str
-    device: str
+    engine_name: str
 
 
 class Abandoned(Error):

@@ -87,7 +87,7 @@ impl DraftArgs {
             Some(path) if path.is_file() => {
                 Err(input!("--out {} exists already; choose another name", path.display()))
             }
-            path => path.map_or(Ok(()), file::check_writable),
+            path => path.map_or(Ok(()), |path| Ok(file::check_writable(path)?)),
         }
     }
 

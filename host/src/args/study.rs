@@ -80,7 +80,7 @@ impl StudyArgs {
         let mut options = SweepOptions::default();
         (options.rows, options.by) = (rows, self.by.clone());
         (options.filter, options.min_trades) = (self.filter.clone(), self.min_trades);
-        options.check(&strategy)?;
+        options.validate(&strategy)?;
 
         let markets = self.engine.markets(&self.data, timings, |bars| {
             let window = self.settings.window(bars)?;

@@ -10,11 +10,11 @@ use crate::args::{DataArgs, ResourceArgs, units};
 use crate::failure::{Failure, Result};
 use crate::machine::Machine;
 use crate::output::text;
-use crate::timings::{Timings, Trials};
+use crate::timings::{Repeats, Timings};
 use crate::{console, watch};
 
-/// Without `--repeat`, trials stop at this count, or once they have taken this long together.
-const MAX_TRIALS: u32 = 9;
+/// Without `--repeat`, repeats stop at this count, or once they have taken this long together.
+const MAX_REPEATS: u32 = 9;
 const ENOUGH_SECONDS: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -46,7 +46,7 @@ pub struct Args {
     /// Cut each workload to its first rows, for a quick look
     #[arg(long, value_name = "N", value_parser = units::count::<u64>)]
     max_rows: Option<u64>,
-    /// Trials of each [default: up to 9, and fewer of a slow one]
+    /// Repeats of each [default: up to 9, and fewer of a slow one]
     #[arg(long, value_name = "N", value_parser = units::count::<u32>)]
     repeat: Option<u32>,
     #[command(flatten)]
@@ -56,7 +56,7 @@ pub struct Args {
     engine: Engines,
     #[command(flatten)]
     resources: ResourceArgs,
-    /// Print JSON, with every trial
+    /// Print JSON, with each repeat's time
     #[arg(long, help_heading = "Output")]
     json: bool,
 }
@@ -95,9 +95,9 @@ struct Measured {
 #[derive(Serialize)]
 struct Timed {
     engine: String,
-    device: String,
+    engine_name: String,
     seconds: f64,
-    trials: Trials,
+    repeats: Repeats,
 }
 
 impl Args {
@@ -190,7 +190,7 @@ impl Args {
         for market in markets {
             let engine = market.engine();
             let label = format!("{} on the {}", workload.name, engine.kind());
-            let trial = || {
+            let once = || {
                 let time = watch::with_bar(&label, progress, job.rows as f64, || {
                     job.time(market, progress)
                 });
@@ -198,23 +198,23 @@ impl Args {
             };
 
             // The first pass warms the engine up. One that is slow and timed is worth keeping.
-            let mut trials = Vec::new();
+            let mut repeats = Vec::new();
             if markets.len() > 1 {
                 let hash = watch::with_bar(&label, progress, job.rows as f64, || {
                     job.fingerprint(market, progress)
                 });
                 fingerprints.push(hash?);
             } else {
-                trials.extend(Some(trial()?).filter(|&seconds| seconds >= ENOUGH_SECONDS));
+                repeats.extend(Some(once()?).filter(|&seconds| seconds >= ENOUGH_SECONDS));
             }
-            while trials.len() < self.repeat.unwrap_or(MAX_TRIALS) as usize
-                && (self.repeat.is_some() || trials.iter().sum::<f64>() < ENOUGH_SECONDS)
+            while repeats.len() < self.repeat.unwrap_or(MAX_REPEATS) as usize
+                && (self.repeat.is_some() || repeats.iter().sum::<f64>() < ENOUGH_SECONDS)
             {
-                trials.push(trial()?);
+                repeats.push(once()?);
             }
-            let trials = Trials(trials);
-            let (engine, device) = (engine.kind().to_string(), engine.name());
-            engines.push(Timed { engine, device, seconds: trials.median(), trials });
+            let repeats = Repeats(repeats);
+            let (engine, engine_name) = (engine.kind().to_string(), engine.name());
+            engines.push(Timed { engine, engine_name, seconds: repeats.median(), repeats });
         }
         Ok(Measured {
             name: workload.name,

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use clap::builder::Resettable;
 use serde::Serialize;
-use warpsweep::{Conclusion, Permutation};
+use warpsweep::support::{EngineKeys, defaults};
+use warpsweep::{Permutation, Verdict};
 
 use super::sweep::TopRow;
 use crate::args::{Study, StudyArgs, units};
@@ -19,7 +20,7 @@ use crate::{console, watch};
 }))]
 pub struct Args {
     /// How many shuffled histories to sweep
-    #[arg(long, value_name = "M", default_value = "200", help_heading = "Shuffles")]
+    #[arg(long, value_name = "M", default_value_t = defaults::SHUFFLES, help_heading = "Shuffles")]
     #[arg(value_parser = units::count::<usize>)]
     shuffles: usize,
     #[command(flatten)]
@@ -28,8 +29,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Json<'a> {
-    engine: String,
-    device: String,
+    #[serde(flatten)]
+    engine: EngineKeys,
     bars: usize,
     bars_per_year: f64,
     rows: u64,
@@ -39,7 +40,7 @@ struct Json<'a> {
     shuffles: usize,
     as_good: usize,
     p_value: f64,
-    conclusion: Conclusion,
+    verdict: Verdict,
     best: TopRow<'a>,
     scores: &'a [Option<f64>],
 }
@@ -61,8 +62,7 @@ impl Args {
         let written = self.study.report.write(timings, page);
         let printed = if self.study.json {
             console::print_json(&Json {
-                engine: market.engine().kind().to_string(),
-                device: market.engine().name(),
+                engine: market.engine().into(),
                 bars: test.bars.len(),
                 bars_per_year: test.bars_per_year,
                 rows: test.rows,
@@ -72,7 +72,7 @@ impl Args {
                 shuffles: test.scores.len(),
                 as_good: test.as_good,
                 p_value: test.p_value,
-                conclusion: test.finding().conclusion,
+                verdict: test.verdict(),
                 best: TopRow::new(&study, &[], &test.best),
                 scores: &test.scores,
             })
@@ -90,9 +90,9 @@ impl Args {
 
 fn summary(study: &Study, test: &Permutation, seconds: f64) -> String {
     let (strategy, market) = (&study.strategy, &study.markets[0]);
-    let mut finding = test.finding();
+    let mut verdict = test.verdict();
     let row = text::params(&strategy.params(), &test.best.params);
-    finding.points.splice(0..0, (!row.is_empty()).then_some(("best row", row)));
+    verdict.points.splice(0..0, (!row.is_empty()).then_some(("best row", row)));
     format!(
         "{}: {} of {} in {}, ranked by {}\n{}\n{}\n\n{}",
         strategy.name(),
@@ -102,6 +102,6 @@ fn summary(study: &Study, test: &Permutation, seconds: f64) -> String {
         study.options.ranking(1),
         text::window(market.bars(), &test.bars, test.bars_per_year),
         text::engine(market.engine()),
-        text::finding(&finding),
+        text::verdict(&verdict),
     )
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use warpsweep::support::EngineKeys;
 use warpsweep::{Bars, Market, Metric, Metrics, Report, Robustness, Rows, Run, Strategy, Trade};
 
 use crate::args::{DataArgs, EngineArgs, ReportArg, SetArgs, SettingsArgs, StrategyArg, units};
@@ -51,7 +52,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Json<'a> {
-    engine: String,
+    #[serde(flatten)]
+    engine: EngineKeys,
     bars: usize,
     bars_per_year: f64,
     warmup: usize,
@@ -99,7 +101,7 @@ impl Args {
             return written.and(console::print(text));
         }
         written.and(console::print_json(&Json {
-            engine: market.engine().kind().to_string(),
+            engine: market.engine().into(),
             bars: run.bars.len(),
             bars_per_year: run.bars_per_year,
             warmup: run.warmup,
@@ -198,12 +200,12 @@ fn trade_table(trades: &[Trade], bars: &Bars) -> String {
             trade.reason.name().into(),
             text::significant(trade.entry_price, 6),
             text::significant(trade.exit_price, 6),
-            percent(excursion.best),
-            percent(excursion.worst),
+            percent(excursion.mfe),
+            percent(excursion.mae),
             text::fixed(trade.pnl, 2),
         ]
     };
-    let header = ["side", "entered", "left", "reason", "entry", "exit", "best", "worst", "pnl"];
+    let header = ["side", "entered", "left", "reason", "entry", "exit", "mfe", "mae", "pnl"];
     if trades.len() <= TRADES_SHOWN {
         return text::table(header, 4, trades.iter().map(row));
     }

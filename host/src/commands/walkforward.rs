@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use warpsweep::{Conclusion, Fold, Length, Metric, Metrics, Split, WalkForward, WalkOptions};
+use warpsweep::support::EngineKeys;
+use warpsweep::{Fold, Length, Metric, Metrics, Split, Verdict, WalkForward, WalkOptions};
 
 use super::run::{Files, metric_table};
 use crate::args::{Study, StudyArgs, units};
@@ -43,7 +44,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Json<'a> {
-    engine: String,
+    #[serde(flatten)]
+    engine: EngineKeys,
     bars: usize,
     bars_per_year: f64,
     rows: u64,
@@ -53,7 +55,7 @@ struct Json<'a> {
     buy_and_hold: Metrics,
     efficiency: Option<f64>,
     psr: Option<f64>,
-    conclusion: Conclusion,
+    verdict: Verdict,
 }
 
 #[derive(Serialize)]
@@ -85,7 +87,7 @@ impl Args {
         let Study { strategy, settings, options, count, markets, .. } = &study;
         let market = &markets[0];
         let result = watch::with_bar("walking", &options.progress, *count as f64 * folds, || {
-            timings.time("walk forward", || market.walk_forward(strategy, settings, options, &walk))
+            timings.time("walk forward", || market.walkforward(strategy, settings, options, &walk))
         })?;
 
         for (fold, number) in result.folds.iter().zip(1..) {
@@ -95,7 +97,7 @@ impl Args {
         }
         let WalkForward { trades, equity, bars, .. } = &result;
         timings.time("write", || files.write(market, trades, equity, bars.start))?;
-        let page = |command: &str| study.report(command).walk_forward(options, &result);
+        let page = |command: &str| study.report(command).walkforward(options, &result);
         let written = self.study.report.write(timings, page);
         written.and(if self.study.json {
             console::print_json(&json(&study, &result))
@@ -118,7 +120,7 @@ fn json<'a>(study: &'a Study, result: &WalkForward) -> Json<'a> {
         }
     });
     Json {
-        engine: study.markets[0].engine().kind().to_string(),
+        engine: study.markets[0].engine().into(),
         bars: result.bars.len(),
         bars_per_year: result.bars_per_year,
         rows: study.count,
@@ -128,7 +130,7 @@ fn json<'a>(study: &'a Study, result: &WalkForward) -> Json<'a> {
         buy_and_hold: result.buy_and_hold,
         efficiency: result.efficiency,
         psr: result.psr,
-        conclusion: result.finding().conclusion,
+        verdict: result.verdict(),
     }
 }
 
@@ -165,7 +167,7 @@ fn summary(study: &Study, result: &WalkForward) -> String {
         ),
         text::table(header, 4, result.folds.iter().zip(1..).map(line)),
         metric_table("out of sample", &result.out_of_sample, &result.buy_and_hold),
-        text::finding(&result.finding()),
+        text::verdict(&result.verdict()),
     ]
     .join("\n\n")
 }

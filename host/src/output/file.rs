@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use warpsweep::support::AtomicFile;
+pub use warpsweep::support::outputs::{check_writable, refuse_overwrite};
 
 use super::table::{Cell, Column, Format, Writer};
 use crate::failure::{Failure, Result, input};
@@ -45,45 +46,11 @@ impl Destination {
     }
 }
 
-/// Refuses a path that cannot be written.
-pub fn check_writable(path: &Path) -> Result {
-    // Opening and closing a pipe would tell its reader that the output had ended.
-    if !path.exists() || path.is_file() || path.is_dir() {
-        AtomicFile::create(path)?;
-    }
-    Ok(())
-}
-
 /// Writes a small file whole, or not at all.
 pub fn write_whole(path: &Path, content: &[u8]) -> Result {
     let mut file = AtomicFile::create(path)?;
     file.write_all(content).map_err(|cause| Failure::writing(path, &cause))?;
     Ok(file.commit()?)
-}
-
-/// Refuses a path that is one of `taken`.
-pub fn refuse_overwrite(flag: &str, path: &Path, taken: &[&Path]) -> Result {
-    if let Some(other) = taken.iter().find(|other| same_file(path, other)) {
-        return Err(input!(
-            "{flag} {} would overwrite {}, which this command also uses; choose another name",
-            path.display(),
-            other.display()
-        ));
-    }
-    Ok(())
-}
-
-/// Whether two paths name one file, by any link, or would once it exists.
-fn same_file(a: &Path, b: &Path) -> bool {
-    let planned = |path: &Path| {
-        let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    if a.exists() {
-        a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
-    } else {
-        planned(a).is_some_and(|a| Some(a) == planned(b))
-    }
 }
 
 /// A result file that takes its name only on [`commit`](Self::commit).

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use comfy_table::{CellAlignment, Table, presets};
-use warpsweep::{Bars, Engine, Finding, Metric, Metrics, Objective};
+use warpsweep::{Bars, Engine, Metric, Metrics, Objective, Verdict};
 
 /// Sentences are wrapped to so many columns.
 const LINE: usize = 100;
@@ -128,8 +128,8 @@ pub fn score(by: &Objective, score: Option<f64>) -> String {
     }
 }
 
-pub fn finding(finding: &Finding) -> String {
-    format!("Verdict: {}\n{}", finding.headline, points(&finding.points))
+pub fn verdict(verdict: &Verdict) -> String {
+    format!("Verdict: {}\n{}", verdict.headline, points(&verdict.points))
 }
 
 /// Labels, each with its text wrapped beside it.

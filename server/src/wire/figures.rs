@@ -73,7 +73,7 @@ impl Span {
 #[derive(Clone, Serialize, ToSchema)]
 pub struct Measured {
     pub engine: String,
-    pub device: String,
+    pub engine_name: String,
     /// The work alone, without the queue, reading bars or the verdict.
     pub seconds: f64,
     pub bars: usize,
@@ -104,7 +104,7 @@ pub struct TopRow {
 impl TopRow {
     pub fn new(strategy: &Strategy, row: &Row) -> Self {
         let params = Params::new(strategy, &row.params);
-        Self { row: row.index, params, score: row.score, metrics: Metrics(row.metrics) }
+        Self { row: row.row, params, score: row.score, metrics: Metrics(row.metrics) }
     }
 }
 
@@ -126,21 +126,21 @@ pub fn facts(points: Vec<(&str, String)>) -> Vec<Fact> {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Finding {
+pub struct Verdict {
     pub conclusion: Conclusion,
     headline: String,
     points: Vec<Fact>,
 }
 
-impl From<warpsweep::Finding> for Finding {
-    fn from(finding: warpsweep::Finding) -> Self {
-        let conclusion = match finding.conclusion {
+impl From<warpsweep::Verdict> for Verdict {
+    fn from(verdict: warpsweep::Verdict) -> Self {
+        let conclusion = match verdict.conclusion {
             warpsweep::Conclusion::NoEdge => Conclusion::NoEdge,
             warpsweep::Conclusion::Luck => Conclusion::Luck,
             warpsweep::Conclusion::LikelyReal => Conclusion::LikelyReal,
             _ => Conclusion::Unproven,
         };
-        Self { conclusion, headline: finding.headline, points: facts(finding.points) }
+        Self { conclusion, headline: verdict.headline, points: facts(verdict.points) }
     }
 }
 

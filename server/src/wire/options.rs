@@ -142,7 +142,7 @@ impl Rows {
         (options.rows, options.min_trades) = (random.unwrap_or_default(), self.min_trades);
         options.by = parsed("by", &self.by)?.unwrap_or_default();
         options.filter = parsed("where", &self.filter)?;
-        options.check(&strategy)?;
+        options.validate(&strategy)?;
         Ok((strategy, options))
     }
 }

@@ -28,7 +28,7 @@ pub enum Kind {
 pub struct Backtest<'a> {
     pub source: &'a str,
     pub name: Option<&'a str>,
-    pub set: &'a BTreeMap<String, f32>,
+    pub params: &'a BTreeMap<String, f32>,
     pub data: &'a DataRef,
     pub settings: &'a Settings,
 }
@@ -65,7 +65,7 @@ macro_rules! request {
                 name: Option<String>,
                 /// Fixes params.
                 #[serde(default)]
-                set: BTreeMap<String, f32>,
+                params: BTreeMap<String, f32>,
                 #[serde(default)]
                 data: DataRef,
                 #[serde(default)]
@@ -76,8 +76,8 @@ macro_rules! request {
 
         impl $name {
             pub fn backtest(&self) -> Backtest<'_> {
-                let Self { source, name, set, data, settings, .. } = self;
-                Backtest { source, name: name.as_deref(), set, data, settings }
+                let Self { source, name, params, data, settings, .. } = self;
+                Backtest { source, name: name.as_deref(), params, data, settings }
             }
         }
     };
@@ -106,7 +106,7 @@ request! {
 request! {
     /// One backtest.
     RunRequest = "run" backtest {
-        /// False skips it.
+        /// False skips the result's `robustness`.
         pub verdict: Option<bool>,
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Bins, Conclusion, Fact, Finding, Measured, Metrics, Params, Ranked, Span, Spent, TopRow,
+    Bins, Conclusion, Fact, Measured, Metrics, Params, Ranked, Span, Spent, TopRow, Verdict,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -56,9 +56,8 @@ impl Outcome {
             Self::Permute(test) => {
                 (&test.ranked.measured, Some(test.best.metrics), Some(&test.verdict))
             }
-            Self::Evolve(search) => {
-                let winner = search.winner.as_ref()?;
-                (&search.measured, Some(winner.holdout.metrics), Some(&winner.verdict))
+            Self::Evolve(EvolveResult { measured, holdout, verdict, .. }) => {
+                (measured, Some(holdout.as_ref()?.metrics), verdict.as_ref())
             }
             _ => return None,
         };
@@ -121,7 +120,7 @@ pub struct RunResult {
     #[schema(value_type = Vec<Vec<Option<f64>>>)]
     pub months: Vec<(i16, i8, f64)>,
     /// How far to trust it. It comes last.
-    pub verdict: Option<Vec<Fact>>,
+    pub robustness: Option<Vec<Fact>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -135,7 +134,7 @@ pub struct SweepResult {
     pub top: Vec<TopRow>,
     pub heat: Option<Heat>,
     /// It comes last.
-    pub verdict: Option<Finding>,
+    pub verdict: Option<Verdict>,
 }
 
 /// Each cell shows the best row that has its values of the mapped params. That row is `fixed`,
@@ -160,7 +159,7 @@ pub struct WalkResult {
     pub buy_and_hold: Metrics,
     pub efficiency: Option<f64>,
     pub psr: Option<f64>,
-    pub verdict: Finding,
+    pub verdict: Verdict,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -184,7 +183,7 @@ pub struct PermuteResult {
     pub best: TopRow,
     /// Of the best score on each shuffled history.
     pub histogram: Option<Bins>,
-    pub verdict: Finding,
+    pub verdict: Verdict,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -193,9 +192,12 @@ pub struct EvolveResult {
     pub measured: Measured,
     pub generations: Vec<Generation>,
     /// Up to 50 survivors, the fittest first.
-    pub population: Vec<Survivor>,
-    /// Once the search has ended.
-    pub winner: Option<Winner>,
+    pub survivors: Vec<Survivor>,
+    /// This and the next three come once the search has ended.
+    pub best: Option<Winner>,
+    pub search: Option<Tested>,
+    pub holdout: Option<Tested>,
+    pub verdict: Option<Verdict>,
     pub claude: Spent,
 }
 
@@ -238,10 +240,9 @@ pub struct Survivor {
 #[derive(Serialize, ToSchema)]
 pub struct Winner {
     pub source: String,
+    pub params: Params,
     pub fitness: f64,
-    pub search: Tested,
-    pub holdout: Tested,
-    pub verdict: Finding,
+    pub size: usize,
 }
 
 #[derive(Serialize, ToSchema)]

@@ -2,23 +2,24 @@
 
 use std::time::Instant;
 
+use warpsweep::support::defaults::{CLAUDE_CALLS, CLAUDE_EVERY};
 use warpsweep::{Claude, Error, EvolveOptions, Run, Search, Strategy};
 
 use super::Work;
 use crate::account::Account;
 use crate::fault::{Result, fault};
 use crate::jobs::Details;
-use crate::wire::{EvolveRequest, EvolveResult, Metrics, Outcome, Span, Survivor, Tested, Winner};
+use crate::wire::{
+    EvolveRequest, EvolveResult, Metrics, Outcome, Params, Span, Survivor, Tested, Winner,
+};
 
 const SHOWN_SURVIVORS: usize = 50;
-const CLAUDE_EVERY: usize = 3;
-const CLAUDE_CALLS: u64 = 10;
 
 fn options(request: &EvolveRequest) -> Result<EvolveOptions> {
     let mut options = EvolveOptions::default();
     options.population = request.population.unwrap_or(options.population);
     options.generations = request.generations.unwrap_or(options.generations);
-    options.rows = request.rows_each.unwrap_or(options.rows);
+    options.rows_each = request.rows_each.unwrap_or(options.rows_each);
     options.periods = request.periods.unwrap_or(options.periods);
     options.min_trades = request.min_trades.unwrap_or(options.min_trades);
     options.seed = request.seed.unwrap_or(options.seed);
@@ -44,7 +45,7 @@ impl Work<'_> {
         let so_far = |search: &Search| EvolveResult {
             measured: ground.measured(&market, &window, start.elapsed()),
             generations: search.generations().iter().map(Into::into).collect(),
-            population: (search.survivors().take(SHOWN_SURVIVORS))
+            survivors: (search.survivors().take(SHOWN_SURVIVORS))
                 .map(|(source, family, size, fitness)| Survivor {
                     source: source.into(),
                     family: family.into(),
@@ -52,7 +53,10 @@ impl Work<'_> {
                     fitness,
                 })
                 .collect(),
-            winner: None,
+            best: None,
+            search: None,
+            holdout: None,
+            verdict: None,
             claude: claude.as_ref().map(|claude| claude.spent().into()).unwrap_or_default(),
         };
 
@@ -62,7 +66,7 @@ impl Work<'_> {
             adviser = adviser.filter(|claude| self.consult(&mut search, claude, request));
             let (done, all) = (search.generations().len(), options.generations);
             let left = ((all - done) * options.periods) as f64
-                * (options.population * options.rows) as f64;
+                * (options.population * options.rows_each) as f64;
             job.stage(
                 format!("generation {} of {all}", done + 1),
                 Some(job.progress.rows() + left),
@@ -81,12 +85,17 @@ impl Work<'_> {
             metrics: Metrics(run.metrics),
             buy_and_hold: Metrics(holding),
         };
-        let winner = Winner {
-            source: found.strategy.source().into(),
-            fitness: found.fitness,
-            search: tested(&found.search, found.search_buy_and_hold),
-            holdout: tested(&found.holdout, found.holdout_buy_and_hold),
-            verdict: found.finding().into(),
+        let result = EvolveResult {
+            best: Some(Winner {
+                source: found.strategy.source().into(),
+                params: Params::new(&found.strategy, &found.search.params),
+                fitness: found.fitness,
+                size: found.size,
+            }),
+            search: Some(tested(&found.search, found.search_buy_and_hold)),
+            holdout: Some(tested(&found.holdout, found.holdout_buy_and_hold)),
+            verdict: Some(found.verdict().into()),
+            ..result
         };
         let Run { bars, equity, trades, .. } = found.holdout;
         let holding = ground.dataset.holding(&ground.settings, &bars)?;
@@ -94,7 +103,7 @@ impl Work<'_> {
             &ground.dataset,
             Details::Account(Account::new(bars, (equity, trades), holding, Vec::new())),
         );
-        Ok(Outcome::Evolve(EvolveResult { winner: Some(winner), ..result }))
+        Ok(Outcome::Evolve(result))
     }
 
     /// Whether Claude is worth asking again. No fault of its ends the search.

@@ -35,7 +35,7 @@ pub fn perform(state: &State, job: &Job) -> Result<(Box<RawValue>, Option<i64>)>
         Request::Fetch(request) => (work.fetch(request)?, None),
         Request::Run(request) => (work.run(request)?, about(request.backtest())),
         Request::Sweep(request) => (work.sweep(request)?, about(request.backtest())),
-        Request::Walkforward(request) => (work.walk_forward(request)?, about(request.backtest())),
+        Request::Walkforward(request) => (work.walkforward(request)?, about(request.backtest())),
         Request::Permute(request) => (work.permute(request)?, about(request.backtest())),
         Request::Evolve(request) => (work.evolve(request)?, Some(("evolved", &request.data))),
         Request::Idea(request) => (work.idea(request)?, None),
@@ -135,7 +135,7 @@ impl Work<'_> {
 
 fn compile(backtest: Backtest) -> Result<Strategy> {
     let strategy = Strategy::named(&clip(backtest.name.unwrap_or("strategy")), backtest.source)?;
-    Ok(backtest.set.iter().fold(strategy, |strategy, (name, &value)| strategy.set(name, value)))
+    Ok(backtest.params.iter().fold(strategy, |strategy, (name, &value)| strategy.set(name, value)))
 }
 
 impl Ground {
@@ -143,7 +143,7 @@ impl Ground {
         let bars = &self.dataset.bars;
         Measured {
             engine: market.engine().kind().to_string(),
-            device: market.engine().name(),
+            engine_name: market.engine().name(),
             seconds: took.as_secs_f64(),
             bars: window.len(),
             bars_per_year: self.settings.bars_per_year.unwrap_or_else(|| bars.bars_per_year()),

@@ -48,7 +48,7 @@ impl Work<'_> {
             buy_and_hold: Metrics(holding.metrics),
             pnl: Bins::of(run.trades.iter().map(|trade| trade.pnl)),
             months: charts::months(&dataset.bars.time()[run.bars.clone()], &run.equity),
-            verdict: None,
+            robustness: None,
         });
 
         let examined = request.verdict.unwrap_or(true).then(|| run.clone());
@@ -60,7 +60,7 @@ impl Work<'_> {
             job.stage("examining the run", None);
             let points = market.robustness(&strategy, settings, &run, 0)?.points();
             if let Outcome::Run(result) = &mut outcome {
-                result.verdict = Some(facts(points));
+                result.robustness = Some(facts(points));
             }
         }
         Ok(outcome)

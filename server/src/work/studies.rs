@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use warpsweep::support::defaults::SHUFFLES;
 use warpsweep::{Split, WalkOptions};
 
 use super::{Study, Work};
@@ -12,8 +13,6 @@ use crate::wire::{
     Bins, Fold, Metrics, Outcome, Params, PermuteRequest, PermuteResult, Span, TopRow, WalkRequest,
     WalkResult, parsed,
 };
-
-const SHUFFLES: usize = 200;
 
 fn walk_options(request: &WalkRequest) -> Result<WalkOptions> {
     let mut options = WalkOptions::default();
@@ -29,14 +28,14 @@ fn walk_options(request: &WalkRequest) -> Result<WalkOptions> {
 }
 
 impl Work<'_> {
-    pub(super) fn walk_forward(&self, request: &WalkRequest) -> Result<Outcome> {
+    pub(super) fn walkforward(&self, request: &WalkRequest) -> Result<Outcome> {
         let (walk, study) =
             (walk_options(request)?, self.study(request.backtest(), &request.rows)?);
         let Study { ground, market, strategy, options, rows } = &study;
         let (bars, start) = (market.bars(), Instant::now());
         let folds = walk.windows(bars, ground.window()?)?.len();
         self.job.stage("walking forward", Some(*rows as f64 * folds as f64));
-        let walked = market.walk_forward(strategy, &ground.settings, options, &walk)?;
+        let walked = market.walkforward(strategy, &ground.settings, options, &walk)?;
 
         let fold = |warpsweep::Fold { train, test, choice, .. }: &warpsweep::Fold| {
             let chosen = choice.as_ref().ok();
@@ -56,7 +55,7 @@ impl Work<'_> {
             buy_and_hold: Metrics(walked.buy_and_hold),
             efficiency: walked.efficiency,
             psr: walked.psr,
-            verdict: walked.finding().into(),
+            verdict: walked.verdict().into(),
         };
         let holding = ground.dataset.holding(&ground.settings, &walked.bars)?;
         let account =
@@ -79,7 +78,7 @@ impl Work<'_> {
             p_value: test.p_value,
             best: TopRow::new(strategy, &test.best),
             histogram: Bins::of(test.scores.iter().copied().flatten()),
-            verdict: test.finding().into(),
+            verdict: test.verdict().into(),
         }))
     }
 }

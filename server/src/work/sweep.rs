@@ -61,7 +61,7 @@ impl Work<'_> {
                 &mut outcome,
             ) {
                 (Ok(verdict), Outcome::Sweep(result)) => {
-                    result.verdict = Some(verdict.finding().into())
+                    result.verdict = Some(warpsweep::Verdict::from(&verdict).into())
                 }
                 (Ok(_) | Err(Error::Cancelled), _) => {}
                 (Err(why), _) => job.warn(format_args!("there is no verdict: {why}")),

@@ -63,7 +63,7 @@ fn a_slider_leaves_few_results_behind() {
     let sandbox = Sandbox::new();
     let served = Served::start(&sandbox, "");
     let slide = |fast| {
-        let request = cross("run", json!({"set": {"fast": fast}, "verdict": false}));
+        let request = cross("run", json!({"params": {"fast": fast}, "verdict": false}));
         served.follow(served.call("POST", "/jobs?live=s&wait=1000", request).ok(), |_| false)
     };
     let jobs: Vec<_> = (4..9).map(slide).collect();
@@ -79,10 +79,10 @@ fn a_stopped_search_still_tests_its_best() {
     let request = json!({"kind": "evolve", "data": {"bars": 2000}, "population": 12, "generations": 100_000, "rows_each": 4, "min_trades": 3});
     let job =
         served.follow(served.call("POST", "/jobs", request).ok(), |job| !job["result"].is_null());
-    assert!(job["result"]["winner"].is_null() && !list(&job["result"]["population"]).is_empty());
+    assert!(job["result"]["best"].is_null() && !list(&job["result"]["survivors"]).is_empty());
     let job = cancel(&served, &job);
     assert_eq!(job["state"], "cancelled");
-    assert_eq!(job["result"]["winner"]["holdout"]["span"]["from"], 1600);
+    assert_eq!(job["result"]["holdout"]["span"]["from"], 1600);
     assert_eq!(served.get(&format!("/history/{}", job["history"])).ok()["result"], job["result"]);
 }
 
@@ -93,7 +93,7 @@ fn what_is_wrong_with_a_request_is_named() {
     for (request, expected) in [
         (json!("run"), "an object with a `kind`"),
         (json!({"kind": "walk"}), "`kind`: unknown variant `walk`"),
-        (cross("run", json!({"set": {"fast": 1e300}})), "`set.fast`: number out of range"),
+        (cross("run", json!({"params": {"fast": 1e300}})), "`params.fast`: number out of range"),
         (json!({"kind": "run"}), "missing field `source`"),
         (cross("run", json!({"settings": {"fees": 1}})), "`settings.fees`: unknown field"),
         (cross("sweep", json!({"rows": {"random": -1}})), "`rows.random`: invalid value"),
@@ -102,7 +102,7 @@ fn what_is_wrong_with_a_request_is_named() {
     }
     for (request, expected) in [
         (cross("run", json!({"source": "buy when clse"})), "did you mean `close`?"),
-        (cross("run", json!({"set": {"fats": 1}})), "did you mean `fast`?"),
+        (cross("run", json!({"params": {"fats": 1}})), "did you mean `fast`?"),
         (cross("run", json!({"settings": {"fee": 2}})), "expected the fee"),
         (cross("run", json!({"settings": {"from": "soon"}})), "`from`: "),
         (cross("run", json!({"data": {"name": "absent.csv"}})), "no bars called `absent.csv`"),

@@ -24,12 +24,12 @@ fn a_run_and_its_trades_are_those_of_the_command_line() {
         .json("run cross.dsl --bars 3000 --set fast=7 --fee 0.0002 --from 100 --trades t.csv");
     let job = served.done(cross(
         "run",
-        json!({"set": {"fast": 7}, "settings": {"fee": 0.0002, "from": "100"}}),
+        json!({"params": {"fast": 7}, "settings": {"fee": 0.0002, "from": "100"}}),
     ));
     for key in ["bars", "bars_per_year", "warmup", "params", "metrics", "buy_and_hold"] {
         assert_eq!(job["result"][key], expected[key], "{key}");
     }
-    assert!(!list(&job["result"]["verdict"]).is_empty());
+    assert!(!list(&job["result"]["robustness"]).is_empty());
     assert_eq!(served.get(&format!("{}/export", path_of(&job))).text, sandbox.read("t.csv"));
 
     let page = |query: &str| {
@@ -70,7 +70,7 @@ fn every_cell_is_the_best_of_its_rows(flags: &str) {
         (&job["result"]["top"], &job["result"]["rows"]),
         (&expected["top"], &expected["rows"])
     );
-    assert_eq!(job["result"]["verdict"]["headline"], expected["verdict"]["summary"]);
+    assert_eq!(job["result"]["verdict"]["headline"], expected["verdict"]["headline"]);
     assert_eq!(served.get(&format!("{}/export", path_of(&job))).text, sandbox.read("rows.csv"));
 
     sandbox.ok("sweep cross.dsl --bars 3000 --out rows.json --engine cpu");
@@ -87,7 +87,7 @@ fn every_cell_is_the_best_of_its_rows(flags: &str) {
             .filter_map(|row| row["metrics"]["sharpe"].as_f64());
         assert_eq!(score.as_f64(), scores.reduce(f64::max), "{row}");
         if !score.is_null() {
-            let run = served.done(cross("run", json!({"set": row, "verdict": false})));
+            let run = served.done(cross("run", json!({"params": row, "verdict": false})));
             assert_eq!(run["result"]["metrics"]["sharpe"], *score, "{row}");
         }
     }
@@ -144,9 +144,9 @@ fn the_studies_are_those_of_the_command_line() {
     );
     let search = json!({"kind": "evolve", "data": {"bars": 3000}, "population": 12, "generations": 2, "rows_each": 4, "min_trades": 5, "seed": 3});
     let result = &served.done(search)["result"];
-    assert_eq!(result["winner"]["source"], expected["best"]["source"]);
-    assert_eq!(result["winner"]["holdout"]["metrics"], expected["holdout"]["metrics"]);
-    assert_eq!(result["population"][0]["source"], expected["best"]["source"]);
+    assert_eq!(result["best"]["source"], expected["best"]["source"]);
+    assert_eq!(result["holdout"]["metrics"], expected["holdout"]["metrics"]);
+    assert_eq!(result["survivors"][0]["source"], expected["best"]["source"]);
 }
 
 #[test]

@@ -3,14 +3,14 @@
 //! The seeds are the first ones, and each bound is about three standard errors from its ideal.
 //! `--nocapture` prints the figures that `docs/validation.md` quotes.
 
-use warpsweep::{Conclusion, Market, Metric, SweepOptions, Trials, Verdict, WalkOptions};
+use warpsweep::{Conclusion, Market, Metric, SweepOptions, SweepVerdict, Trials, WalkOptions};
 
 use super::{PLANTED_LAG, echo, free_of_costs, market, moves};
 
 const WALKS: u64 = 100;
 const PLANTED: u64 = 10;
 
-fn verdict(market: &Market) -> Verdict {
+fn verdict(market: &Market) -> SweepVerdict {
     let (strategy, settings, options) = (echo(), free_of_costs(), SweepOptions::default());
     let sweep = market.sweep(&strategy, &settings, &options).unwrap();
     market.verdict(&strategy, &settings, &options, &sweep, 0).unwrap()
@@ -55,15 +55,14 @@ fn a_planted_edge_is_found_by_every_test() {
     for seed in 0..PLANTED {
         let (market, options) = (market(&moves(2_000, 0.25, seed)), SweepOptions::default());
         let (verdict, p) = (verdict(&market), p_value(&market, 39, seed));
-        let walk =
-            market.walk_forward(&echo(), &free_of_costs(), &options, &WalkOptions::default());
+        let walk = market.walkforward(&echo(), &free_of_costs(), &options, &WalkOptions::default());
         let walk = walk.unwrap();
         println!(
             "DSR {:?}, PBO {:?}, p {p}, efficiency {:?}",
             verdict.dsr, verdict.pbo, walk.efficiency
         );
         assert!(verdict.dsr.unwrap() > 0.95 && verdict.pbo.unwrap() < 0.05 && p == 1.0 / 40.0);
-        assert_eq!([verdict.conclusion, walk.finding().conclusion], [Conclusion::LikelyReal; 2]);
+        assert_eq!([verdict.conclusion, walk.verdict().conclusion], [Conclusion::LikelyReal; 2]);
         let chosen = walk.folds.iter().map(|fold| fold.choice.as_ref().unwrap().params[0]);
         assert!(chosen.eq([PLANTED_LAG as f32; 5]));
     }

@@ -2,7 +2,7 @@
 
 mod calibration;
 mod selection;
-mod walk_forward;
+mod walkforward;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
@@ -83,7 +83,7 @@ fn everything(engine: &Engine, bars: usize, seed: u64) -> String {
     assert!(verdict.pbo.is_some() && verdict.pbo_rows < 300);
 
     options.rows = warpsweep::Rows::random(20, 1);
-    let walk = market.walk_forward(&strategy, &settings, &options, &WalkOptions::default());
+    let walk = market.walkforward(&strategy, &settings, &options, &WalkOptions::default());
     let shuffled = market.permute(&strategy, &settings, &options, 7, seed).unwrap();
     let run = market.run(&strategy, &settings).unwrap();
     let robustness = market.robustness(&strategy, &settings, &run, seed).unwrap();

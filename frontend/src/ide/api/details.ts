@@ -1,7 +1,7 @@
 /** A job's charts and trades, and the history. */
 
 import type { Request } from "./requests";
-import type { Finding, Metrics, Results } from "./results";
+import type { Metrics, Results, Verdict } from "./results";
 
 /** A value a series at each time. */
 export interface Lines {
@@ -69,7 +69,7 @@ export interface Entry {
   fingerprint: string;
   /** The run's, the best row's, or those out of sample. */
   metrics: Metrics | null;
-  conclusion: Finding["conclusion"] | null;
+  conclusion: Verdict["conclusion"] | null;
 }
 
 export interface Kept extends Entry {

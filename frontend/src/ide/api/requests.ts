@@ -40,7 +40,7 @@ export interface Backtest {
   /** For errors and the history. */
   name?: string;
   /** Fixes params. */
-  set?: Params;
+  params?: Params;
   data?: DataRef;
   settings?: Settings;
 }

@@ -75,7 +75,7 @@ export interface Span {
 /** What every result on bars says. */
 export interface Measured {
   engine: "cpu" | "gpu" | "reference";
-  device: string;
+  engine_name: string;
   /** The work alone, without the queue, reading bars or the verdict. */
   seconds: number;
   bars: number;
@@ -88,7 +88,7 @@ export interface Measured {
 /** A label and its text. */
 export type Fact = [string, string];
 
-export interface Finding {
+export interface Verdict {
   conclusion: "no_edge" | "luck" | "unproven" | "likely_real";
   headline: string;
   points: Fact[];
@@ -111,7 +111,7 @@ export interface RunResult extends Measured {
   /** A year, a month from 1, and its return. */
   months: [number, number, number][];
   /** How far to trust it. It comes last, and not with `verdict: false`. */
-  verdict: Fact[] | null;
+  robustness: Fact[] | null;
 }
 
 export interface TopRow {
@@ -148,7 +148,7 @@ export interface SweepResult extends Ranked {
   top: TopRow[];
   heat: Heat | null;
   /** It comes last, and not with `verdict: false`, nor if no row was ranked. */
-  verdict: Finding | null;
+  verdict: Verdict | null;
 }
 
 export interface WalkResult extends Ranked {
@@ -166,7 +166,7 @@ export interface WalkResult extends Ranked {
   buy_and_hold: Metrics;
   efficiency: number | null;
   psr: number | null;
-  verdict: Finding;
+  verdict: Verdict;
 }
 
 export interface PermuteResult extends Ranked {
@@ -177,7 +177,7 @@ export interface PermuteResult extends Ranked {
   best: TopRow;
   /** Of the best score on each shuffled history. */
   histogram: Bins | null;
-  verdict: Finding;
+  verdict: Verdict;
 }
 
 export interface Spent {
@@ -197,16 +197,13 @@ export interface EvolveResult extends Measured {
     mean_size: number;
     families: number;
   }[];
-  /** The survivors, fittest first. Each source has its best row for defaults. */
-  population: { source: string; fitness: number; size: number; family: string }[];
-  /** Once it has ended. */
-  winner: {
-    source: string;
-    fitness: number;
-    search: Tested;
-    holdout: Tested;
-    verdict: Finding;
-  } | null;
+  /** Fittest first. Each source has its best row for defaults. */
+  survivors: { source: string; fitness: number; size: number; family: string }[];
+  /** This and the next three come once it has ended. */
+  best: { source: string; params: Params; fitness: number; size: number } | null;
+  search: Tested | null;
+  holdout: Tested | null;
+  verdict: Verdict | null;
   claude: Spent;
 }
 

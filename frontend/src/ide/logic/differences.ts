@@ -10,7 +10,7 @@ function flat(value: unknown, path: string[] = []): [string, string][] {
 
 /** A search has no source of its own but its winner's. */
 export function sourceOf({ request, result }: Pick<Kept, "request" | "result">): string {
-  if (result.kind === "evolve") return result.winner?.source ?? result.population[0]?.source ?? "";
+  if (result.kind === "evolve") return result.best?.source ?? result.survivors[0]?.source ?? "";
   return "source" in request ? request.source : "";
 }
 
@@ -20,13 +20,13 @@ function factsOf({ request, result, fingerprint }: Kept): Map<string, string> {
     name,
     starts,
     verdict,
-    set,
+    params,
     data,
     settings,
     rows,
     ...rest
   }: Record<string, unknown> = { ...request };
-  const param = result.kind === "run" ? result.params : set;
+  const param = result.kind === "run" ? result.params : params;
   return new Map([
     ...flat({ param, data, fingerprint: fingerprint.slice(0, 12) }),
     ...[settings, rows, rest].flatMap((part) => flat(part)),

@@ -1,7 +1,7 @@
 /** Small things in words. */
 
 import { format } from "../../format";
-import type { DataRef, Finding, Kind, Span } from "../api/types";
+import type { DataRef, Kind, Span, Verdict } from "../api/types";
 
 export const count = (how: number, one: string, many = `${one}s`) =>
   `${format(how, "count")} ${how === 1 ? one : many}`;
@@ -43,7 +43,7 @@ export const KINDS: Record<Kind, string> = {
   refine: "Refinement",
 };
 
-export const CONCLUSIONS: Record<Finding["conclusion"], string> = {
+export const CONCLUSIONS: Record<Verdict["conclusion"], string> = {
   no_edge: "No edge",
   luck: "Luck",
   unproven: "Unproven",

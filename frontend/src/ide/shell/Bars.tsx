@@ -100,7 +100,7 @@ function Timing() {
   if (!result || !("seconds" in result)) return null;
   const rows = "rows" in result ? `${count(result.rows, "row")} on ` : "";
   return (
-    <span class="timing" title={result.device}>
+    <span class="timing" title={result.engine_name}>
       {rows}
       {count(result.bars, "bar")} in <b>{duration(result.seconds)}</b> on the{" "}
       {result.engine === "reference" ? "reference engine" : result.engine.toUpperCase()}

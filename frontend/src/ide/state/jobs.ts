@@ -44,8 +44,8 @@ const market = () => ({ data: data.value, settings: settings.value });
 function backtest(swept: Param[] = []) {
   if (!compiles.value) return null;
   const held = params.value.filter((param) => !swept.includes(param));
-  const set = Object.fromEntries(held.map((param) => [param.name, valueIn(values.value, param)]));
-  return { source: source.value, name: draftName.value, set, ...market() };
+  const fixed = Object.fromEntries(held.map((param) => [param.name, valueIn(values.value, param)]));
+  return { source: source.value, name: draftName.value, params: fixed, ...market() };
 }
 
 const reading = slot("data", () => ({ data: data.value }));
@@ -153,6 +153,12 @@ export const jobs = signal<Job[]>([]);
 export function keepFollowing(): void {
   for (const one of Object.values(slots)) one.resume(jobs.peek());
   effect(() => slots.data.follow());
+  // The server reads a file again when it changes on disk, and a backtest is the first to show it.
+  effect(() => {
+    const [run, known] = [slots.run.shown.value, dataInfo.peek()];
+    if (!run || run.kept || !known || slots.run.stale.peek()) return;
+    if (run.result.fingerprint !== known.fingerprint) untracked(() => slots.data.retry());
+  });
   effect(() => {
     if (view.value === "run" || view.value === "sweep")
       slots.run.follow(dragging.value || view.value === "sweep");

@@ -24,7 +24,7 @@ function ranking(rows?: Rows) {
 }
 
 function fillForms({ request }: Kept, ranged: string[]): void {
-  const held = "set" in request ? Object.keys(request.set ?? {}) : [];
+  const held = "params" in request ? Object.keys(request.params ?? {}) : [];
   if (request.kind === "sweep") {
     const [x, y = null] = request.map ?? ranged;
     const all = ranged.some((name) => name !== x && name !== y && !held.includes(name));
@@ -61,7 +61,7 @@ export async function reopen(id: number): Promise<void> {
       before.value = { id: draft.peek().id, data: data.peek(), settings: settings.peek() };
     }
     if (source) {
-      const values = overrides(params, ("set" in request && request.set) || {});
+      const values = overrides(params, ("params" in request && request.params) || {});
       openDraft(kept.name, source, { values });
       accept(source, checked);
     }
@@ -77,6 +77,8 @@ export async function reopen(id: number): Promise<void> {
     if (kind !== "sweep" && kind !== "permute") viewports[kind].reset(kept.chart);
     view.value = kind;
   });
+  // The file may have changed on disk since it was last read.
+  slots.data.retry();
 }
 
 export function goBack(): void {

@@ -56,7 +56,7 @@ export class Viewport<K extends AccountKind> {
   }
 
   private async prepare({ id, result, history }: Job<K>): Promise<() => void> {
-    if (result?.kind === "evolve" && !result.winner) return () => this.reset(null);
+    if (result?.kind === "evolve" && !result.best) return () => this.reset(null);
     // Only its verdict is new.
     if (id === this.jobId) return () => {};
     let span = this.link.zoomed;

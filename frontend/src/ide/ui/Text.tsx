@@ -2,7 +2,7 @@
 
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import type { Finding } from "../api/types";
+import type { Verdict } from "../api/types";
 import { CONCLUSIONS, capital } from "../logic/words";
 
 /** Text whose `code` spans are set as code. Nothing else in it has a meaning. */
@@ -70,18 +70,18 @@ export function Waiting({ children }: { children: ComponentChildren }) {
   );
 }
 
-export function Conclusion({ of }: { of: Finding["conclusion"] }) {
+export function Conclusion({ of }: { of: Verdict["conclusion"] }) {
   return <span class={`badge ${of}`}>{CONCLUSIONS[of]}</span>;
 }
 
-export function Verdict({ finding }: { finding: Finding }) {
+export function VerdictCard({ verdict }: { verdict: Verdict }) {
   return (
     <section class="card verdict" aria-label="Verdict">
       <header>
-        <Conclusion of={finding.conclusion} />
-        <h2>{finding.headline}</h2>
+        <Conclusion of={verdict.conclusion} />
+        <h2>{verdict.headline}</h2>
       </header>
-      <Facts facts={finding.points} />
+      <Facts facts={verdict.points} />
     </section>
   );
 }

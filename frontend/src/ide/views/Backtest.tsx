@@ -12,11 +12,11 @@ import { Account } from "./Account";
 import { Outcome } from "./Outcome";
 import { Trades } from "./Trades";
 
-function Trust({ verdict }: Pick<RunResult, "verdict">) {
+function Trust({ robustness }: Pick<RunResult, "robustness">) {
   return (
     <Card title="How far to trust it">
-      {verdict && <Facts facts={verdict} />}
-      {!verdict &&
+      {robustness && <Facts facts={robustness} />}
+      {!robustness &&
         (slots.run.work.value ? (
           <Waiting>Resampling the returns…</Waiting>
         ) : (
@@ -69,7 +69,7 @@ export function Backtest() {
           <Card title="Returns by month">
             <Drawn class="scrolls" data={result.months} draw={monthTable} />
           </Card>
-          <Trust verdict={result.verdict} />
+          <Trust robustness={result.robustness} />
         </>
       )}
     </Outcome>

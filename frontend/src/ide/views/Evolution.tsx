@@ -16,7 +16,7 @@ import { Drawn } from "../ui/Drawn";
 import { bind, CheckField, NumberField } from "../ui/Fields";
 import { MetricTable } from "../ui/Figures";
 import { Help } from "../ui/Help";
-import { Card, Empty, Verdict } from "../ui/Text";
+import { Card, Empty, VerdictCard } from "../ui/Text";
 import { Account } from "./Account";
 import { Outcome } from "./Outcome";
 import { Form } from "./Search";
@@ -135,11 +135,9 @@ function Fitness({
   );
 }
 
-function Holdout({
-  winner: { search, holdout, source, fitness },
-}: {
-  winner: NonNullable<EvolveResult["winner"]>;
-}) {
+function Holdout({ best, search, holdout }: EvolveResult) {
+  if (!best || !search || !holdout) return null;
+  const { source, fitness } = best;
   const load = (
     <Button icon={FileInput} onClick={() => openDraft("evolved", source, { base: null })}>
       Load the winner
@@ -169,13 +167,13 @@ const rulesOf = (source: string) =>
     .filter((line) => /^\w+ when /.test(line))
     .join("; ");
 
-function Population({ population }: Pick<EvolveResult, "population">) {
+function Population({ survivors }: Pick<EvolveResult, "survivors">) {
   return (
     <Card title="Population" note="The survivors, fittest first. Click one to load it">
-      {population.length === 0 && (
+      {survivors.length === 0 && (
         <p class="hint">No strategy has traded enough to have a fitness.</p>
       )}
-      {population.length > 0 && (
+      {survivors.length > 0 && (
         <div class="scrolls trades">
           <table class="table picks">
             <thead>
@@ -200,7 +198,7 @@ function Population({ population }: Pick<EvolveResult, "population">) {
               </tr>
             </thead>
             <tbody>
-              {population.map(({ source, fitness, size, family }, at) => (
+              {survivors.map(({ source, fitness, size, family }, at) => (
                 <tr
                   aria-current={source === openSource.value}
                   onClick={() => openDraft(`evolved-${at + 1}`, source)}
@@ -247,10 +245,10 @@ export function Evolution() {
       <Outcome slot={slots.evolve} empty={empty}>
         {({ result, request }) => (
           <>
-            {result.winner && <Verdict finding={result.winner.verdict} />}
+            {result.verdict && <VerdictCard verdict={result.verdict} />}
             <Fitness result={result} planned={request.generations ?? GENERATIONS} />
-            {result.winner && <Holdout winner={result.winner} />}
-            <Population population={result.population} />
+            <Holdout {...result} />
+            <Population survivors={result.survivors} />
             <Account title="On the holdout" viewport={viewports.evolve} />
           </>
         )}

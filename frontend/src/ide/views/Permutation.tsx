@@ -15,7 +15,7 @@ import { Button } from "../ui/Buttons";
 import { Drawn } from "../ui/Drawn";
 import { bind, NumberField } from "../ui/Fields";
 import { MetricTable } from "../ui/Figures";
-import { Card, Empty, Verdict } from "../ui/Text";
+import { Card, Empty, VerdictCard } from "../ui/Text";
 import { Outcome } from "./Outcome";
 import { SearchForm } from "./Search";
 
@@ -66,7 +66,7 @@ export function Permutation() {
       <Outcome slot={slots.permute} empty={empty}>
         {({ result }) => (
           <>
-            <Verdict finding={result.verdict} />
+            <VerdictCard verdict={result.verdict} />
             <div class="pair mapped">
               <Shuffled result={result} />
               <Card title="Best row on the real bars">

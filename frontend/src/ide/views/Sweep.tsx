@@ -18,7 +18,7 @@ import { Button } from "../ui/Buttons";
 import { Drawn } from "../ui/Drawn";
 import { bind, NumberField, SelectField } from "../ui/Fields";
 import { MetricCells, MetricHeads, MetricTable } from "../ui/Figures";
-import { Card, Conclusion, Empty, Ticked, Verdict, Waiting } from "../ui/Text";
+import { Card, Conclusion, Empty, Ticked, VerdictCard, Waiting } from "../ui/Text";
 import { Export } from "./Export";
 import { looksStale, Outcome } from "./Outcome";
 import { Filters, Form, filtersOf, RankBy } from "./Search";
@@ -221,7 +221,7 @@ function Top({ result: { top, by, buy_and_hold } }: { result: SweepResult }) {
 }
 
 function Luck({ verdict, top }: SweepResult) {
-  if (verdict) return <Verdict finding={verdict} />;
+  if (verdict) return <VerdictCard verdict={verdict} />;
   return top.length > 0 && slots.sweep.work.value ? (
     <Card title="Is the winner luck?">
       <Waiting>Weighing it against the other rows…</Waiting>

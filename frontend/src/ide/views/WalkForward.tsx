@@ -12,7 +12,7 @@ import { walkForm } from "../state/options";
 import { Drawn } from "../ui/Drawn";
 import { bind, CheckField, NumberField, TextField } from "../ui/Fields";
 import { Figure, Headline, MetricLabel } from "../ui/Figures";
-import { Card, Empty, Verdict } from "../ui/Text";
+import { Card, Empty, VerdictCard } from "../ui/Text";
 import { Account } from "./Account";
 import { Outcome } from "./Outcome";
 import { SearchForm } from "./Search";
@@ -150,7 +150,7 @@ export function WalkForward() {
       <Outcome slot={slots.walkforward} empty={empty}>
         {({ result }) => (
           <>
-            <Verdict finding={result.verdict} />
+            <VerdictCard verdict={result.verdict} />
             <Headline own={result.out_of_sample} holding={result.buy_and_hold} />
             <Folds folds={result.folds} />
             <Account title="Out of sample" viewport={viewports.walkforward} />

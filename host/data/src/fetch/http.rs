@@ -1,13 +1,10 @@
 //! Downloads that are tried again, carried on from where they broke, and checked.
 
 use std::io::{ErrorKind, Read};
-use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use ureq::http::{Response, Uri};
-use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
 use super::{Event, FetchOptions, Watcher};
@@ -62,18 +59,7 @@ impl<'a> Client<'a> {
                 quote(&options.base_url)
             ));
         };
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-        let is_local = host == "localhost" || address.is_ok_and(|address| address.is_loopback());
-        #[expect(
-            deprecated,
-            reason = "public files need no post-quantum secrecy, and ring builds fast"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .user_agent(concat!("warpsweep/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
+        let config = crate::http::config(host)
             .max_idle_connections_per_host(options.jobs)
             .timeout_resolve(Some(CONNECT_TIME))
             .timeout_connect(Some(CONNECT_TIME))

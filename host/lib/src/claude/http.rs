@@ -1,7 +1,5 @@
 //! One call of the Messages API, tried again where that can help. Only this file knows the key.
 
-use std::net::IpAddr;
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -9,7 +7,6 @@ use jiff::Timestamp;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, HeaderValue, Uri};
-use ureq::tls::TlsConfig;
 
 use super::{ClaudeError, ClaudeOptions, Errand};
 use crate::Progress;
@@ -67,18 +64,10 @@ impl Client {
                  name or query",
             ));
         };
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-        let is_local = host == "localhost" || address.is_ok_and(|address| address.is_loopback());
-        if scheme == "http" && !is_local {
+        if scheme == "http" && !data::http::is_loopback(host) {
             return Err(refuse("Claude's base URL would send the key unencrypted; use https://"));
         }
-        #[expect(deprecated, reason = "the downloader's provider, and ring builds fast")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .user_agent(concat!("warpsweep/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
+        let config = data::http::config(host)
             // The key and the strategy go to the address given, and to no other.
             .max_redirects(0)
             .max_idle_connections(0)

@@ -3,6 +3,7 @@
 mod auto;
 mod devices;
 pub(crate) mod split;
+pub(crate) mod threads;
 mod usage;
 
 use std::fmt;
@@ -63,6 +64,7 @@ pub struct EngineOptions {
 
 impl EngineOptions {
     /// Whether opening would try a GPU.
+    #[doc(hidden)]
     pub fn wants_gpu(&self) -> bool {
         self.kind.map_or_else(|| auto::why_not_gpu(self).is_none(), |kind| kind == EngineKind::Gpu)
     }

@@ -2,11 +2,11 @@
 
 use std::iter::{from_fn, once};
 use std::sync::Mutex;
-use std::thread;
 
 use dsl::plan::Rows;
 use vm::record::{Terms, Totals};
 
+use super::threads;
 use crate::staged::{EngineError, Resident, Staged, Watch};
 
 /// The pieces for each engine, so that a quicker one can take more of them.
@@ -28,18 +28,12 @@ pub(crate) fn totals(
     let mut pieces = totals.chunks_mut(size).enumerate();
     let firsts: Vec<_> = pieces.by_ref().take(parts.len()).collect();
     let pieces = &Mutex::new(pieces);
-    thread::scope(|scope| {
-        let workers = parts.iter().zip(firsts).map(|(&(staged, resident), first)| {
-            scope.spawn(move || {
-                for (piece, totals) in once(first).chain(from_fn(|| pieces.lock().ok()?.next())) {
-                    let rows = rows.part(piece * size, totals.len());
-                    totals.copy_from_slice(&staged.totals(resident, &[rows], terms, watch)?);
-                }
-                Ok(())
-            })
-        });
-        let mut ends = workers.collect::<Vec<_>>().into_iter().map(|worker| worker.join());
-        ends.try_for_each(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    threads::each(parts.iter().zip(firsts), |(&(staged, resident), first)| {
+        for (piece, totals) in once(first).chain(from_fn(|| pieces.lock().ok()?.next())) {
+            let rows = rows.part(piece * size, totals.len());
+            totals.copy_from_slice(&staged.totals(resident, &[rows], terms, watch)?);
+        }
+        Ok(())
     })
     .map(|()| totals)
 }

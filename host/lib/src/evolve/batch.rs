@@ -1,12 +1,12 @@
 //! Runs a whole generation as one batch for each period.
 
 use std::sync::Mutex;
-use std::thread;
 
 use dsl::plan::Rows;
 use vm::record::Totals;
 
 use super::candidate::Candidate;
+use crate::engine::threads;
 use crate::settings::Resolved;
 use crate::staged::{EngineError, Resident, Staged};
 use crate::{Market, Progress, Result};
@@ -27,12 +27,9 @@ pub(super) fn totals(
         let all = |period| brood.iter().map(|c| one(c, period)).collect::<Result<Vec<_>>>();
         return periods.iter().map(|period| Ok(all(period)?.concat())).collect();
     }
-    let batch = brood.iter().map(|candidate| {
-        let (program, values) = (candidate.strategy.program(), &candidate.values[..]);
-        let (count, warmup) = (candidate.rows, periods[0].warmup);
-        Rows { graph: program.graph(), rules: program.rules(), values, count, warmup }
-    });
-    let batch: Vec<_> = batch.collect();
+    let warmup = periods[0].warmup;
+    let batch: Vec<_> =
+        brood.iter().map(|c| Rows::of(c.strategy.program(), &c.values, c.rows, warmup)).collect();
     let run = |callers: Vec<(&Staged, &Resident)>| {
         let mut totals = vec![Vec::new(); periods.len()];
         // The last first, since it needs the series of all the bars before it.
@@ -44,13 +41,7 @@ pub(super) fn totals(
             }
             Ok(())
         };
-        thread::scope(|scope| {
-            let threads: Vec<_> =
-                callers.iter().map(|&part| scope.spawn(move || work(part))).collect();
-            let mut ends = threads.into_iter().map(|thread| thread.join());
-            ends.try_for_each(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
-        .map(|()| totals)
+        threads::each(callers, work).map(|()| totals)
     };
     // Planning takes one thread a call, and a GPU would wait for it.
     let turns = (0..periods.len())

@@ -92,7 +92,7 @@ impl Brood<'_> {
         // A moved range can leave no row that passes a `require`.
         let child = Candidate::new("child", &genome, key, self.options).ok()?;
         let is_clean = child.strategy.program().warnings().is_empty();
-        (is_clean && child.rows >= self.options.rows.min(LEAST_ROWS)).then_some(child)
+        (is_clean && child.rows >= self.options.rows_each.min(LEAST_ROWS)).then_some(child)
     }
 
     fn parent(&self, dice: &mut Dice) -> &Genome {

@@ -23,7 +23,7 @@ pub(super) struct Candidate {
 impl Candidate {
     pub fn new(name: &str, genome: &Genome, key: u64, options: &EvolveOptions) -> Result<Self> {
         let strategy = Strategy::named(name, &genome.source())?;
-        let (space, wanted) = (strategy.space()?, options.rows);
+        let (space, wanted) = (strategy.space()?, options.rows_each);
         let (mut dice, width) = (Dice::new(options.seed, Purpose::Rows, key), space.ranges().len());
         let rows: Vec<Vec<f32>> = if space.grid_size() <= (LISTED * wanted) as f64 {
             let grid = space.grid()?;

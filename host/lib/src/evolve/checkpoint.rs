@@ -12,7 +12,7 @@ use super::{EvolveOptions, Search, State};
 use crate::error::{Result, input};
 use crate::{EngineKind, Settings};
 
-/// It rises when the layout changes, or when the same state would breed other children.
+/// It rises when the layout changes. Every earlier version must still resume: see `tests/stored`.
 const VERSION: u32 = 1;
 
 /// All that the generations depend on, by the name that a refusal gives it.
@@ -45,12 +45,12 @@ pub(super) fn terms(ground: &Ground, options: &EvolveOptions, starts: &[u64]) ->
         ("the warm-up", warmup.map_or("each row's own".into(), |bar| bar.to_string())),
         ("the bars a year", bars_per_year.unwrap_or_default().to_string()),
         ("the population", options.population.to_string()),
-        ("the rows for each strategy", options.rows.to_string()),
+        ("the rows for each strategy", options.rows_each.to_string()),
         ("the periods", options.periods.to_string()),
         ("the least trades", options.min_trades.to_string()),
         ("the seed", options.seed.to_string()),
         ("the strategies to start from", format!("[{}]", starts.join(", "))),
-        ("breeding", if options.breed { "on" } else { "off" }.into()),
+        ("breeding", if options.breeding { "on" } else { "off" }.into()),
         ("the engine", if is_reference { "reference" } else { "cpu or gpu" }.into()),
     ];
     terms.into_iter().map(|(name, value)| (name.into(), value)).collect()

@@ -53,10 +53,7 @@ impl Ground {
                 end - start
             ));
         }
-        let edge = |period: usize| start + (end - start) * period / count;
-        let each =
-            |period| self.within(&(edge(period)..edge(period + 1))).resolve(self.market.bars());
-        (0..count).map(each).collect()
+        Ok(self.within(&self.bars).resolve(self.market.bars())?.periods(count))
     }
 
     /// Refuses a strategy that reads what these bars lack.

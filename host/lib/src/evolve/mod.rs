@@ -198,7 +198,7 @@ impl<'a> Search<'a> {
             given.push(Strategy::compile(source)?);
         }
         let given = given.iter().map(|strategy| admit(&self.ground, strategy, options));
-        let parents = state.survivors.par_iter().filter(|_| options.breed);
+        let parents = state.survivors.par_iter().filter(|_| options.breeding);
         let parents = parents.map(|member| Genome::read(&Strategy::compile(&member.source)?, None));
         let parents = parents.collect::<Result<Vec<_>>>()?;
         let has_volume = self.ground.market.bars().volume().is_some();

@@ -18,7 +18,7 @@ pub struct EvolveOptions {
     /// 20 by default.
     pub generations: usize,
     /// The rows of params that each strategy is tried with: 64 by default.
-    pub rows: usize,
+    pub rows_each: usize,
     /// The periods that the search's bars are cut into: 4 by default.
     pub periods: usize,
     /// A row with fewer trades in all the periods has no score: 30 by default.
@@ -28,7 +28,7 @@ pub struct EvolveOptions {
     /// Strategies for the first generation, which also has the samples and random ones.
     pub starts: Vec<Strategy>,
     /// Without it every later generation is random, as a control. On by default.
-    pub breed: bool,
+    pub breeding: bool,
     /// Counts the rows once for each period, and cancels the generation in hand.
     pub progress: Progress,
 }
@@ -38,12 +38,12 @@ impl Default for EvolveOptions {
         Self {
             population: 200,
             generations: 20,
-            rows: 64,
+            rows_each: 64,
             periods: 4,
             min_trades: 30,
             seed: 0,
             starts: Vec::new(),
-            breed: true,
+            breeding: true,
             progress: Progress::default(),
         }
     }
@@ -55,7 +55,7 @@ impl EvolveOptions {
         for (name, found, least, most) in [
             ("strategies in a generation", self.population, 2, MAX_POPULATION),
             ("generations", self.generations, 1, 100_000),
-            ("rows for each strategy", self.rows, 1, 4_096),
+            ("rows for each strategy", self.rows_each, 1, 4_096),
             ("periods", self.periods, 2, 16),
         ] {
             if !(least..=most).contains(&found) {
@@ -63,7 +63,7 @@ impl EvolveOptions {
                 return Err(input!("expected {least} to {most} {name}, found {found}"));
             }
         }
-        let rows = self.population as u64 * self.rows as u64;
+        let rows = self.population as u64 * self.rows_each as u64;
         if rows > MAX_ROWS {
             let [most, rows] = [MAX_ROWS, rows].map(thousands);
             return Err(input!(
@@ -85,7 +85,7 @@ impl EvolveOptions {
     /// [`EngineOptions::work`](crate::EngineOptions::work).
     pub fn work(&self, bars: usize) -> f64 {
         const ROW_BAR_SECONDS: f64 = 2e-9;
-        [self.generations, self.population, self.rows, bars]
+        [self.generations, self.population, self.rows_each, bars]
             .into_iter()
             .fold(ROW_BAR_SECONDS, |work, count| work * count as f64)
     }

@@ -5,7 +5,7 @@ use dsl::words::thousands;
 use super::{Generation, Search, Spent};
 use crate::error::{Result, input};
 use crate::validation::wording::{against_holding, number, percent};
-use crate::{Conclusion, Deflated, Finding, Metric, Metrics, Run, Strategy, Trials};
+use crate::{Conclusion, Deflated, Metric, Metrics, Run, Strategy, Trials, Verdict};
 
 /// One test convinces at this confidence if the other agrees.
 const CONVINCING: f64 = 0.95;
@@ -43,7 +43,7 @@ pub struct Evolution {
     /// Buying and holding on those bars.
     pub holdout_buy_and_hold: Metrics,
     /// What was asked of Claude, over every resumption.
-    pub spent: Spent,
+    pub claude: Spent,
 }
 
 impl Search<'_> {
@@ -72,7 +72,7 @@ impl Search<'_> {
             search_buy_and_hold: ground.market.buy_and_hold(&ground.within(&ground.bars))?,
             holdout_psr: Trials::default().deflate(&holdout).map(|alone| alone.psr),
             holdout_buy_and_hold: whole.buy_and_hold(&later)?,
-            spent: state.spent,
+            claude: state.spent,
             strategy,
             search,
             holdout,
@@ -82,7 +82,7 @@ impl Search<'_> {
 
 impl Evolution {
     /// The verdict in words.
-    pub fn finding(&self) -> Finding {
+    pub fn verdict(&self) -> Verdict {
         let (held, dsr) = (&self.holdout.metrics, self.deflated.map(|deflated| deflated.dsr));
         let gain = held.get(Metric::TotalReturn);
         let gains = [self.search.metrics.get(Metric::TotalReturn), gain];
@@ -117,7 +117,7 @@ impl Evolution {
             ("deflated Sharpe", deflated),
             (label, format!("on the holdout, {holding}")),
         ];
-        Finding { conclusion, headline: [headline, but].concat(), points }
+        Verdict { conclusion, headline: [headline, but].concat(), points }
     }
 }
 

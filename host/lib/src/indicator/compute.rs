@@ -43,6 +43,7 @@ impl Market {
 
     /// Hands an indicator to the host in pieces, so that it may be larger than any memory. `each`
     /// gets a row, a bar and the row's values from that bar on, in no set order.
+    #[doc(hidden)]
     pub fn indicator_each(
         &self,
         indicator: &Indicator,

@@ -50,7 +50,7 @@ impl Report<'_> {
         self.page(Body {
             kind: "Backtest",
             subtitle: format!("{name}: {}", span(market.bars(), &run.bars)),
-            finding: None,
+            verdict: None,
             sections,
             choices: (!row.is_empty()).then_some(("params", row)).into_iter().collect(),
         })
@@ -139,7 +139,7 @@ fn trade_list(bars: &Bars, trades: &[Trade]) -> Option<Section> {
         let (time, excursion) =
             (|bar: usize| seconds(bars.time()[bar]).into(), trade.excursion(bars));
         let numbers =
-            [trade.entry_price, trade.exit_price, excursion.best, excursion.worst, trade.pnl];
+            [trade.entry_price, trade.exit_price, excursion.mfe, excursion.mae, trade.pnl];
         let (side, reason) = (trade.side.name().into(), trade.reason.name().into());
         let labels = [side, time(trade.entry_bar), time(trade.exit_bar), reason];
         labels.into_iter().chain(numbers.map(Value::from)).collect()

@@ -59,12 +59,12 @@ impl Report<'_> {
                 dsl::words::thousands(found.strategies as u64),
                 span(market.bars(), &holdout.bars)
             ),
-            finding: Some(found.finding()),
+            verdict: Some(found.verdict()),
             sections,
             choices: vec![
                 ("population", options.population.to_string()),
                 ("generations", generations.len().to_string()),
-                ("rows each", options.rows.to_string()),
+                ("rows each", options.rows_each.to_string()),
                 ("periods", options.periods.to_string()),
                 ("least trades", options.min_trades.to_string()),
                 ("seed", options.seed.to_string()),

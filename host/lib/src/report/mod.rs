@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Bars, Finding, Market, Result, Settings, Strategy};
+use crate::{Bars, Market, Result, Settings, Strategy, Verdict};
 
 const MAX_LABEL_CHARS: usize = 120;
 const MAX_COMMAND_CHARS: usize = 20_000;
@@ -59,7 +59,7 @@ impl Section {
 struct Body {
     kind: &'static str,
     subtitle: String,
-    finding: Option<Finding>,
+    verdict: Option<Verdict>,
     sections: Vec<Section>,
     /// Settings beyond the account's.
     choices: Vec<(&'static str, String)>,
@@ -102,7 +102,7 @@ impl<'a> Report<'a> {
             "title": label(self.strategy.name()),
             "subtitle": body.subtitle,
             "version": env!("CARGO_PKG_VERSION"),
-            "finding": body.finding,
+            "verdict": body.verdict,
             "sections": body.sections,
         });
         // Inside a script element, only `<` can start markup.

@@ -12,7 +12,9 @@ use super::table::{
 use super::{Body, Report, Section, label, span};
 use crate::error::{Result, input};
 use crate::support::charts::{self, seconds, short};
-use crate::{Fold, Market, Metric, Permutation, Row, Sweep, SweepOptions, Verdict, WalkForward};
+use crate::{
+    Fold, Market, Metric, Permutation, Row, Sweep, SweepOptions, SweepVerdict, WalkForward,
+};
 
 const MAX_LISTED: usize = 100;
 const MAX_MAPS: usize = 6;
@@ -31,7 +33,7 @@ impl Report<'_> {
         &self,
         options: &SweepOptions,
         sweep: &Sweep,
-        verdict: Option<&Verdict>,
+        verdict: Option<&SweepVerdict>,
     ) -> Result<String> {
         let best = sweep.best.as_ref();
         let (name, market) = (self.markets.get(best.map_or(0, |best| best.market)))
@@ -47,14 +49,14 @@ impl Report<'_> {
         self.page(Body {
             kind: "Sweep",
             subtitle: format!("{rows} rows on {name}: {}", span(market.bars(), &sweep.bars)),
-            finding: verdict.map(Verdict::finding),
+            verdict: verdict.map(Into::into),
             sections,
             choices: self.choices(options)?,
         })
     }
 
     /// The page of a walk-forward whose sweeps had these `options`.
-    pub fn walk_forward(&self, options: &SweepOptions, walk: &WalkForward) -> Result<String> {
+    pub fn walkforward(&self, options: &SweepOptions, walk: &WalkForward) -> Result<String> {
         let (name, market) = &self.markets[0];
         let WalkForward { bars, equity, trades, out_of_sample: metrics, folds, .. } = walk;
         let account = Account { bars: bars.clone(), equity, trades, metrics };
@@ -68,7 +70,7 @@ impl Report<'_> {
                 folds.len(),
                 span(market.bars(), bars)
             ),
-            finding: Some(walk.finding()),
+            verdict: Some(walk.verdict()),
             sections,
             choices: self.choices(options)?,
         })
@@ -97,7 +99,7 @@ impl Report<'_> {
                 "{shuffles} shuffles of {rows} rows on {name}: {}",
                 span(market.bars(), &test.bars)
             ),
-            finding: Some(test.finding()),
+            verdict: Some(test.verdict()),
             sections,
             choices: self.choices(options)?,
         })

@@ -95,6 +95,17 @@ impl Watch for () {
     }
 }
 
+/// Passes on a cancellation, and counts no progress.
+pub(crate) struct Silent<'a>(pub &'a dyn Watch);
+
+impl Watch for Silent<'_> {
+    fn advance(&self, _: f64) {}
+
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}
+
 pub struct Staged {
     backend: Backend,
     pool: rayon::ThreadPool,

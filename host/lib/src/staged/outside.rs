@@ -13,7 +13,7 @@ use super::batch::Room;
 use super::series::Kept;
 use super::stock::{Held, lock};
 use super::store::Store;
-use super::{Resident, Result, Staged, Watch};
+use super::{Resident, Result, Silent, Staged, Watch};
 
 /// The entries that a cache holds. A strategy seldom needs more, and each is as long as the bars.
 const CACHED: usize = 32;
@@ -88,17 +88,6 @@ impl Resident {
 
 /// Each series that a plan is fed, with its values on all the bars.
 pub(super) type Feeds = Vec<(u32, Arc<Held>)>;
-
-/// Passes on a cancellation, and counts no progress.
-struct Silent<'a>(&'a dyn Watch);
-
-impl Watch for Silent<'_> {
-    fn advance(&self, _: f64) {}
-
-    fn cancelled(&self) -> bool {
-        self.0.cancelled()
-    }
-}
 
 impl Staged {
     /// The timeline of a request. What it reads is uploaded now, so that its plans allow for that.

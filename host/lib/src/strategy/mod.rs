@@ -81,6 +81,7 @@ impl Strategy {
     }
 
     /// What a sample does, in a line.
+    #[doc(hidden)]
     pub fn about_sample(name: &str) -> Option<&'static str> {
         dsl::samples::find(name).map(|sample| sample.summary())
     }

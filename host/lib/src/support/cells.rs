@@ -1,7 +1,7 @@
 //! The best of a sweep's rows for each value of one or two params, found as the rows go by.
 
-use crate::error::{Result, input};
-use crate::sweep::Axis;
+use crate::error::Result;
+use crate::sweep::{Axis, places};
 use crate::{Batch, Strategy, SweepOptions};
 
 /// The cells of a map. The first param varies fastest.
@@ -25,12 +25,8 @@ impl Cells {
         params: &[&str],
         most: usize,
     ) -> Result<Self> {
-        if !matches!(params, [_] | [_, _]) || params.first() == params.get(1) {
-            return Err(input!("expected one or two different params to map, found {params:?}"));
-        }
+        let places = places(strategy, params)?;
         let (space, all) = (strategy.space()?, Axis::all(strategy)?);
-        let places: Vec<_> =
-            params.iter().map(|name| space.index_of(name)).collect::<Result<_, _>>()?;
         let groups = |&place: &usize| {
             let (axis, whole) = (&all[place], strategy.program().params()[place].whole);
             let continuous = !whole && space.ranges()[place].is_some_and(|r| r.step.is_none());
@@ -50,9 +46,7 @@ impl Cells {
     pub fn add(&mut self, batch: &Batch, options: &SweepOptions) {
         for row in 0..batch.len() {
             let (metrics, params) = (batch.metrics(row), batch.params(row));
-            let ranked = metrics.trades() >= options.min_trades
-                && options.filter.as_ref().is_none_or(|filter| filter.passes(&metrics));
-            let score = options.by.score(&metrics).filter(|_| ranked);
+            let score = options.by.score(&metrics).filter(|_| options.admits(&metrics));
             let cell = self.places.iter().zip(&self.axes).rfold(0, |cell, (&place, axis)| {
                 let above = axis.partition_point(|&lowest| lowest <= params[place]);
                 cell * axis.len() + above.saturating_sub(1)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use dsl::words::thousands;
-use vm::record::{Terms, Totals};
+use vm::record::Totals;
 
 use super::judge::Shape;
 use crate::error::{Result, input};
@@ -18,7 +18,7 @@ const LEAST_FOLD_BARS: usize = 3;
 /// Consecutive finished rows, as [`Market::sweep_each`] hands them over.
 #[derive(Debug)]
 pub struct Batch {
-    pub(super) first_index: u64,
+    pub(super) first_row: u64,
     pub(super) width: usize,
     pub(super) values: Vec<f32>,
     pub(super) shape: Shape,
@@ -28,8 +28,8 @@ pub struct Batch {
 
 impl Batch {
     /// The place of its first row in the sweep.
-    pub fn first_index(&self) -> u64 {
-        self.first_index
+    pub fn first_row(&self) -> u64 {
+        self.first_row
     }
 
     /// The number of rows, which is at least 1.
@@ -139,14 +139,14 @@ impl<'a> Venues<'a> {
     /// Rows whose `totals` in each of the backtests are known.
     pub fn batch(
         &self,
-        first_index: u64,
+        first_row: u64,
         width: usize,
         values: Vec<f32>,
         totals: impl IntoIterator<Item = Vec<Totals>>,
     ) -> Batch {
         let bases = self.all.iter().map(|(_, settings)| settings.basis);
         let results = totals.into_iter().zip(bases).collect();
-        Batch { first_index, width, values, shape: self.shape, results }
+        Batch { first_row, width, values, shape: self.shape, results }
     }
 }
 
@@ -162,10 +162,5 @@ fn periods(whole: &Resolved, folds: usize) -> Result<Vec<Resolved>> {
              folds or more bars"
         ));
     }
-    let edge = |fold: usize| (bars.start + bars.len() * fold / folds) as u32;
-    let period = |fold| {
-        let terms = Terms { from: edge(fold), to: edge(fold + 1), ..whole.terms };
-        Resolved { terms, basis: Basis::new(&terms, whole.bars_per_year), ..*whole }
-    };
-    Ok((0..folds).map(period).collect())
+    Ok(whole.periods(folds))
 }

@@ -53,7 +53,7 @@ impl Market {
             let rows = Rows::given(strategy.params(), values);
             let options = SweepOptions { rows, top: 0, ..SweepOptions::default() };
             self.sweep_each(strategy, settings, &options, |batch| -> Result<()> {
-                let cells = cells[batch.first_index() as usize..].iter().take(batch.len());
+                let cells = cells[batch.first_row() as usize..].iter().take(batch.len());
                 cells.enumerate().for_each(|(row, &at)| scores[at] = by.score(&batch.metrics(row)));
                 Ok(())
             })?;
@@ -63,7 +63,7 @@ impl Market {
 }
 
 /// Where a row has each of the params that are to be mapped.
-pub(super) fn places(strategy: &Strategy, params: &[&str]) -> Result<Vec<usize>> {
+pub(crate) fn places(strategy: &Strategy, params: &[&str]) -> Result<Vec<usize>> {
     if !matches!(params, [_] | [_, _]) || params.first() == params.get(1) {
         return Err(input!("expected one or two different params to map, found {params:?}"));
     }

@@ -59,7 +59,7 @@ impl Judge<'_> {
             // In one piece, so that the tally and the score share their Sharpe ratio.
             let metrics = batch.metrics(row);
             trials[0].add(&metrics);
-            return self.passes(&metrics).then(|| self.own_merit(&metrics));
+            return self.options.admits(&metrics).then(|| self.own_merit(&metrics));
         }
         for (market, trials) in trials.iter_mut().enumerate() {
             trials.add(&batch.metrics_on(market, row));
@@ -69,13 +69,7 @@ impl Judge<'_> {
 
     /// Whether the row traded enough and passes the filter, on all the bars of every market.
     pub fn admits(&self, batch: &Batch, row: usize) -> bool {
-        (0..batch.markets()).all(|market| self.passes(&batch.metrics_on(market, row)))
-    }
-
-    #[inline]
-    fn passes(&self, metrics: &Metrics) -> bool {
-        let SweepOptions { min_trades, filter, .. } = self.options;
-        metrics.trades() >= *min_trades && filter.as_ref().is_none_or(|f| f.passes(metrics))
+        (0..batch.markets()).all(|market| self.options.admits(&batch.metrics_on(market, row)))
     }
 
     #[inline]
@@ -106,7 +100,7 @@ impl Judge<'_> {
         markets.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
         let market = markets[(markets.len() - 1) / 2];
         Row {
-            index: batch.first_index() + row as u64,
+            row: batch.first_row() + row as u64,
             params: batch.params(row).into(),
             score: by.score_of(self.merit(batch, row)),
             metrics: batch.metrics_on(market, row),

@@ -35,7 +35,7 @@ impl Market {
     /// let (settings, progress) = (Settings::default(), Progress::default());
     /// let results = market.sweep_rows(&strategy, &settings, &rows, &progress, ToDevice)?;
     /// let top = results.top(Metric::Sharpe, 3)?;
-    /// assert_eq!(top[0].metrics, results.download()?[top[0].index as usize]);
+    /// assert_eq!(top[0].metrics, results.download()?[top[0].row as usize]);
     /// # Ok::<(), warpsweep::Error>(())
     /// ```
     pub fn sweep_rows<T: Target>(
@@ -143,7 +143,7 @@ impl DeviceSweep {
         let best = self.engine.staged().best(&self.totals, self.merit(by), count)?;
         let row = |picked: vm::rank::Picked| {
             Ok(Row {
-                index: picked.row,
+                row: picked.row,
                 params: set.values(picked.row..picked.row + 1)?,
                 score: objective.score_of(vm::metric::merit(picked.key)),
                 metrics: Metrics::new(picked.totals, self.basis),

@@ -24,6 +24,7 @@ pub(crate) use axis::Axis;
 pub use batch::Batch;
 pub use formula::Filter;
 pub use heat::HeatMap;
+pub(crate) use heat::places;
 pub use judge::Spread;
 pub use kept::DeviceSweep;
 pub use objective::Objective;
@@ -74,7 +75,7 @@ impl Sweep {
 #[non_exhaustive]
 pub struct Row {
     /// Its place in the sweep, from 0.
-    pub index: u64,
+    pub row: u64,
     /// The params' values, in their declared order.
     pub params: Vec<f32>,
     /// What it was ranked by. Rows with none come last.

@@ -56,6 +56,7 @@ impl Objective {
 
     /// The same, with each row judged alone.
     #[must_use]
+    #[doc(hidden)]
     pub fn alone(&self) -> Self {
         Self { plateau: false, ..self.clone() }
     }

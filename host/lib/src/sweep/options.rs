@@ -34,12 +34,20 @@ impl Default for SweepOptions {
 }
 
 impl SweepOptions {
+    /// Whether a backtest traded enough and passes the filter.
+    #[inline]
+    pub(crate) fn admits(&self, metrics: &crate::Metrics) -> bool {
+        metrics.trades() >= self.min_trades
+            && self.filter.as_ref().is_none_or(|f| f.passes(metrics))
+    }
+
     /// Checks what can be checked without the bars.
-    pub fn check(&self, strategy: &Strategy) -> Result<()> {
+    pub fn validate(&self, strategy: &Strategy) -> Result<()> {
         if self.by.is_plateau() { Plateau::check(strategy, &self.rows) } else { Ok(()) }
     }
 
     /// What the rows of a sweep on so many markets are ranked by, in words.
+    #[doc(hidden)]
     pub fn ranking(&self, markets: usize) -> String {
         let (by, less) = (self.by.alone(), if self.by.lowest_wins() { "plus" } else { "less" });
         let own = match (self.folds, markets) {

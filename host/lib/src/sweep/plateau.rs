@@ -56,8 +56,7 @@ impl Plateau {
             let cell = self.axes.iter().zip(batch.params(row)).fold(0, |cell, (axis, value)| {
                 cell * axis.len() + axis[1..].partition_point(|next| next <= value)
             });
-            let (merit, number) =
-                (judge.merit(batch, row), batch.first_index() as u32 + row as u32);
+            let (merit, number) = (judge.merit(batch, row), batch.first_row() as u32 + row as u32);
             let row = if judge.admits(batch, row) { number } else { UNRANKED };
             Merit { merit, cell: cell as u32, row }
         })

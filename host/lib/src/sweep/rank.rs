@@ -89,7 +89,7 @@ impl Ranking {
         }
         keep_smallest(&mut places, self.size, |place| *place);
         self.admit(places.into_iter().map(|place| {
-            let row = (place.index - batch.first_index()) as usize;
+            let row = (place.index - batch.first_row()) as usize;
             let sums = batch.results.iter().map(|(totals, _)| &totals[row]).collect();
             Leader { place, params: batch.params(row).into(), sums }
         }));
@@ -120,7 +120,7 @@ impl Ranking {
         for row in rows {
             let Some(merit) = judge.tally(batch, row, &mut trials) else { continue };
             admitted += 1;
-            let place = Place::new(merit, batch.first_index() + row as u64);
+            let place = Place::new(merit, batch.first_row() + row as u64);
             if self.cutoff.is_some_and(|cutoff| place > cutoff) {
                 continue;
             }
@@ -171,7 +171,7 @@ mod tests {
         let mut ranking = Ranking::new(size, 1);
         for (number, totals) in totals.chunks(batch_rows).enumerate() {
             let batch = Batch {
-                first_index: (number * batch_rows) as u64,
+                first_row: (number * batch_rows) as u64,
                 width: 0,
                 values: Vec::new(),
                 shape: Shape::One,

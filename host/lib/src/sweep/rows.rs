@@ -59,6 +59,7 @@ impl Rows {
     }
 
     /// Whether these are the rows of [`grid`](Self::grid).
+    #[doc(hidden)]
     pub fn is_grid(&self) -> bool {
         matches!(self.0, Source::Grid)
     }

@@ -36,7 +36,7 @@ impl<'a> Sweeper<'a> {
         options: &'a SweepOptions,
     ) -> Result<Self> {
         let venues = Venues::new(markets, strategy, settings, options.folds)?;
-        options.check(strategy)?;
+        options.validate(strategy)?;
         let (start, set) = (Instant::now(), options.rows.resolve(strategy)?);
         let (engine, markets) = (markets[0].engine(), markets.len());
         Ok(Self { engine, markets, venues, strategy, options, set, start })
@@ -126,7 +126,7 @@ impl<'a> Sweeper<'a> {
                 if let Some(plateau) = &plateau {
                     shard.merits.extend(plateau.merits(&batch, &judge));
                 }
-                shard.mark(batch.first_index..batch.first_index + batch.len() as u64);
+                shard.mark(batch.first_row..batch.first_row + batch.len() as u64);
                 waiting.caller(|| each(&batch)).map_err(Stop::Caller)
             },
             overlap: engine.kind() == EngineKind::Gpu,
@@ -188,7 +188,7 @@ impl<'a> Sweeper<'a> {
             let batch =
                 venues.compute(strategy, 0..chosen.len() as u64, values, &Progress::default())?;
             rows.extend(chosen.iter().enumerate().map(|(row, &(index, merit))| Row {
-                index,
+                row: index,
                 score: options.by.score_of(merit),
                 ..Judge { options }.row(&batch, row)
             }));

@@ -70,6 +70,7 @@ impl Trials {
     }
 
     /// How many of them made a trade.
+    #[doc(hidden)]
     pub fn traded(&self) -> u64 {
         self.traded
     }

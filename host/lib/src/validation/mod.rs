@@ -12,7 +12,7 @@ mod returns;
 mod robustness;
 mod shuffle;
 mod verdict;
-mod walk_forward;
+mod walkforward;
 pub(crate) mod wording;
 
 pub use bootstrap::Bootstrap;
@@ -20,6 +20,6 @@ pub use deflated::{Deflated, Trials};
 pub use folds::{Length, Split, WalkOptions};
 pub use permutation::{Permutation, Shuffles};
 pub use robustness::{Excursion, Robustness};
-pub use verdict::{Conclusion, Neighbours, Verdict};
-pub use walk_forward::{Choice, Fold, WalkForward};
-pub use wording::Finding;
+pub use verdict::{Conclusion, Neighbours, SweepVerdict};
+pub use walkforward::{Choice, Fold, WalkForward};
+pub use wording::Verdict;

@@ -16,7 +16,7 @@ const LEAST_BARS: usize = 10;
 /// Histories are made one a thread, up to so many bars at a time.
 const BARS_AT_ONCE: usize = 1 << 22;
 
-/// The result of [`Market::permute`]. [`finding`](Self::finding) puts it in words.
+/// The result of [`Market::permute`]. [`verdict`](Self::verdict) puts it in words.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Permutation {

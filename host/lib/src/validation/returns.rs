@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use vm::record::{Terms, Totals, Trade};
 
 use crate::settings::Resolved;
-use crate::staged::Watch;
+use crate::staged::Silent;
 use crate::{Error, Market, Progress, Result, reference};
 
 /// How many returns there are, and the sums of their first four powers.
@@ -107,17 +107,6 @@ impl Follower<'_> {
     }
 }
 
-/// Hears of cancelling, but adds no rows to the sweep's own count.
-struct Quiet<'a>(&'a Progress);
-
-impl Watch for Quiet<'_> {
-    fn advance(&self, _: f64) {}
-
-    fn cancelled(&self) -> bool {
-        self.0.is_cancelled()
-    }
-}
-
 impl Market {
     /// Each of `count` rows' totals, and its returns in so many nearly equal `blocks`.
     pub(super) fn block_returns(
@@ -142,9 +131,8 @@ impl Market {
 
         self.check_outside(program)?;
         let totals = if let Some(resident) = self.resident() {
-            let rows =
-                Rows { graph: program.graph(), rules: program.rules(), values, count, warmup };
-            let (staged, watch) = (self.engine().staged(), Quiet(progress));
+            let rows = Rows::of(program, values, count, warmup);
+            let (staged, watch) = (self.engine().staged(), Silent(progress));
             staged.follow(resident, &rows, &terms, &watch, &mut followers, Follower::trade)?
         } else {
             let width = program.params().len();

@@ -28,9 +28,9 @@ pub struct Robustness {
 #[non_exhaustive]
 pub struct Excursion {
     /// The maximum favourable excursion, 0 or more.
-    pub best: f64,
+    pub mfe: f64,
     /// The maximum adverse excursion, 0 or less.
-    pub worst: f64,
+    pub mae: f64,
 }
 
 impl Trade {
@@ -48,7 +48,7 @@ impl Trade {
         let gains = [high.into(), low.into(), self.exit_price]
             .map(|price: f64| self.sign() * (price / self.entry_price - 1.0));
         let extreme = |pick: fn(f64, f64) -> f64| gains.into_iter().fold(0.0, pick) + 0.0;
-        Excursion { best: extreme(f64::max), worst: extreme(f64::min) }
+        Excursion { mfe: extreme(f64::max), mae: extreme(f64::min) }
     }
 }
 

@@ -19,12 +19,17 @@ const LEAST_SAMPLE_ROWS: u64 = 64;
 pub(super) const CONVINCING_DSR: f64 = 0.95;
 pub(super) const CONVINCING_PBO: f64 = 0.25;
 
-/// The result of [`Market::verdict`]. [`finding`](Self::finding) puts it in words.
+/// The result of [`Market::verdict`]. It has the fields of a [`Verdict`](super::Verdict), and the
+/// figures behind them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Verdict {
+pub struct SweepVerdict {
     /// What the figures come to.
     pub conclusion: Conclusion,
+    /// That, as a sentence.
+    pub headline: String,
+    /// The reasons, each a label and a sentence or two.
+    pub points: Vec<(&'static str, String)>,
     /// The rows tried. Each counts as a trial of its own, though neighbours are alike.
     pub trials: u64,
     /// The best row's deflated Sharpe ratio, if it has a Sharpe ratio.
@@ -88,7 +93,7 @@ impl Market {
         options: &SweepOptions,
         sweep: &Sweep,
         seed: u64,
-    ) -> Result<Verdict> {
+    ) -> Result<SweepVerdict> {
         let best = sweep.best.as_ref().map_or_else(|| sweep.winner(options), Ok)?;
         let (resolved, set) = (settings.resolve(self.bars())?, options.rows.resolve(strategy)?);
         if resolved.window() != sweep.bars || set.count() != sweep.planned_rows {
@@ -114,8 +119,10 @@ impl Market {
         let pbo = blocks.and_then(|_| self.engine().install(|| overfitting::probability(&sample)));
         let near: Vec<_> = near.iter().map(|row| Metrics::new(row.0, resolved.basis)).collect();
         let dsr = deflated.map(|deflated| deflated.dsr);
-        Ok(Verdict {
+        let figures = SweepVerdict {
             conclusion: conclude(made_money(&best.metrics), dsr, pbo, blocks.is_some()),
+            headline: String::new(),
+            points: Vec::new(),
             trials: sweep.trials.count(),
             dsr,
             deflated,
@@ -125,7 +132,8 @@ impl Market {
             neighbours: Neighbours::of(&near, &best.metrics, &options.by.alone()),
             best: best.metrics,
             buy_and_hold: self.buy_and_hold(settings)?,
-        })
+        };
+        Ok(figures.in_words())
     }
 }
 

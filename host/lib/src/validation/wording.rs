@@ -4,7 +4,7 @@ use dsl::words::thousands;
 use serde::Serialize;
 
 use super::verdict::{CONVINCING_DSR, CONVINCING_PBO, made_money};
-use super::{Conclusion, Neighbours, Permutation, Robustness, Verdict, WalkForward};
+use super::{Conclusion, Neighbours, Permutation, Robustness, SweepVerdict, WalkForward};
 use crate::{Metric, Metrics};
 
 const CONVINCING_P: f64 = 0.05;
@@ -13,7 +13,7 @@ const SUGGESTIVE_P: f64 = 0.2;
 /// A test's result for people to read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Finding {
+pub struct Verdict {
     /// What it comes to.
     pub conclusion: Conclusion,
     /// That, as a sentence.
@@ -54,9 +54,15 @@ pub(crate) fn against_holding(
     ("buy and hold", format!("returned {held}; {who}, {own}."))
 }
 
-impl Verdict {
-    /// The verdict in words.
-    pub fn finding(&self) -> Finding {
+impl From<&SweepVerdict> for Verdict {
+    fn from(SweepVerdict { conclusion, headline, points, .. }: &SweepVerdict) -> Self {
+        Self { conclusion: *conclusion, headline: headline.clone(), points: points.clone() }
+    }
+}
+
+impl SweepVerdict {
+    /// Fills in the headline and the points, from the figures.
+    pub(super) fn in_words(self) -> Self {
         let trails = self.best.get(Metric::Sharpe) <= self.buy_and_hold.get(Metric::Sharpe);
         let headline = match self.conclusion {
             Conclusion::NoEdge if self.best.trades() == 0 => "The best row made no trades.",
@@ -93,7 +99,7 @@ impl Verdict {
         ];
         points.extend(self.neighbours.as_ref().map(|near| ("neighbours", near.sentence())));
         points.push(against_holding(&self.best, "the best row", &self.buy_and_hold));
-        Finding { conclusion: self.conclusion, headline: headline.into(), points }
+        Self { headline: headline.into(), points, ..self }
     }
 
     fn overfitting(&self) -> String {
@@ -130,7 +136,7 @@ impl Neighbours {
 
 impl WalkForward {
     /// The result in words.
-    pub fn finding(&self) -> Finding {
+    pub fn verdict(&self) -> Verdict {
         let (conclusion, headline) = match self.psr {
             _ if self.trades.is_empty() => (Conclusion::NoEdge, "made no trades"),
             _ if !made_money(&self.out_of_sample) => (Conclusion::NoEdge, "made no money"),
@@ -158,13 +164,13 @@ impl WalkForward {
         }));
         points.push(against_holding(&self.out_of_sample, "the chosen rows", &self.buy_and_hold));
         let headline = format!("On bars that they had not seen, the chosen rows {headline}.");
-        Finding { conclusion, headline, points }
+        Verdict { conclusion, headline, points }
     }
 }
 
 impl Permutation {
     /// The result in words.
-    pub fn finding(&self) -> Finding {
+    pub fn verdict(&self) -> Verdict {
         let (shuffles, profits) = (self.scores.len(), made_money(&self.best.metrics));
         let (conclusion, headline) = match self.p_value {
             ..=CONVINCING_P if profits => {
@@ -198,7 +204,7 @@ impl Permutation {
             self.by,
             number(self.best.score)
         );
-        Finding {
+        Verdict {
             conclusion,
             headline: headline.into(),
             points: vec![("p-value", p_value), ("scores", scores)],

@@ -27,14 +27,14 @@ pub(super) struct Tenth {
 impl Tenth {
     pub fn new(chosen: usize, max_rows: u64) -> Self {
         let options = EvolveOptions { generations: GENERATION, seed: SEED, ..Default::default() };
-        let population = (max_rows / options.rows as u64).clamp(2, POPULATION) as usize;
+        let population = (max_rows / options.rows_each as u64).clamp(2, POPULATION) as usize;
         let options = EvolveOptions { population, ..options };
         Self { options, chosen, before: Arc::default(), mean_size: Arc::default() }
     }
 
     /// Every child has all of its rows.
     pub fn rows(&self) -> u64 {
-        (self.options.population * self.options.rows) as u64
+        (self.options.population * self.options.rows_each) as u64
     }
 
     pub fn bars(&self) -> usize {

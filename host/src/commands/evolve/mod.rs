@@ -1,11 +1,11 @@
 //! `host evolve`
 
-mod folder;
 mod summary;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
+use warpsweep::support::{SearchFolder, SearchJson, defaults};
 use warpsweep::{Claude, Error, EvolveOptions, Report, Search};
 
 use crate::args::claude::ClaudeArgs;
@@ -14,7 +14,6 @@ use crate::failure::{Failure, Result};
 use crate::output::text;
 use crate::timings::Timings;
 use crate::{console, watch};
-use folder::Folder;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
@@ -50,11 +49,11 @@ pub struct Args {
     #[arg(long, help_heading = "Claude")]
     claude: bool,
     /// The generations between two questions
-    #[arg(long, value_name = "N", default_value = "3", help_heading = "Claude")]
+    #[arg(long, value_name = "N", default_value_t = defaults::CLAUDE_EVERY, help_heading = "Claude")]
     #[arg(requires = "claude", value_parser = units::count::<usize>)]
     claude_every: usize,
     /// The most calls in the whole search, repairs and second tries included
-    #[arg(long, value_name = "N", default_value = "10", help_heading = "Claude")]
+    #[arg(long, value_name = "N", default_value_t = defaults::CLAUDE_CALLS, help_heading = "Claude")]
     #[arg(requires = "claude", value_parser = units::whole::<u64>)]
     claude_calls: u64,
     #[command(flatten)]
@@ -85,7 +84,8 @@ impl Args {
         let (mut options, settings) = (self.options(&starts)?, self.settings.settings()?);
         let inputs: Vec<_> =
             starts.iter().map(StrategyArg::path).chain([self.data.path()]).collect();
-        let folder = self.out.as_deref().map(|path| Folder::open(path, self.resume, &inputs));
+        let files: Vec<_> = inputs.iter().copied().flatten().collect();
+        let folder = self.out.as_deref().map(|path| SearchFolder::open(path, self.resume, &files));
         let folder = folder.transpose()?;
         self.report.check(&inputs)?;
         let market = self.engine.market(&self.data, timings, |bars| {
@@ -95,13 +95,17 @@ impl Args {
 
         let (mut search, start) = (Search::new(&market, &settings, &options)?, Instant::now());
         if let Some(folder) = folder.as_ref().filter(|_| self.resume) {
-            folder.resume(&mut search)?;
+            console::note(match folder.resume(&mut search)? {
+                true => format!("resuming after generation {}", search.generations().len()),
+                false => "there is no checkpoint yet, so the search starts afresh".into(),
+            });
+            folder.warning(&search).into_iter().for_each(console::warn);
         }
         timings.time("search", || self.search(&mut search, &options, claude, folder.as_ref()))?;
         let found = timings.time("holdout", || search.finish())?;
         let seconds = start.elapsed().as_secs_f64();
 
-        let json = summary::Json::new(&market, &options, &found, seconds);
+        let json = SearchJson::new(&market, &options, &found, seconds);
         let kept = folder.map_or(Ok(()), |folder| folder.keep(&found.strategy, &json));
         let written = self.report.write(timings, |command| {
             let report = Report::new(&found.strategy, &settings, &self.data.names()[0], &market);
@@ -111,17 +115,17 @@ impl Args {
             true => console::print_json(&json),
             false => console::print(summary::text(&market, &found, seconds)),
         };
-        kept.and(written).and(printed)
+        kept.map_err(Failure::from).and(written).and(printed)
     }
 
     fn options(&self, starts: &[StrategyArg]) -> Result<EvolveOptions> {
         let mut options = EvolveOptions::default();
         options.population = self.population.unwrap_or(options.population);
         options.generations = self.generations.unwrap_or(options.generations);
-        options.rows = self.rows_each.unwrap_or(options.rows);
+        options.rows_each = self.rows_each.unwrap_or(options.rows_each);
         options.periods = self.periods.unwrap_or(options.periods);
         options.min_trades = self.min_trades.unwrap_or(options.min_trades);
-        (options.seed, options.breed) = (self.seed, !self.no_breeding);
+        (options.seed, options.breeding) = (self.seed, !self.no_breeding);
         for start in starts {
             options.starts.push(start.load(Default::default())?);
         }
@@ -134,11 +138,11 @@ impl Args {
         search: &mut Search,
         options: &EvolveOptions,
         mut claude: Option<Claude>,
-        folder: Option<&Folder>,
+        folder: Option<&SearchFolder>,
     ) -> Result {
         let save = |search: &Search| folder.map_or(Ok(()), |folder| folder.save(search));
         let (all, rows) =
-            (options.generations, options.population * options.rows * options.periods);
+            (options.generations, options.population * options.rows_each * options.periods);
         while !search.is_done() {
             if self.consult(search, &mut claude) {
                 save(search)?;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::Serialize;
+use warpsweep::support::EngineKeys;
 use warpsweep::{Indicator, Market, Progress, ToDevice, ToHost};
 
 use crate::args::{DataArgs, EngineArgs, RangeArgs, WindowArgs, units};
@@ -14,7 +15,7 @@ use crate::failure::Result;
 use crate::output::file::Destination;
 use crate::output::json::Object;
 use crate::output::text;
-use crate::timings::{Timings, Trials};
+use crate::timings::{Repeats, Timings};
 use crate::{console, watch};
 
 #[derive(clap::Args)]
@@ -43,7 +44,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Report<'a> {
-    engine: String,
+    #[serde(flatten)]
+    engine: EngineKeys,
     bars: usize,
     rows: usize,
     /// Of the last bar.
@@ -51,7 +53,7 @@ struct Report<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trials: Option<Trials>,
+    repeats: Option<Repeats>,
     last: Vec<Last<'a>>,
 }
 
@@ -82,7 +84,7 @@ impl Args {
                 market.indicator(&job.on(last_bar..window.end), ToHost)
             })
         })?;
-        let trials = self
+        let repeats = self
             .repeat
             .map(|count| timings.time("repeat", || job.time(&window, count)))
             .transpose()?;
@@ -103,12 +105,12 @@ impl Args {
             value: last.get(row, last_bar),
         });
         let report = Report {
-            engine: market.engine().kind().to_string(),
+            engine: market.engine().into(),
             bars: window.len(),
             rows: rows.len(),
             time: warpsweep::data::format_time(market.bars().time()[last_bar]),
-            seconds: trials.as_ref().map(Trials::median),
-            trials,
+            seconds: repeats.as_ref().map(Repeats::median),
+            repeats,
             last: last.collect(),
         };
         if self.json {
@@ -154,14 +156,14 @@ impl Job<'_> {
         self.indicator.clone().bars(bars).progress(&self.progress)
     }
 
-    fn time(&self, window: &Range<usize>, count: u32) -> Result<Trials> {
+    fn time(&self, window: &Range<usize>, count: u32) -> Result<Repeats> {
         let indicator = self.on(window.clone());
-        let trial = |_| {
+        let once = |_| {
             self.market.engine().forget();
             let start = Instant::now();
             let _resident = self.market.indicator(&indicator, ToDevice)?;
             Ok(start.elapsed().as_secs_f64())
         };
-        (0..count).map(trial).collect::<Result<_>>().map(Trials)
+        (0..count).map(once).collect::<Result<_>>().map(Repeats)
     }
 }

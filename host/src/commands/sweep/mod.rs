@@ -9,14 +9,14 @@ use clap::ArgAction;
 use clap::builder::Resettable;
 use report::Outcome;
 pub(super) use report::TopRow;
-use warpsweep::{Error, Market, Sweep, Verdict};
+use warpsweep::{Error, Market, Sweep, SweepVerdict};
 
 use crate::args::{Study, StudyArgs, units};
 use crate::failure::{Failure, Result};
 use crate::output::file::Destination;
 use crate::output::table::{append_batch, sweep_columns};
 use crate::output::text;
-use crate::timings::{Timings, Trials};
+use crate::timings::{Repeats, Timings};
 use crate::{console, watch};
 
 #[derive(clap::Args)]
@@ -65,10 +65,10 @@ impl Args {
         })?;
 
         let all_rows = *count as f64 * sweeps * markets.len() as f64;
-        let (sweep, trials) = watch::with_bar("sweeping", &options.progress, all_rows, || {
+        let (sweep, repeats) = watch::with_bar("sweeping", &options.progress, all_rows, || {
             let sweep = sweep(&study, out.as_ref(), timings)?;
-            let trials = repeat(&study, &sweep, self.repeat, timings)?;
-            Ok::<_, Failure>((sweep, trials))
+            let repeats = repeat(&study, &sweep, self.repeat, timings)?;
+            Ok::<_, Failure>((sweep, repeats))
         })?;
         if sweep.rows == 0 {
             return Err(Error::Cancelled.into());
@@ -84,15 +84,15 @@ impl Args {
         let verdict = judged.as_ref().ok().and_then(Option::as_ref);
         let page = |command: &str| study.report(command).sweep(options, &sweep, verdict);
         let written = self.study.report.write(timings, page);
-        let (sweep, trials, buy_and_hold) = (&sweep, &trials, holding[market]);
-        let outcome = Outcome { study: &study, sweep, trials, market, buy_and_hold, verdict };
+        let (sweep, repeats, buy_and_hold) = (&sweep, &repeats, holding[market]);
+        let outcome = Outcome { study: &study, sweep, repeats, market, buy_and_hold, verdict };
         let printed = if self.study.json {
             console::print_json(&outcome.json())
         } else {
             console::print(outcome.text())
         };
         written?;
-        if let Some(kept) = self.interruption(sweep, trials) {
+        if let Some(kept) = self.interruption(sweep, repeats) {
             return Err(Failure::Interrupted(kept));
         }
         judged.and(printed)
@@ -104,7 +104,7 @@ impl Args {
         market: &Market,
         sweep: &Sweep,
         timings: &Timings,
-    ) -> Result<Option<Verdict>> {
+    ) -> Result<Option<SweepVerdict>> {
         if self.no_verdict || sweep.best.is_none() {
             return Ok(None);
         }
@@ -118,9 +118,9 @@ impl Args {
     }
 
     /// What Ctrl-C left undone, if anything.
-    fn interruption(&self, sweep: &Sweep, trials: &Trials) -> Option<String> {
+    fn interruption(&self, sweep: &Sweep, repeats: &Repeats) -> Option<String> {
         if !sweep.is_partial() {
-            let done = trials.0.len();
+            let done = repeats.0.len();
             return (done < self.repeat as usize)
                 .then(|| format!("every row is finished, and {done} of {} repeats", self.repeat));
         }
@@ -158,14 +158,14 @@ fn sweep(study: &Study, out: Option<&Destination>, timings: &Timings) -> Result<
 }
 
 /// The times of `first` and of further sweeps, `count` in all unless cancelled.
-fn repeat(study: &Study, first: &Sweep, count: u32, timings: &Timings) -> Result<Trials> {
-    let mut trials = Trials(vec![first.elapsed.as_secs_f64()]);
+fn repeat(study: &Study, first: &Sweep, count: u32, timings: &Timings) -> Result<Repeats> {
+    let mut repeats = Repeats(vec![first.elapsed.as_secs_f64()]);
     for _ in 1..count {
         let again = sweep(study, None, timings)?;
         if again.is_partial() {
             break;
         }
-        trials.0.push(again.elapsed.as_secs_f64());
+        repeats.0.push(again.elapsed.as_secs_f64());
     }
-    Ok(trials)
+    Ok(repeats)
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use warpsweep::{Metric, Metrics, Row, Spread, Sweep, Verdict};
+use warpsweep::support::EngineKeys;
+use warpsweep::{Metric, Metrics, Row, Spread, Sweep, SweepVerdict};
 
 use crate::args::Study;
 use crate::output::json::Object;
 use crate::output::text;
-use crate::timings::Trials;
+use crate::timings::Repeats;
 
 /// A column's heading, and its figure for a row.
 type Scoring = (&'static str, fn(&Row) -> Option<f64>);
@@ -23,17 +24,17 @@ const NOT_OUT_OF_SAMPLE: &str = "This is not out of sample: every period had a s
 pub(super) struct Outcome<'a> {
     pub study: &'a Study,
     pub sweep: &'a Sweep,
-    pub trials: &'a Trials,
+    pub repeats: &'a Repeats,
     /// The best row's, which the next two are of.
     pub market: usize,
     pub buy_and_hold: Metrics,
-    pub verdict: Option<&'a Verdict>,
+    pub verdict: Option<&'a SweepVerdict>,
 }
 
 #[derive(Serialize)]
 pub(super) struct Json<'a> {
-    engine: String,
-    device: String,
+    #[serde(flatten)]
+    engine: EngineKeys,
     #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<&'a str>,
     bars: usize,
@@ -42,21 +43,14 @@ pub(super) struct Json<'a> {
     planned_rows: u64,
     ranked_rows: u64,
     seconds: f64,
-    trials: &'a Trials,
+    repeats: &'a Repeats,
     by: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     buy_and_hold: Metrics,
     top: Vec<TopRow<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    verdict: Option<VerdictJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct VerdictJson<'a> {
-    summary: String,
-    #[serde(flatten)]
-    figures: &'a Verdict,
+    verdict: Option<&'a SweepVerdict>,
 }
 
 #[derive(Serialize)]
@@ -92,8 +86,8 @@ impl<'a> TopRow<'a> {
         });
         let (instruments, folds) = parts.partition(|_| several);
         let params = Object::params(&study.strategy.params(), &row.params);
-        let Row { index, score, metrics, spread, .. } = *row;
-        Self { row: index, params, score, metrics, spread, folds, instruments }
+        let Row { row, score, metrics, spread, .. } = *row;
+        Self { row, params, score, metrics, spread, folds, instruments }
     }
 }
 
@@ -104,25 +98,23 @@ impl Outcome<'_> {
     }
 
     pub fn json(&self) -> Json<'_> {
-        let Self { study, sweep, trials, buy_and_hold, verdict, .. } = *self;
+        let Self { study, sweep, repeats, buy_and_hold, verdict, .. } = *self;
         let engine = study.markets[0].engine();
         Json {
-            engine: engine.kind().to_string(),
-            device: engine.name(),
+            engine: engine.into(),
             data: self.instrument(),
             bars: sweep.bars.len(),
             bars_per_year: sweep.bars_per_year,
             rows: sweep.rows,
             planned_rows: sweep.planned_rows,
             ranked_rows: sweep.ranked_rows,
-            seconds: trials.median(),
-            trials,
+            seconds: repeats.median(),
+            repeats,
             by: study.options.by.to_string(),
             note: study.options.folds.map(|_| NOT_OUT_OF_SAMPLE),
             buy_and_hold,
             top: sweep.top.iter().map(|row| TopRow::new(study, &sweep.parts, row)).collect(),
-            verdict: verdict
-                .map(|figures| VerdictJson { summary: figures.finding().headline, figures }),
+            verdict,
         }
     }
 
@@ -144,16 +136,16 @@ impl Outcome<'_> {
         ];
         paragraphs.extend(self.parts());
         paragraphs.push(self.speed());
-        paragraphs.extend(self.verdict.map(|verdict| text::finding(&verdict.finding())));
+        paragraphs.extend(self.verdict.map(|verdict| text::verdict(&verdict.into())));
         paragraphs.join("\n\n")
     }
 
     fn speed(&self) -> String {
-        let Self { study, sweep, trials, .. } = *self;
+        let Self { study, sweep, repeats, .. } = *self;
         let whole = (study.markets.len() == 1).then_some(&sweep.bars);
         let windows: Vec<_> = whole.into_iter().chain(&sweep.parts).map(Range::len).collect();
-        let (seconds, rows) = (trials.median(), sweep.rows as f64);
-        let median = (trials.0.len() > 1).then(|| format!(" (median of {})", trials.0.len()));
+        let (seconds, rows) = (repeats.median(), sweep.rows as f64);
+        let median = (repeats.0.len() > 1).then(|| format!(" (median of {})", repeats.0.len()));
         format!(
             "{}\n{}{}: {} backtests a second, {} bars a second",
             text::engine(study.markets[0].engine()),

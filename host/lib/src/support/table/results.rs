@@ -37,8 +37,8 @@ pub fn trade_cells(trade: &Trade, bars: &Bars) -> [Cell<'static>; TRADE_COLUMNS.
         Cell::finite(trade.qty),
         Cell::finite(trade.pnl),
         Cell::Text(trade.reason.name()),
-        Cell::finite(excursion.best),
-        Cell::finite(excursion.worst),
+        Cell::finite(excursion.mfe),
+        Cell::finite(excursion.mae),
     ]
 }
 

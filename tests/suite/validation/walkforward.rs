@@ -11,7 +11,7 @@ const TREND: &str = "param n = 20 in [5, 80] step 5
 
 fn walk(strategy: &Strategy, moves: &[f64], options: &WalkOptions) -> WalkForward {
     let sweep = SweepOptions::default();
-    market(moves).walk_forward(strategy, &free_of_costs(), &sweep, options).unwrap()
+    market(moves).walkforward(strategy, &free_of_costs(), &sweep, options).unwrap()
 }
 
 #[test]

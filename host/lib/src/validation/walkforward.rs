@@ -13,7 +13,7 @@ use crate::error::{Error, Result, input};
 use crate::metrics::Basis;
 use crate::{Bound, Market, Metric, Metrics, Run, Settings, Strategy, Sweep, SweepOptions, Trade};
 
-/// The result of [`Market::walk_forward`]. [`finding`](Self::finding) puts it in words.
+/// The result of [`Market::walkforward`]. [`verdict`](Self::verdict) puts it in words.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct WalkForward {
@@ -63,21 +63,21 @@ pub struct Choice {
 
 impl Market {
     /// Sweeps each fold's training bars as `options` say, and tests the best row on the next bars.
-    pub fn walk_forward(
+    pub fn walkforward(
         &self,
         strategy: &Strategy,
         settings: &Settings,
         options: &SweepOptions,
         walk: &WalkOptions,
     ) -> Result<WalkForward> {
-        self.walk_forward_by(strategy, settings, options, walk, |train, options| {
+        self.walkforward_by(strategy, settings, options, walk, |train, options| {
             self.sweep(strategy, train, options)
         })
     }
 
     /// The same, with `sweep` to give the sweep of each fold's training bars, oldest first.
     #[doc(hidden)]
-    pub fn walk_forward_by(
+    pub fn walkforward_by(
         &self,
         strategy: &Strategy,
         settings: &Settings,
