@@ -43,7 +43,7 @@ impl From<warpsweep::Bars> for Bars {
 }
 
 fn vector<T: numpy::Element + Clone>(values: &Bound<PyAny>) -> Result<Vec<T>> {
-    let values: PyReadonlyArray1<T> = values.extract().map_err(PyErr::from)?;
+    let values: PyReadonlyArray1<T> = values.extract()?;
     Ok(values.as_array().to_vec())
 }
 

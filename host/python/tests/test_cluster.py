@@ -66,13 +66,11 @@ def test_sweep(client, frame, keywords, shards):
 @pytest.mark.parametrize(("shards", "step"), [(2, "sums"), (9, "shard")])
 @pytest.mark.parametrize("by", ["sharpe", "plateau"])
 def test_instruments(client, others, monkeypatch, shards, step, by):
-    steps, submit = set(), client.submit
-    monkeypatch.setattr(
-        client, "submit", lambda *a, **k: steps.add(a[1].__name__) or submit(*a, **k)
-    )
+    keys, send = [], client.map
+    monkeypatch.setattr(client, "map", lambda *a, **k: keys.extend(k["key"]) or send(*a, **k))
     found = ws.sweep(CROSS, others, by=by, client=client, shards=shards)
     assert_same(found, ws.sweep(CROSS, others, by=by))
-    assert steps == {step}
+    assert {key.split("-")[1] for key in keys} == {step}
 
 
 @pytest.mark.parametrize("shards", [1, 14])
@@ -169,13 +167,15 @@ def test_a_billion_rows_are_a_bounded_number_of_small_tasks(client, market):
     ranges = {"fast": (1, 1_000, 1), "slow": (1_001, 2_000, 1), "stop": (0.001, 1, 0.001)}
     tracemalloc.start()
     try:
-        with pytest.raises(StopIteration):
+        # A notebook, too, keeps the traceback and all that its frames hold.
+        with pytest.raises(StopIteration) as kept:
             ws.sweep(CROSS, market, range=ranges, to=50, client=client, shards=10**9, progress=stop)
     finally:
         tracemalloc.stop()
     [(share, count, peak)] = seen
-    assert 0 < share < 0.001 and 4_000 < count <= 4_096 and peak < 200e6
+    assert share == pytest.approx(1 / 4_096, rel=1e-4) and count <= 4_096 and peak < 200e6
     wait_until(lambda: not tasks(client))
+    del kept
 
 
 def test_ctrl_c_stops_the_workers_too(client, market, tmp_path):
@@ -192,6 +192,19 @@ def test_ctrl_c_stops_the_workers_too(client, market, tmp_path):
         ws.sweep(CROSS, market, random=10**9, out=tmp_path / "a.pq", client=client, shards=4)
     wait_until(lambda: not running() and not tasks(client) and not list(tmp_path.iterdir()))
     assert_same(ws.sweep(CROSS, market, client=client), ws.sweep(CROSS, market))
+
+
+def test_a_stop_before_any_result_leaves_no_task(client, market, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("warpsweep._cluster.as_completed", interrupted)
+    with pytest.raises(KeyboardInterrupt) as kept:
+        ws.sweep(CROSS, market, random=10**9, client=client, shards=2_000)
+    # This goes after the graph, so the scheduler has seen that by its end.
+    assert client.submit(int, priority=1).result() == 0
+    wait_until(lambda: not tasks(client))
+    del kept
 
 
 def test_refusals_keep_their_kind(client, market, monkeypatch):

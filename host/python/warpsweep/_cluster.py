@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import math
+import operator
 import threading
 import uuid
 from collections.abc import Callable
@@ -113,19 +114,17 @@ class Cluster(Runner):
 
     def _run(self, tasks: list[_Task], meter: Meter) -> None:
         self._send()
-        label, waiting = uuid.uuid4().hex, {}
+        label = uuid.uuid4().hex
+        # One graph, so that the scheduler has either all of the tasks or none.
+        futures = self._client.map(
+            operator.call,
+            [partial(_worker.perform, task.step, task.order, *task.arguments) for task in tasks],
+            key=[f"warpsweep-{t.step.__name__}-{label}{at:04x}" for at, t in enumerate(tasks)],
+            retries=_RETRIES,
+        )
+        waiting = dict(zip(futures, tasks, strict=True))
         try:
-            for number, task in enumerate(tasks):
-                future = self._client.submit(
-                    _worker.perform,
-                    task.step,
-                    task.order,
-                    *task.arguments,
-                    key=f"warpsweep-{task.step.__name__}-{label}{number:04x}",
-                    retries=_RETRIES,
-                )
-                waiting[future] = task
-            for future in as_completed(list(waiting), loop=self._client.loop):
+            for future in as_completed(futures, loop=self._client.loop):
                 done, task = future.result(), waiting.pop(future)
                 # Once it is here, a lost worker must not make Dask compute it again.
                 future.release()
@@ -134,7 +133,17 @@ class Cluster(Runner):
                 meter.add(task.backtests)
         finally:
             if waiting and self._client.status == "running":
+                # A cancellation that overtook the graph would be ignored.
+                self._client.run_on_scheduler(_worker.admitted, next(iter(waiting)).key)
                 self._client.cancel(list(waiting))
+
+    def _on_a_worker(self, step: Callable[..., None], *arguments: object) -> None:
+        future = self._client.submit(step, *arguments, pure=False)
+        try:
+            future.result()
+        finally:
+            # A kept traceback would keep the task on the scheduler.
+            future.release()
 
     def _ranking(
         self, into: _native.Shard, order: Order, count: int, draft: Path | None = None
@@ -182,9 +191,9 @@ class Cluster(Runner):
         tasks = self._ranking(merged, self._order, count, draft)
         parts = [_worker.part_name(task.arguments[0]) for task in tasks]
         try:
-            self._client.submit(_worker.begin_folder, draft, out, pure=False).result()
+            self._on_a_worker(_worker.begin_folder, draft, out)
             self._run(tasks, meter)
-            self._client.submit(_worker.commit_folder, draft, out, parts, pure=False).result()
+            self._on_a_worker(_worker.commit_folder, draft, out, parts)
         except BaseException:
             if self._client.status == "running":
                 fire_and_forget(self._client.submit(_worker.discard_folder, draft, pure=False))

@@ -22,6 +22,7 @@ Span: TypeAlias = tuple[int, int]
 
 # An engine uses all of its cores or its GPU on one task, and each call has memory of its own.
 _TURN = threading.Lock()
+_ADMISSION_SECONDS = 10
 
 
 def parcel_name(client: str, key: str = "") -> str:
@@ -64,6 +65,14 @@ class Janitor(SchedulerPlugin):
         # The workers often leave with the client.
         with suppress(OSError):
             await scheduler.unregister_worker_plugin(None, name)
+
+
+async def admitted(key: str, dask_scheduler: Scheduler) -> None:
+    """Waits for the scheduler to take in a task's graph, unless it has refused it."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_ADMISSION_SECONDS):
+            while key not in dask_scheduler.tasks:
+                await asyncio.sleep(0.01)
 
 
 @dataclass(frozen=True)
