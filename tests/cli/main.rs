@@ -7,6 +7,7 @@ mod check;
 mod claude;
 mod cookbook;
 mod evolve;
+mod examples;
 mod fetch;
 mod files;
 mod indicator;

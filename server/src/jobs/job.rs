@@ -36,7 +36,6 @@ impl Phase {
 }
 
 /// What a result's charts and exports are made from.
-#[expect(clippy::large_enum_variant, reason = "it is only ever behind an Arc")]
 pub enum Details {
     Account(Account),
     /// No rows are kept: the same sweep gives the same bits again.

@@ -73,7 +73,7 @@ impl Work<'_> {
             );
             match search.step() {
                 Err(Error::Cancelled) => break,
-                generation => drop(generation?),
+                generation => _ = generation?,
             }
             job.publish(&Outcome::Evolve(so_far(&search)));
         }
