@@ -89,3 +89,24 @@ fn bad_rows() {
     }
     sandbox.refuses("sweep sma_cross --rows rows.csv --range stop=0:1", "--range");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bars_that_do_not_fit_in_memory() {
+    use std::fmt::Write;
+
+    let sandbox = Sandbox::new();
+    let mut text = String::from("time,open,high,low,close\n");
+    (0..2_200_000).for_each(|bar| writeln!(text, "{},1,1,1,1", 1_700_000_000 + bar).unwrap());
+    sandbox.write("long.csv", text);
+    for line in ["run sma_cross --bars 100000000", "data info long.csv"] {
+        let capped = format!("ulimit -d 120000; exec \"$0\" {line}");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &capped, env!("CARGO_BIN_EXE_host")]).current_dir(sandbox.path(""));
+        let output = shell.output().unwrap();
+        let status = output.status.code();
+        let printed = crate::sandbox::Printed::from(output);
+        crate::sandbox::assert_has(&printed.err, "there is no memory for");
+        assert_eq!(status, Some(1), "{line}");
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::error::input;
 use crate::spacing::Spacing;
 use crate::time::TIME_RANGE;
-use crate::{Result, format_time};
+use crate::{Error, Result, format_time};
 
 /// The most bars in one data set.
 pub const MAX_BARS: usize = 100_000_000;
@@ -173,6 +173,17 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
         2..=MAX_BARS => Ok(()),
         _ => Err(input!("{count} bars are more than the limit of 100 million")),
     }
+}
+
+/// A vector that cannot grow ends the process, so the system is asked first. No page is touched.
+pub(crate) fn check_room(count: usize, bytes_each: usize) -> Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(count.saturating_mul(bytes_each));
+    // An unused allocation could be optimised away.
+    std::hint::black_box(&trial);
+    granted.map_err(|_| {
+        Error::System(format!("there is no memory for {count} bars; use fewer, or longer ones"))
+    })
 }
 
 fn check_length(name: &str, values: &[f32], count: usize) -> Result<()> {

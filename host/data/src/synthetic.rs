@@ -6,7 +6,7 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
-use crate::bars::check_count;
+use crate::bars::{check_count, check_room};
 use crate::time::{DAY, MINUTE};
 use crate::{Bars, Result};
 
@@ -20,6 +20,7 @@ const VOLATILITY: f64 = 0.0006;
 /// daily rhythm and rare jumps. A shorter series is the start of a longer one with the same seed.
 pub fn synthetic(bars: usize, seed: u64) -> Result<Bars> {
     check_count(bars)?;
+    check_room(bars, size_of::<i64>() + 5 * size_of::<f32>())?;
     let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
     let [mut open, mut high, mut low, mut close, mut volume] =
         std::array::from_fn(|_| Vec::with_capacity(bars));

@@ -7,11 +7,14 @@ use super::numbers::{Number, NumberColumn};
 use super::report::Tally;
 use super::times::{DateFormat, TimeColumn};
 use crate::Result;
+use crate::bars::check_room;
 use crate::error::input;
 use crate::text::quote;
 
 /// Bounds the memory of a wide table: this many numbers for each bar of the limit.
 pub const NUMBERS_A_BAR: usize = 20;
+/// For its time and its line, beside its numbers.
+const BYTES_A_ROW: usize = 16;
 const SYMBOLS_SHOWN: usize = 13;
 
 /// One table's cells, before they are settled and checked.
@@ -101,6 +104,10 @@ impl Table {
         }
         if self.lines.len() == self.room {
             return Err(options.too_many_rows());
+        }
+        if self.lines.len() == self.lines.capacity() {
+            // Every column is about to double, and the checks then copy some.
+            check_room(2 * self.lines.len(), BYTES_A_ROW + size_of::<f32>() * self.numbers.len())?;
         }
         self.lines.push(line);
         if let Some((cell, moment)) = moment {

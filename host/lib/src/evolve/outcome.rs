@@ -101,7 +101,7 @@ impl Evolution {
         let deflated = self.deflated.map_or("none, as it has no Sharpe ratio.".into(), |d| {
             format!(
                 "{:.2} on the search's bars, where {CONVINCING} or more would convince. Its Sharpe \
-                 ratio there is {}, and luck alone would give the best row {}.",
+                 ratio there is {}, and rows as scattered as these would reach {} by luck.",
                 d.dsr,
                 number(self.search.metrics.get(Metric::Sharpe)),
                 number(Some(d.luck))

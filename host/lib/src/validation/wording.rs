@@ -81,7 +81,7 @@ impl SweepVerdict {
         let deflated = self.deflated.map_or("none, as it has no Sharpe ratio.".into(), |d| {
             format!(
                 "{:.2}, where {CONVINCING_DSR} or more would convince. Its Sharpe ratio is {} (skew \
-                 {:.1}, kurtosis {:.1}), and luck alone would give the best row {}.",
+                 {:.1}, kurtosis {:.1}), and rows as scattered as these would reach {} by luck.",
                 d.dsr,
                 number(self.best.get(Metric::Sharpe)),
                 d.skew,
