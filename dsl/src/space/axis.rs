@@ -56,7 +56,7 @@ impl Axis {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, k: u64) -> f32 {
         let value = match self.spacing {
             Spacing::One(value) => value,

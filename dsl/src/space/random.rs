@@ -18,17 +18,25 @@ const MIN_PASSING: u64 = 16;
 const MAX_PROBES: u64 = 160_000;
 /// Fewer are tried in a huge strategy, to keep the refusal prompt.
 const MAX_NODE_VISITS: u64 = 200_000_000;
+const MAX_LISTED: u64 = 1024;
 
 #[derive(Clone, Debug)]
 pub(super) struct Random {
     axes: Vec<Axis>,
+    /// Each axis's values if they are few, since a lookup is quicker than working one out.
+    listed: Vec<Vec<f32>>,
     key: u64,
 }
 
 impl Random {
     pub fn new(program: &Program, axes: Vec<Axis>, seed: u64) -> Result<Self, SpaceError> {
+        let list = |axis: &Axis| match axis.len() {
+            count @ ..=MAX_LISTED => (0..count).map(|k| axis.value(k)).collect(),
+            _ => Vec::new(),
+        };
+        let listed = axes.iter().map(list).collect();
         // Mixing the seed keeps seeds 1 and 2 from giving the same rows, one place apart.
-        let random = Self { axes, key: Xoshiro256PlusPlus::seed_from_u64(seed).next_u64() };
+        let random = Self { axes, listed, key: Xoshiro256PlusPlus::seed_from_u64(seed).next_u64() };
 
         // The probe has a seed of its own, so whether a sweep is refused is not a matter of luck.
         let (mut rng, mut requires) =
@@ -49,14 +57,14 @@ impl Random {
 
     pub fn fill(&self, program: &Program, rows: Range<u64>, out: &mut Vec<f32>) {
         let mut requires = Requires::new(program);
-        for number in rows {
+        let (first, width) = (out.len(), self.axes.len());
+        out.resize(first + (rows.end - rows.start) as usize * width, 0.0);
+        for (number, row) in rows.zip(out[first..].chunks_exact_mut(width.max(1))) {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.key.wrapping_add(number));
-            let start = out.len();
-            out.resize(start + self.axes.len(), 0.0);
             // The probe showed that this ends soon.
             loop {
-                self.draw(&mut rng, &mut out[start..]);
-                if program.requires.is_empty() || requires.pass(&out[start..]) {
+                self.draw(&mut rng, row);
+                if program.requires.is_empty() || requires.pass(row) {
                     break;
                 }
             }
@@ -64,11 +72,11 @@ impl Random {
     }
 
     /// A param with one value takes a draw too, so that fixing it leaves the others as they were.
-    #[inline]
+    #[inline(always)]
     fn draw(&self, rng: &mut Xoshiro256PlusPlus, row: &mut [f32]) {
-        for (axis, value) in self.axes.iter().zip(row) {
-            *value =
-                axis.value(((u128::from(rng.next_u64()) * u128::from(axis.len())) >> 64) as u64);
+        for ((axis, listed), value) in self.axes.iter().zip(&self.listed).zip(row) {
+            let k = ((u128::from(rng.next_u64()) * u128::from(axis.len())) >> 64) as u64;
+            *value = if listed.is_empty() { axis.value(k) } else { listed[k as usize] };
         }
     }
 }

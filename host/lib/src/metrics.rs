@@ -126,7 +126,7 @@ impl Metrics {
     }
 
     /// Any metric, as a number.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, metric: Metric) -> Option<f64> {
         self.basis.metric(metric.kind(), &self.totals, f64::sqrt)
     }

@@ -35,6 +35,8 @@ use stock::{Stock, lock};
 /// are many rows. On few bars planning weighs more, so some rows are worth the last lead alone.
 const MANY_ROWS: usize = 1 << 15;
 const SOME_ROWS: usize = 1 << 13;
+/// A last lead that is alone takes one in so many rows.
+const LONE_LEAD: usize = 4;
 const FEW_BARS: u32 = 1 << 17;
 
 #[derive(Debug, thiserror::Error)]
@@ -207,7 +209,9 @@ impl Staged {
             return run(0..rows, Room::Main);
         }
         let (mut first, mut leads) = (0, Vec::new());
-        for (lead, share) in LEADS.into_iter().enumerate().skip(usize::from(rows < MANY_ROWS)) {
+        let shares = if rows < MANY_ROWS { [None, Some(LONE_LEAD)] } else { LEADS.map(Some) };
+        for (lead, share) in shares.into_iter().enumerate() {
+            let Some(share) = share else { continue };
             leads.push((first..first + rows / share, Room::Lead(lead), Ok(())));
             first += rows / share;
         }

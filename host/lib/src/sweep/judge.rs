@@ -72,7 +72,7 @@ impl Judge<'_> {
         (0..batch.markets()).all(|market| self.options.admits(&batch.metrics_on(market, row)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_merit(&self, metrics: &Metrics) -> f64 {
         self.options.by.merit(self.options.by.score(metrics))
     }

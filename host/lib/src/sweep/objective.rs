@@ -27,7 +27,7 @@ enum Measure {
 
 impl Objective {
     /// One backtest's own score, whatever its neighbours did. A ruined one has none.
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, metrics: &Metrics) -> Option<f64> {
         match &self.measure {
             _ if metrics.ruined() => None,
