@@ -37,7 +37,7 @@ pub enum Room {
 
 /// Each lead's share of the rows and of the memory is one in this many. A GPU takes about as long
 /// to run one as the host takes to plan the next.
-pub const LEADS: [usize; 2] = [28, 7];
+pub const LEADS: [usize; 2] = [16, 4];
 
 /// A planned batch, with memory to run in.
 pub struct Run<'a> {

@@ -32,11 +32,9 @@ use batch::{LEADS, Room, Run, cut};
 use stock::{Stock, lock};
 
 /// A lead repeats the shared series. That costs more than hiding the planning saves, unless there
-/// are many rows. On few bars planning weighs more, so some rows are worth the last lead alone.
+/// are many rows. On few bars planning weighs more, so fewer rows are enough.
 const MANY_ROWS: usize = 1 << 15;
 const SOME_ROWS: usize = 1 << 13;
-/// A last lead that is alone takes one in so many rows.
-const LONE_LEAD: usize = 4;
 const FEW_BARS: u32 = 1 << 17;
 
 #[derive(Debug, thiserror::Error)]
@@ -209,9 +207,7 @@ impl Staged {
             return run(0..rows, Room::Main);
         }
         let (mut first, mut leads) = (0, Vec::new());
-        let shares = if rows < MANY_ROWS { [None, Some(LONE_LEAD)] } else { LEADS.map(Some) };
-        for (lead, share) in shares.into_iter().enumerate() {
-            let Some(share) = share else { continue };
+        for (lead, share) in LEADS.into_iter().enumerate() {
             leads.push((first..first + rows / share, Room::Lead(lead), Ok(())));
             first += rows / share;
         }
