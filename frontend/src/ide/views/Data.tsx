@@ -25,7 +25,8 @@ function Understood({ info }: { info: DataInfo }) {
     ["columns", columns.join(", ")],
     ["other columns", info.other_columns.join(", ")],
     ["not used", info.unused_columns.join(", ")],
-    ["times", `${info.date_format}, in ${info.timezone}`],
+    ["date format", info.date_format],
+    ["time zone", info.timezone],
     ["decimal mark", info.decimal],
   ];
   return (
@@ -37,7 +38,8 @@ function Understood({ info }: { info: DataInfo }) {
             `${format(info.bars, "count")} of ${info.interval}, ${format(info.bars_per_year, "count")} a year`,
           ],
           ...(isFile ? ofFile : []),
-          ["faults", `${count(info.gaps, "gap")}, ${count(info.skipped, "row")} skipped`],
+          ["gaps", format(info.gaps, "count")],
+          ["skipped", count(info.skipped, "row")],
           ["fingerprint", `\`${info.fingerprint.slice(0, 16)}\``],
           ["notes", info.notes.join("\n")],
         ]}
