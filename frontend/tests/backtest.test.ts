@@ -122,6 +122,32 @@ test("the charts share a cursor, and zoom and pan together by drag, wheel and ke
   await soon(() => barsInView(ide)).toBe(2000);
 });
 
+test("on a log scale, steady growth is a straight line, and the choice outlasts a reload", async () => {
+  const bars = walk(1000).map(({ time }, bar) => ({ time, prices: Array(4).fill(1.005 ** bar) }));
+  const ide = await open({ given: { "bars.csv": csv(bars) }, source: "buy when close > 0\n" });
+  // How far down the plot the strategy's line is, half way along.
+  const middle = (title: string) =>
+    ide
+      .panel(title)
+      .locator("canvas")
+      .evaluate((canvas: HTMLCanvasElement) => {
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+        copy?.drawImage(canvas, 0, 0);
+        const column = [
+          ...(copy?.getImageData(canvas.width / 2 + 18, 0, 1, canvas.height).data ?? []),
+        ];
+        const blue = column.findIndex(
+          (red, at) => at % 4 === 0 && (column[at + 2] ?? 0) > red + 80,
+        );
+        return blue / 4 / canvas.height;
+      });
+  await soon(() => middle("Equity")).toBeGreaterThan(0.75);
+  await ide.button("Log").click();
+  await soon(() => middle("Equity, log scale")).toBeCloseTo(0.5, 1);
+  await ide.page.reload();
+  await soon(() => middle("Equity, log scale")).toBeCloseTo(0.5, 1);
+});
+
 test("a one-bar spike is drawn among many bars, and zooming finds its bar", async () => {
   const bars = walk(40_000);
   const spike = bars[23_457];

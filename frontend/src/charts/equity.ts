@@ -2,6 +2,7 @@
 
 import { colour, type LiveChart } from "./chart";
 import { line, mount, overTime, type Place } from "./plot";
+import { ratioRange, ratioTicks } from "./ratio";
 
 export interface Lines {
   /** In seconds. */
@@ -13,9 +14,31 @@ export interface Lines {
 // The strategy comes last, so that it is drawn on top.
 const columns = ({ time, values }: Lines) => [time, values[1], values[0]];
 
-export function equityChart(host: HTMLElement, lines: Lines, place: Place = {}): LiveChart<Lines> {
+/** With `log`, a curve stays readable beside one that grew a hundred times as much. */
+export function equityChart(
+  host: HTMLElement,
+  lines: Lines,
+  { log, ...place }: Place & { log?: boolean } = {},
+): LiveChart<Lines> {
   const series = [line("buy and hold", "muted", "money"), line("strategy", "accent", "money")];
-  return mount(host, overTime(280, "money", series, place), lines, columns, place.link);
+  const options = overTime(280, "money", series, place);
+  if (log) {
+    const count = Math.max(2, Math.floor(options.height / 28));
+    const [time = {}, money] = options.axes ?? [];
+    options.scales = {
+      ...options.scales,
+      y: { distr: 3, range: (_, min, max) => ratioRange(min, max) },
+    };
+    options.axes = [
+      time,
+      {
+        ...money,
+        splits: (_, _axis, min, max) => ratioTicks(min, max, count),
+        filter: (_, ticks) => ticks,
+      },
+    ];
+  }
+  return mount(host, options, lines, columns, place.link);
 }
 
 /** The same in small, with no axes. */

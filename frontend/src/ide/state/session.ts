@@ -29,6 +29,7 @@ export type View = (typeof VIEWS)[number];
 export const view = stored<View>("view", v.picklist(VIEWS), "run");
 export const sheet = signal<"open" | "shortcuts" | null>(null);
 export const editorWidth = stored("editor", v.pipe(v.number(), v.minValue(0)), 420);
+export const logEquity = stored("log-equity", v.boolean(), false);
 
 export const THEMES = ["system", "light", "dark"] as const;
 export const theme = stored<(typeof THEMES)[number]>("theme", v.picklist(THEMES), "system");

@@ -10,8 +10,9 @@ import { seriesChart } from "../../charts/series";
 import { format } from "../../format";
 import type { Charted } from "../api/types";
 import { count } from "../logic/words";
+import { logEquity } from "../state/session";
 import type { AccountKind, Viewport } from "../state/viewport";
-import { IconButton } from "../ui/Buttons";
+import { IconButton, Segments } from "../ui/Buttons";
 import { Drawn } from "../ui/Drawn";
 import { Card } from "../ui/Text";
 
@@ -100,8 +101,12 @@ function Stack<K extends AccountKind>({
             />
           </Panel>
         ))}
-      <Panel title="Equity">
-        <Drawn data={chart.equity} draw={(at, data) => equityChart(at, data, place(0.27))} />
+      <Panel title={logEquity.value ? "Equity, log scale" : "Equity"}>
+        <Drawn
+          key={`${logEquity.value}`}
+          data={chart.equity}
+          draw={(at, data) => equityChart(at, data, { ...place(0.27), log: logEquity.value })}
+        />
       </Panel>
       <Panel title="Drawdown">
         <Drawn
@@ -136,6 +141,17 @@ export function Account<K extends AccountKind>({
       note={`${from} to ${to} · ${count(chart.bars, "bar")} · ${count(chart.trades, "trade")}${marked}`}
       actions={
         <div class="zoom">
+          <Segments
+            label="Scale of equity"
+            value={logEquity.value}
+            options={[
+              [false, "Linear"],
+              [true, "Log"],
+            ]}
+            onChange={(log) => {
+              logEquity.value = log;
+            }}
+          />
           <IconButton icon={ZoomIn} label="Zoom in" onClick={() => link.scale(0.5)} />
           <IconButton
             icon={ZoomOut}
