@@ -7,6 +7,7 @@ mod storage;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use serde_json::{Value, json};
 use ureq::Agent;
@@ -28,7 +29,7 @@ plot rsi(close, 14)
 
 /// A running server, which is killed when this is dropped.
 pub struct Served {
-    child: Child,
+    child: Mutex<Child>,
     /// As it was printed.
     pub link: String,
     pub origin: String,
@@ -69,7 +70,7 @@ impl Served {
         let config =
             Agent::config_builder().proxy(None).http_status_as_error(false).max_redirects(0);
         Self {
-            child,
+            child: Mutex::new(child),
             origin: link.rsplit_once('/').unwrap().0.into(),
             link,
             agent: config.build().into(),
@@ -133,16 +134,15 @@ impl Served {
         job
     }
 
-    #[cfg(unix)]
     pub fn kill(&self) {
-        let status = Command::new("kill").args(["-KILL", &self.child.id().to_string()]).status();
-        assert!(status.unwrap().success());
+        let mut child = self.child.lock().unwrap();
+        let _ = (child.kill(), child.wait());
     }
 }
 
 impl Drop for Served {
     fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
+        self.kill();
     }
 }
 

@@ -136,7 +136,6 @@ fn a_history_that_is_newer_or_damaged_is_left_alone() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_kill_during_saves_loses_nothing_that_was_confirmed() {
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
