@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { format } from "../src/format";
 import type { Trade } from "../src/ide/api/types";
 import { csv, walk } from "./support/bars";
-import { coloured, picture } from "./support/browser";
+import { coloured, picture, pixels } from "./support/browser";
 import { CROSS, type Ide, open, soon, textOf } from "./support/ide";
 
 const inView = (ide: Ide) => ide.card("Account").locator("header .note");
@@ -126,21 +126,12 @@ test("on a log scale, steady growth is a straight line, and the choice outlasts 
   const bars = walk(1000).map(({ time }, bar) => ({ time, prices: Array(4).fill(1.005 ** bar) }));
   const ide = await open({ given: { "bars.csv": csv(bars) }, source: "buy when close > 0\n" });
   // How far down the plot the strategy's line is, half way along.
-  const middle = (title: string) =>
-    ide
-      .panel(title)
-      .locator("canvas")
-      .evaluate((canvas: HTMLCanvasElement) => {
-        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-        copy?.drawImage(canvas, 0, 0);
-        const column = [
-          ...(copy?.getImageData(canvas.width / 2 + 18, 0, 1, canvas.height).data ?? []),
-        ];
-        const blue = column.findIndex(
-          (red, at) => at % 4 === 0 && (column[at + 2] ?? 0) > red + 80,
-        );
-        return blue / 4 / canvas.height;
-      });
+  const middle = async (title: string) =>
+    (await pixels(ide.panel(title))).evaluate(({ data, width, height }) => {
+      const x = Math.floor(width / 2) + 18;
+      const column = Array.from({ length: height }, (_, y) => 4 * (y * width + x));
+      return column.findIndex((at) => (data[at + 2] ?? 0) > (data[at] ?? 0) + 80) / height;
+    });
   await soon(() => middle("Equity")).toBeGreaterThan(0.75);
   await ide.button("Log").click();
   await soon(() => middle("Equity, log scale")).toBeCloseTo(0.5, 1);
@@ -154,19 +145,14 @@ test("a one-bar spike is drawn among many bars, and zooming finds its bar", asyn
   spike?.prices.splice(1, 1, 900);
   const ide = await open({ given: { "bars.csv": csv(bars) }, source: "buy when close < 0\n" });
   // The columns with dark ink in the upper half of the plot, where only the spike can reach.
-  const tall = () =>
-    ide
-      .panel("Price")
-      .locator("canvas")
-      .evaluate((canvas: HTMLCanvasElement) => {
-        // Chromium warns of a canvas that is read often, so a copy is read.
-        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-        copy?.drawImage(canvas, 0, 0);
-        const row = copy?.getImageData(80, canvas.height * 0.4, canvas.width - 80, 1).data ?? [];
-        return [...row].flatMap((red, at) =>
-          at % 4 === 0 && red < 130 && row[at + 3] === 255 ? [80 + at / 4] : [],
-        );
-      });
+  const tall = async () =>
+    (await pixels(ide.panel("Price"))).evaluate(({ data, width, height }) => {
+      const start = 4 * width * Math.floor(height * 0.4);
+      const row = data.subarray(start + 4 * 80, start + 4 * width);
+      return [...row].flatMap((red, at) =>
+        at % 4 === 0 && red < 130 && row[at + 3] === 255 ? [80 + at / 4] : [],
+      );
+    });
   await soon(async () => (await tall()).length).toBe(1);
 
   const { x, y } = await boxOf(ide.panel("Price").locator("canvas"));

@@ -13,15 +13,22 @@ export function launch(): Promise<Browser> {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** How many of a chart's pixels have a colour, and so are no axis or grid. */
-export const coloured = (chart: Locator) =>
-  chart.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
+/** A chart's pixels, which stay in the page. */
+export const pixels = (chart: Locator) =>
+  chart.locator("canvas").evaluateHandle((canvas: HTMLCanvasElement) => {
+    // Chromium warns of a canvas that is read often, so a copy is read.
     const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-    copy?.drawImage(canvas, 0, 0);
-    const all = copy?.getImageData(0, 0, canvas.width, canvas.height).data;
-    return all?.filter((red, at) => at % 4 === 0 && Math.abs(red - (all[at + 2] ?? 0)) > 100)
-      .length;
+    if (!copy) throw new Error("expected a canvas to copy to");
+    copy.drawImage(canvas, 0, 0);
+    return copy.getImageData(0, 0, canvas.width, canvas.height);
   });
+
+/** How many of a chart's pixels have a colour, and so are no axis or grid. */
+export const coloured = async (chart: Locator) =>
+  (await pixels(chart)).evaluate(
+    ({ data }) =>
+      data.filter((red, at) => at % 4 === 0 && Math.abs(red - (data[at + 2] ?? 0)) > 100).length,
+  );
 
 export const picture = (chart: Locator) =>
   chart.locator("canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
