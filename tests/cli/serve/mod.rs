@@ -135,14 +135,13 @@ impl Served {
     }
 
     pub fn kill(&self) {
-        let mut child = self.child.lock().unwrap();
-        let _ = (child.kill(), child.wait());
+        self.child.lock().unwrap().kill().unwrap();
     }
 }
 
 impl Drop for Served {
     fn drop(&mut self) {
-        self.kill();
+        let _ = self.child.get_mut().map(|child| (child.kill(), child.wait()));
     }
 }
 
