@@ -1,7 +1,7 @@
 //! Cases that random ones seldom reach: long runs, the language's limits, and faults once found.
 
+use engine::{Limits, Trace};
 use vm::record::{Terms, Totals};
-use warpsweep::staged::{Limits, Trace};
 use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, Open, Results, on_both_engines};

@@ -5,18 +5,18 @@ use std::sync::LazyLock;
 
 use dsl::graph::{NodeId, Varies};
 use dsl::plan::Rows;
+use engine::{EngineError, Limits, Runtime, SeriesBlock, Trace, Wanted};
 use vm::record::Totals;
-use warpsweep::staged::{EngineError, Limits, SeriesBlock, Staged, Trace, Wanted};
 use warpsweep::verify::{Backtest, Probe, same_totals};
 
 use crate::random::Case;
 
 /// Opens an engine. That of the GPU panics where there is none.
-pub type Open = fn(&Limits) -> Staged;
+pub type Open = fn(&Limits) -> Runtime;
 
-pub const OPEN_CPU: Open = |limits| Staged::cpu(limits).unwrap();
+pub const OPEN_CPU: Open = |limits| Runtime::cpu(limits).unwrap();
 pub const OPEN_GPU: Open =
-    |limits| Staged::gpu(0, limits).unwrap_or_else(|error| panic!("{error}"));
+    |limits| Runtime::gpu(0, limits).unwrap_or_else(|error| panic!("{error}"));
 
 /// Declares a test for each engine.
 macro_rules! on_both_engines {
@@ -42,7 +42,7 @@ pub fn usual() -> Limits {
     Limits { threads: Some(1), ..Limits::default() }
 }
 
-pub static CPU: LazyLock<Staged> = LazyLock::new(|| OPEN_CPU(&Limits::default()));
+pub static CPU: LazyLock<Runtime> = LazyLock::new(|| OPEN_CPU(&Limits::default()));
 
 impl Case {
     pub fn rows(&self) -> Rows<'_> {
@@ -54,7 +54,7 @@ impl Case {
         Backtest { bars: &self.bars, row: self.row(row), terms: &self.terms, warmup: self.warmup }
     }
 
-    pub fn totals(&self, engine: &Staged, batch: &[Rows]) -> Vec<Totals> {
+    pub fn totals(&self, engine: &Runtime, batch: &[Rows]) -> Vec<Totals> {
         self.expect(
             engine
                 .upload(&self.bars)
@@ -63,13 +63,13 @@ impl Case {
     }
 
     /// One row, with every expression's values.
-    pub fn probe(&self, engine: &Staged, row: usize) -> Trace {
+    pub fn probe(&self, engine: &Runtime, row: usize) -> Trace {
         let bars = self.expect(engine.upload(&self.bars));
         self.expect(Probe::new(&self.program).trace(engine, &bars, self.backtest(row)))
     }
 
     /// One row as `run` does it, which leaves the planner all of its shortcuts.
-    pub fn run(&self, engine: &Staged, row: usize) -> Trace {
+    pub fn run(&self, engine: &Runtime, row: usize) -> Trace {
         let bars = self.expect(engine.upload(&self.bars));
         self.expect(engine.trace(&bars, &self.rows().part(row, 1), &self.terms, &[]))
     }
@@ -83,7 +83,7 @@ impl Case {
     /// Each row's bits of a node on the measured bars. What the engine leaves out is `None`.
     pub fn series(
         &self,
-        engine: &Staged,
+        engine: &Runtime,
         node: NodeId,
     ) -> Result<Vec<Vec<Option<u32>>>, EngineError> {
         let bars = self.terms.from..self.terms.to;
@@ -138,7 +138,7 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn of(case: &Case, engine: &Staged) -> Self {
+    pub fn of(case: &Case, engine: &Runtime) -> Self {
         Self {
             probe: case.probe(engine, 0),
             totals: case.totals(engine, &[case.rows()]),

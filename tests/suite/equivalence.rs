@@ -1,7 +1,7 @@
 //! The CPU against the reference, as the contract says, and the GPU against the CPU, bit for bit.
 
+use engine::{Limits, Trace};
 use vm::record::{Reason, Totals, Trade};
-use warpsweep::staged::{Limits, Trace};
 use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, OPEN_GPU, Results};

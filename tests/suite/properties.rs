@@ -1,9 +1,9 @@
 //! What may not change a result: later bars, the engine's resources, shortcuts and other rows.
 
 use dsl::plan::{Rows, Shortcuts};
+use engine::{EngineError, Limits, Resident, Runtime, Trace};
 use vm::cpu::Instructions;
 use vm::record::Trade;
-use warpsweep::staged::{EngineError, Limits, Resident, Staged, Trace};
 use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, OPEN_CPU, Open, Results, on_both_engines, usual};
@@ -48,7 +48,7 @@ fn no_look_ahead(open: Open) {
 
 /// Each of `variants` gives the bits of the CPU engine as it is by default.
 fn assert_no_effect(open: Open, variants: impl IntoIterator<Item = (String, Limits)>) {
-    let engines: Vec<(String, Staged)> =
+    let engines: Vec<(String, Runtime)> =
         variants.into_iter().map(|(name, limits)| (name, open(&limits))).collect();
     each_seed(60, |seed| {
         let case = Case::new(seed);
@@ -71,7 +71,7 @@ fn least_memory(open: Open) {
     fn squeezed<T>(
         open: Open,
         case: &Case,
-        work: impl Fn(&Staged, &Resident) -> Result<T, EngineError>,
+        work: impl Fn(&Runtime, &Resident) -> Result<T, EngineError>,
     ) -> T {
         let mut memory = 1;
         loop {

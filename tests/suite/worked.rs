@@ -1,8 +1,8 @@
 //! Small cases of the language whose answers come from the manual, and from no engine.
 
 use data::{Bars, Column};
+use engine::Limits;
 use vm::record::{Reason, Terms};
-use warpsweep::staged::Limits;
 use warpsweep::verify::Probe;
 
 use crate::engines::{Open, on_both_engines};

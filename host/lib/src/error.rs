@@ -1,9 +1,10 @@
 //! The library's one error type.
 
+use data::Message;
 use dsl::space::SpaceError;
 use dsl::timeline::Unfit;
 
-use crate::staged::EngineError;
+use engine::EngineError;
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,6 +19,9 @@ pub enum Error {
     /// A setting, a param or a file is not acceptable.
     #[error("{0}")]
     Input(String),
+    /// The same, and the message names options that can put it right.
+    #[error("{0}")]
+    Options(Message),
     /// The work cannot be cut small enough for the memory limit.
     #[error("{0}")]
     MemoryLimit(String),
@@ -38,17 +42,23 @@ pub enum Error {
 impl Error {
     /// Whether the caller can put it right by changing the input.
     pub fn is_input(&self) -> bool {
-        matches!(self, Self::Compile(_) | Self::Input(_) | Self::MemoryLimit(_))
+        matches!(self, Self::Compile(_) | Self::Input(_) | Self::Options(_) | Self::MemoryLimit(_))
     }
 }
 
 impl From<data::Error> for Error {
     fn from(error: data::Error) -> Self {
-        if error.is_input() {
-            Self::Input(error.to_string())
-        } else {
-            Self::System(error.to_string())
+        match error {
+            data::Error::Input(message) => Self::Input(message),
+            data::Error::Options(message) => Self::Options(message),
+            _ => Self::System(error.to_string()),
         }
+    }
+}
+
+impl From<Message> for Error {
+    fn from(message: Message) -> Self {
+        data::Error::from(message).into()
     }
 }
 

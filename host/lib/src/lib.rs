@@ -53,11 +53,7 @@ mod target;
 mod validation;
 
 #[doc(hidden)]
-pub mod reference;
-#[doc(hidden)]
 pub mod shards;
-#[doc(hidden)]
-pub mod staged;
 #[doc(hidden)]
 pub mod support;
 #[doc(hidden)]
@@ -67,7 +63,7 @@ pub mod verify;
 #[doc(hidden)]
 pub mod workloads;
 
-pub use ::data::{Bars, Bound};
+pub use ::data::{Bars, Bound, Mention, Message, Offer};
 pub use bars::{read_bars, read_bars_with, synthetic_bars};
 #[cfg(feature = "claude")]
 pub use claude::{Claude, ClaudeError, ClaudeOptions};

@@ -13,8 +13,8 @@ use vm::record::{Totals, Trade};
 use crate::engine::split;
 use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
-use crate::staged::{KeptTotals, Resident, Staged, Watch};
-use crate::{Bars, Engine, EngineKind, Progress, View, reference};
+use crate::{Bars, Engine, EngineKind, Progress, View};
+use engine::{KeptTotals, Resident, Runtime, Watch};
 
 /// The reference is slow, and a batch's rows are lost if it is cancelled.
 const REFERENCE_ROWS_A_THREAD: usize = 8;
@@ -95,7 +95,7 @@ impl Market {
     }
 
     /// Each joined engine with its copy of the bars, or none for the reference.
-    pub(crate) fn parts(&self) -> Vec<(&Staged, &Resident)> {
+    pub(crate) fn parts(&self) -> Vec<(&Runtime, &Resident)> {
         self.engine.parts().zip(&self.residents).collect()
     }
 

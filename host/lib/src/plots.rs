@@ -5,9 +5,9 @@ use dsl::fixed::Fixed;
 use dsl::graph::{Node, NodeId};
 use dsl::plan::Rows;
 
-use crate::reference::{self, steps::Steps};
 use crate::settings::Resolved;
 use crate::{Market, Result, Run, Settings, Strategy};
+use reference::steps::Steps;
 
 /// What a `plot` line shows.
 #[derive(Debug)]

@@ -8,8 +8,8 @@ use dsl::obp::export;
 use dsl::syntax::{Setting, Signal};
 use loader::load;
 use machine::Machine;
-use warpsweep::reference::steps::{Op, Steps};
-use warpsweep::reference::{rounded, run_steps};
+use reference::steps::{Op, Steps};
+use reference::{rounded, run_steps};
 
 use crate::random::{Case, assert_common, each_seed};
 

@@ -15,8 +15,8 @@ pub use devices::{Device, devices};
 pub use usage::Usage;
 
 use crate::error::{Result, input};
-use crate::staged::{Limits, Resident, Staged};
 use crate::{Bars, Market, View};
+use engine::{Limits, Resident, Runtime};
 
 /// More threads than this exhaust the operating system long before they help.
 const MAX_THREADS: usize = 1024;
@@ -82,9 +82,9 @@ impl EngineOptions {
 pub struct Engine {
     kind: EngineKind,
     /// The reference engine has a CPU engine here too, for its threads.
-    staged: Arc<Staged>,
+    staged: Arc<Runtime>,
     /// Those that share its sweeps.
-    others: Vec<Arc<Staged>>,
+    others: Vec<Arc<Runtime>>,
     reason: Option<String>,
 }
 
@@ -105,9 +105,9 @@ impl Engine {
         let open = |kind, reason| -> Result<Self> {
             let mut all = match kind {
                 EngineKind::Gpu => (devices::chosen(options)?.into_iter())
-                    .map(|device| Ok(Staged::gpu(device, &limits)?.into()))
+                    .map(|device| Ok(Runtime::gpu(device, &limits)?.into()))
                     .collect::<Result<Vec<_>>>()?,
-                EngineKind::Cpu | EngineKind::Reference => vec![Staged::cpu(&limits)?.into()],
+                EngineKind::Cpu | EngineKind::Reference => vec![Runtime::cpu(&limits)?.into()],
             };
             Ok(Self { kind, staged: all.remove(0), others: all, reason })
         };
@@ -131,7 +131,7 @@ impl Engine {
         let Some(first) = engines.first().filter(|_| !engines.iter().any(is_reference)) else {
             return Err(input!("expected one or more CPU or GPU engines to join"));
         };
-        let mut all: Vec<Arc<Staged>> = Vec::new();
+        let mut all: Vec<Arc<Runtime>> = Vec::new();
         for part in engines.iter().flat_map(|engine| once(&engine.staged).chain(&engine.others)) {
             if all.iter().any(|known| Arc::ptr_eq(known, part)) {
                 return Err(input!("an engine cannot be joined with itself, or with its clone"));
@@ -155,7 +155,7 @@ impl Engine {
     pub fn name(&self) -> String {
         match self.kind {
             EngineKind::Reference => "the reference interpreter".into(),
-            _ => self.parts().map(Staged::name).collect::<Vec<_>>().join(" + "),
+            _ => self.parts().map(Runtime::name).collect::<Vec<_>>().join(" + "),
         }
     }
 
@@ -175,11 +175,11 @@ impl Engine {
         self.staged.install(work)
     }
 
-    pub(crate) fn staged(&self) -> &Staged {
+    pub(crate) fn staged(&self) -> &Runtime {
         &self.staged
     }
 
-    pub(crate) fn parts(&self) -> impl Iterator<Item = &Staged> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Runtime> {
         once(&self.staged).chain(&self.others).map(Arc::as_ref)
     }
 

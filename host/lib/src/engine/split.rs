@@ -7,14 +7,14 @@ use dsl::plan::Rows;
 use vm::record::{Terms, Totals};
 
 use super::threads;
-use crate::staged::{EngineError, Resident, Staged, Watch};
+use engine::{EngineError, Resident, Runtime, Watch};
 
 /// The pieces for each engine, so that a quicker one can take more of them.
 const PIECES: usize = 2;
 
-/// As [`Staged::totals`]. A row's bits depend on neither its engine nor its neighbours.
+/// As [`Runtime::totals`]. A row's bits depend on neither its engine nor its neighbours.
 pub(crate) fn totals(
-    parts: &[(&Staged, &Resident)],
+    parts: &[(&Runtime, &Resident)],
     rows: &Rows,
     terms: &Terms,
     watch: &dyn Watch,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Engine;
-use crate::staged::{Meter, Staged};
+use engine::{Meter, Runtime};
 
 /// Counts since an engine was opened, from [`Engine::usage`]. The CPU engine counts its copies as
 /// a GPU does, so a test of them needs no GPU.
@@ -27,7 +27,7 @@ pub struct Usage {
 impl Engine {
     /// What the engine and its clones have moved and allocated so far.
     pub fn usage(&self) -> Usage {
-        let sum = |count: fn(&Meter) -> u64| self.parts().map(Staged::meter).map(count).sum();
+        let sum = |count: fn(&Meter) -> u64| self.parts().map(Runtime::meter).map(count).sum();
         Usage {
             uploaded_bytes: sum(|meter| 4 * meter.uploaded.get()),
             downloaded_bytes: sum(|meter| 4 * meter.downloaded.get()),
@@ -40,11 +40,11 @@ impl Engine {
 
     /// Makes the next call compute every series afresh, as a benchmark needs. No result changes.
     pub fn forget(&self) {
-        self.parts().for_each(Staged::forget);
+        self.parts().for_each(Runtime::forget);
     }
 
     /// Frees the memory that waits for reuse. Bars and results stay.
     pub fn release(&self) {
-        self.parts().for_each(Staged::release);
+        self.parts().for_each(Runtime::release);
     }
 }

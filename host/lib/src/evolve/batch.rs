@@ -8,8 +8,8 @@ use vm::record::Totals;
 use super::candidate::Candidate;
 use crate::engine::threads;
 use crate::settings::Resolved;
-use crate::staged::{EngineError, Resident, Staged};
 use crate::{Market, Progress, Result};
+use engine::{EngineError, Resident, Runtime};
 
 /// For each period, the sums of every row of every candidate.
 pub(super) fn totals(
@@ -30,12 +30,12 @@ pub(super) fn totals(
     let warmup = periods[0].warmup;
     let batch: Vec<_> =
         brood.iter().map(|c| Rows::of(c.strategy.program(), &c.values, c.rows, warmup)).collect();
-    let run = |callers: Vec<(&Staged, &Resident)>| {
+    let run = |callers: Vec<(&Runtime, &Resident)>| {
         let mut totals = vec![Vec::new(); periods.len()];
         // The last first, since it needs the series of all the bars before it.
         let waiting = Mutex::new(totals.iter_mut().zip(periods).rev());
         let next = || waiting.lock().ok()?.next();
-        let work = |(staged, resident): (&Staged, &Resident)| -> Result<(), EngineError> {
+        let work = |(staged, resident): (&Runtime, &Resident)| -> Result<(), EngineError> {
             while let Some((totals, period)) = next() {
                 *totals = staged.totals(resident, &batch, &period.terms, progress)?;
             }

@@ -8,8 +8,8 @@ use dsl::graph::Node;
 use super::Indicator;
 use super::job::{Job, Source};
 use crate::error::{Error, Result, input};
-use crate::staged::Resident;
 use crate::{DeviceSeries, Engine, EngineKind, Market, Series, Target, ToHost, View};
+use engine::Resident;
 
 impl Market {
     /// Computes every row of an indicator.

@@ -6,9 +6,9 @@ use dsl::fixed::{Fixed, NEVER};
 use vm::record::Terms;
 
 use super::{Grid, Indicator};
-use crate::reference::{self, steps::Steps};
-use crate::staged::{Matrix, Resident, SeriesBlock, Wanted};
 use crate::{Bars, Engine, Error, Market, Result, Series};
+use engine::{Matrix, Resident, SeriesBlock, Wanted};
+use reference::steps::Steps;
 
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::View;
 use super::view::check_bars;
 use crate::error::{Result, input};
-use crate::staged::Matrix;
 use crate::{Engine, Series};
+use engine::Matrix;
 
 /// Rows of values in an engine's memory, which is freed for reuse when this is dropped.
 pub struct DeviceSeries {

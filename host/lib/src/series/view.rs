@@ -8,8 +8,8 @@ use dsl::words::thousands;
 use gpu::Region;
 
 use crate::error::{Result, input};
-use crate::staged::Block;
 use crate::{Engine, Series};
+use engine::Block;
 
 /// Rows of values in an engine's memory, borrowed from a [`DeviceSeries`](crate::DeviceSeries).
 ///

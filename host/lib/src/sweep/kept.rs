@@ -10,8 +10,8 @@ use vm::record::Totals;
 
 use super::{HeatMap, Objective, Row, Rows, rows};
 use crate::error::{Error, Result, input};
-use crate::staged::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, Merit};
 use crate::{Bars, Engine, Market, Metric, Metrics, Progress, Settings, Strategy, Target, ToHost};
+use engine::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, Merit};
 
 /// Every row's result, in an engine's memory. It is ranked there, and only the answer comes back.
 pub struct DeviceSweep {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use vm::record::{Terms, Totals, Trade};
 
 use crate::settings::Resolved;
-use crate::staged::Silent;
-use crate::{Error, Market, Progress, Result, reference};
+use crate::{Error, Market, Progress, Result};
+use engine::Silent;
 
 /// How many returns there are, and the sums of their first four powers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

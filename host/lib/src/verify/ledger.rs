@@ -4,9 +4,9 @@ use vm::record::{Terms, Totals, Trade};
 
 use super::finding::Difference;
 use crate::metrics::Basis;
-use crate::reference::Outcome;
-use crate::staged::Trace;
 use crate::{Metric, Metrics};
+use engine::Trace;
+use reference::Outcome;
 
 /// For equity, and for `pnl` as a share of the equity.
 const MONEY: f64 = 1e-9;

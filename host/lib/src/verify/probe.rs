@@ -12,9 +12,9 @@ use vm::record::Terms;
 
 use super::finding::{Difference, Tie};
 use super::{accuracy, ledger};
-use crate::reference::steps::{Op, Steps};
-use crate::reference::{Cell, rounded, run_steps};
-use crate::staged::{EngineError, Resident, Staged, Trace};
+use engine::{EngineError, Resident, Runtime, Trace};
+use reference::steps::{Op, Steps};
+use reference::{Cell, rounded, run_steps};
 
 /// When each frame's bars close, worked out once there is anything to report.
 type Closings = OnceCell<Vec<Vec<u32>>>;
@@ -73,7 +73,7 @@ impl<'a> Probe<'a> {
 
     pub fn trace(
         &self,
-        engine: &Staged,
+        engine: &Runtime,
         bars: &Resident,
         backtest: Backtest,
     ) -> Result<Trace, EngineError> {

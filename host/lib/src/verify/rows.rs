@@ -6,8 +6,8 @@ use vm::record::Totals;
 use super::{Backtest, Difference, Probe, Tie, same_totals};
 use crate::error::{Result, input};
 use crate::settings::Resolved;
-use crate::staged::Trace;
 use crate::{Market, Progress, Rows, Settings, Strategy};
+use engine::Trace;
 
 /// A trace keeps every expression's value on every bar: 2 GB at this many.
 const MAX_TRACED_VALUES: u64 = 1 << 29;

@@ -1,0 +1,268 @@
+//! Each operation and indicator, straight from its definition.
+
+use data::{Bars, Clock, Timezone};
+use dsl::syntax::{Infix, Prefix};
+
+use crate::broker::Account;
+use crate::steps::Op;
+use crate::trend::{Sar, Supertrend};
+use crate::window::{self, Past};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Value {
+    pub value: f32,
+    /// The first bar on which it is fully formed.
+    pub formed: usize,
+}
+
+/// What a step can see besides its inputs.
+pub(super) struct Now<'a> {
+    pub t: usize,
+    pub bars: &'a Bars,
+    pub zone: Option<&'a Timezone>,
+    pub row: &'a [f32],
+    pub account: Account,
+}
+
+/// What one step remembers from bar to bar.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Formula {
+    past: [Past; 2],
+    weights: Vec<f64>,
+    /// A part of the clock or an input's cells, for every bar.
+    column: Vec<f32>,
+    /// The first bar on which an input has a value.
+    start: usize,
+    running: f64,
+    falls: f64,
+    before: [f64; 2],
+    /// A cross's test failed on the bar before.
+    can_cross: bool,
+    sar: Sar,
+    supertrend: Supertrend,
+}
+
+impl Formula {
+    /// The result on this bar, not yet rounded, and the first bar on which it is fully formed.
+    pub fn next(&mut self, op: &Op, inputs: &[Value], now: &Now) -> (f64, usize) {
+        let formed = inputs.iter().map(|input| input.formed).max().unwrap_or(0);
+        if let Some(value) = plain(op, |i| inputs[i].value) {
+            return (value.into(), formed);
+        }
+        match op {
+            Op::Param(index) => (now.row[*index].into(), 0),
+            Op::Input(name) => self.input(name, now),
+            Op::Builtin(name) if inputs.is_empty() => (self.value(name, now), 0),
+            Op::Builtin(name) => {
+                let (value, wait) = self.indicator(name, inputs, formed, now);
+                (value, formed + wait)
+            }
+            _ => unreachable!("the reference has no formula for {op:?}"),
+        }
+    }
+
+    /// What the step gives on the latest bar in the settings of an order, from what its inputs give
+    /// there. `None` if that is its value on the bar, whatever they give.
+    pub fn in_order(&self, op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
+        let Op::Builtin(name) = op else { return plain(op, input) };
+        match name.as_str() {
+            "at_entry" | "highest_since_entry" | "lowest_since_entry" => Some(input(0)),
+            "crossover" => Some(f32::from(self.can_cross && input(0) > input(1))),
+            "crossunder" => Some(f32::from(self.can_cross && input(0) < input(1))),
+            _ => plain(op, input),
+        }
+    }
+
+    fn input(&mut self, name: &str, now: &Now) -> (f64, usize) {
+        if now.t == 0 {
+            let cells = dsl::timeline::column(now.bars, name);
+            self.column = cells.expect("the bars have been checked").to_vec();
+            self.start = self.column.iter().take_while(|cell| cell.is_nan()).count();
+        }
+        if !self.column[now.t].is_nan() {
+            self.running = self.column[now.t].into();
+        }
+        (self.running, self.start)
+    }
+
+    /// A built-in that takes no arguments.
+    fn value(&mut self, name: &str, now: &Now) -> f64 {
+        let bar = now.bars.bar(now.t);
+        let mut clock = |part| {
+            if now.t == 0 {
+                self.column = now.bars.clock(part, now.zone);
+            }
+            self.column[now.t]
+        };
+        f64::from(match name {
+            "open" => bar.open,
+            "high" => bar.high,
+            "low" => bar.low,
+            "close" => bar.close,
+            "volume" => bar.volume.unwrap_or(0.0),
+            "bar_index" => now.t as f32,
+            "minute" => clock(Clock::Minute),
+            "hour" => clock(Clock::Hour),
+            "weekday" => clock(Clock::Weekday),
+            "day" => clock(Clock::Day),
+            "month" => clock(Clock::Month),
+            "position" => return now.account.position,
+            "entry_price" => return now.account.entry_price,
+            "equity" => return now.account.equity,
+            "bars_held" => now.account.bars_held as f32,
+            _ => unreachable!("the reference has no formula for `{name}`"),
+        })
+    }
+
+    /// An indicator's value, and how many bars it needs once its inputs are `formed`.
+    fn indicator(
+        &mut self,
+        name: &str,
+        inputs: &[Value],
+        formed: usize,
+        now: &Now,
+    ) -> (f64, usize) {
+        let input = |i: usize| f64::from(inputs[i].value);
+        let length = |i: usize| (input(i) as usize).max(1);
+        let (t, x, [past, other_past]) = (now.t, input(0), &mut self.past);
+        if let Some(formula) = window::formula(name) {
+            return (formula(past.slide(x, length(1))), length(1) - 1);
+        }
+        match name {
+            "delay" => {
+                let k = input(1) as usize;
+                (past.slide(x, k + 1)[0], k)
+            }
+            "crossover" | "crossunder" => {
+                let (a, b) = if name == "crossover" { (x, input(1)) } else { (input(1), x) };
+                let [a_before, b_before] = std::mem::replace(&mut self.before, [a, b]);
+                self.can_cross = t > 0 && a_before <= b_before;
+                (f64::from(self.can_cross && a > b), 1)
+            }
+            "covariance" => {
+                let n = length(2);
+                (window::covariance(past.slide(x, n), other_past.slide(input(1), n)), n - 1)
+            }
+            "alma" => {
+                let n = length(1);
+                if t == 0 {
+                    self.weights = window::bell(n, input(2), input(3));
+                    (0..n).for_each(|_| _ = past.slide(x, n));
+                }
+                (self.weights.iter().zip(past.slide(x, n)).map(|(w, x)| w * x).sum(), n - 1)
+            }
+            "rsi" => {
+                let change = x - std::mem::replace(&mut self.before[0], x);
+                if t > formed {
+                    let k = (t - formed).min(length(1)) as f64;
+                    self.running = toward(self.running, change.max(0.0), k);
+                    self.falls = toward(self.falls, (-change).max(0.0), k);
+                }
+                let (gains, both) = (self.running, self.running + self.falls);
+                (if both == 0.0 { 50.0 } else { 100.0 * gains / both }, length(1))
+            }
+            "_sar" => (self.sar.next(t, [x, input(1)], input(2), input(3)), 1),
+            "_supertrend" => (self.supertrend.next(t > formed, x, input(1), input(2)), 0),
+            _ => {
+                let wait;
+                (self.running, wait) = self.running(name, inputs, formed, now);
+                (self.running, wait)
+            }
+        }
+    }
+
+    /// As [`Self::indicator`], for one that goes on from its value on the bar before.
+    fn running(&mut self, name: &str, inputs: &[Value], formed: usize, now: &Now) -> (f64, usize) {
+        let input = |i: usize| f64::from(inputs[i].value);
+        let length = |i: usize| (input(i) as usize).max(1);
+        let (t, x, last) = (now.t, input(0), self.running);
+        let holds = t >= formed && x != 0.0;
+        let (flat, just_filled) = (now.account.position == 0.0, now.account.bars_held == 0);
+        let value = match name {
+            "ema" | "rma" => {
+                let n = length(1);
+                let value = match (t + 1).saturating_sub(formed) {
+                    0 | 1 => x,
+                    k if k <= n => toward(last, x, k as f64),
+                    _ if name == "ema" => toward(last, x, (n + 1) as f64 / 2.0),
+                    _ => toward(last, x, n as f64),
+                };
+                return (value, n - 1);
+            }
+            "atr" => {
+                let bar = now.bars.bar(t);
+                let [high, low, close] = [bar.high, bar.low, bar.close].map(f64::from);
+                let close_before = std::mem::replace(&mut self.before[0], close);
+                let true_range = high.max(close_before) - low.min(close_before);
+                let k = t.min(length(0)) as f64;
+                return (if t == 0 { high - low } else { toward(last, true_range, k) }, length(0));
+            }
+            "ama" if t == 0 || t < formed => x,
+            "ama" => {
+                let k = input(1).clamp(0.0, 1.0);
+                last * (1.0 - k) + x * k
+            }
+            "cum" if t <= formed => x,
+            "cum" => last + x,
+            "bars_since" if holds => 0.0,
+            "bars_since" => last + 1.0,
+            "value_when" if holds => input(1),
+            "value_when" => last,
+            "at_entry" => match std::mem::replace(&mut self.before[0], x) {
+                _ if flat => x,
+                on_signal if just_filled => on_signal,
+                _ => last,
+            },
+            "highest_since_entry" | "lowest_since_entry" if flat || just_filled => x,
+            "highest_since_entry" => last.max(x),
+            "lowest_since_entry" => last.min(x),
+            _ => unreachable!("the reference has no formula for `{name}`"),
+        };
+        (value, 0)
+    }
+}
+
+/// The result of an operation that reads nothing but its inputs on this bar.
+fn plain(op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
+    Some(match op {
+        Op::Number(value) => *value,
+        Op::Prefix(Prefix::Minus) => -input(0),
+        Op::Prefix(Prefix::Not) => f32::from(input(0) == 0.0),
+        Op::Infix(op) => infix(*op, input(0), input(1)),
+        Op::Builtin(name) => match name.as_str() {
+            "abs" => input(0).abs(),
+            "sqrt" => input(0).sqrt(),
+            "log" => libm::logf(input(0)),
+            "exp" => libm::expf(input(0)),
+            "pow" => libm::powf(input(0), input(1)),
+            "floor" => input(0).floor(),
+            "round" => input(0).round(),
+            "min" => input(0).min(input(1)),
+            "max" => input(0).max(input(1)),
+            _ => return None,
+        },
+        Op::Param(_) | Op::Input(_) | Op::On(_) => return None,
+    })
+}
+
+fn infix(op: Infix, a: f32, b: f32) -> f32 {
+    match op {
+        Infix::Add => a + b,
+        Infix::Sub => a - b,
+        Infix::Mul => a * b,
+        Infix::Div => a / b,
+        Infix::Gt => f32::from(a > b),
+        Infix::Lt => f32::from(a < b),
+        Infix::Ge => f32::from(a >= b),
+        Infix::Le => f32::from(a <= b),
+        Infix::Eq => f32::from(a == b),
+        Infix::Ne => f32::from(a != b),
+        Infix::And => f32::from(a != 0.0 && b != 0.0),
+        Infix::Or => f32::from(a != 0.0 || b != 0.0),
+    }
+}
+
+/// `mean + (x - mean) / k`, in the form that does not lose a small `x` beside a large mean.
+fn toward(mean: f64, x: f64, k: f64) -> f64 {
+    (mean * (k - 1.0) + x) / k
+}
