@@ -72,6 +72,21 @@ impl From<Message> for Error {
     }
 }
 
+impl From<Error> for Message {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Options(message) => message,
+            Error::Input(text) | Error::System(text) => text.into(),
+        }
+    }
+}
+
+/// An [`Error`] from the parts that [`message!`] takes.
+macro_rules! refusal {
+    ($($parts:tt)+) => { $crate::Error::from($crate::message!($($parts)+)) };
+}
+pub(crate) use refusal;
+
 /// Formats an [`Error::Input`].
 macro_rules! input {
     ($($message:tt)*) => { $crate::Error::Input(format!($($message)*)) };

@@ -43,7 +43,7 @@ pub use interval::Interval;
 pub use longer::Longer;
 pub use message::{Mention, Message, Offer};
 pub use read::{
-    Columns, DateFormat, Decimal, Loaded, ReadOptions, Report, Timezone, read, read_bytes,
+    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Timezone, read, read_bytes,
 };
 pub use spacing::Gap;
 pub use synthetic::synthetic;

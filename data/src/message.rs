@@ -61,6 +61,11 @@ impl Message {
         self.0.extend(more.into().0);
         self
     }
+
+    #[doc(hidden)]
+    pub fn join(messages: impl IntoIterator<Item = Self>, joint: &str) -> Self {
+        messages.into_iter().reduce(|all, next| all.then(joint).then(next)).unwrap_or_default()
+    }
 }
 
 #[doc(hidden)]
@@ -120,6 +125,12 @@ impl From<&str> for Message {
 impl From<Mention> for Message {
     fn from(mention: Mention) -> Self {
         Self(vec![Part::Option(mention)])
+    }
+}
+
+impl From<Option<Self>> for Message {
+    fn from(message: Option<Self>) -> Self {
+        message.unwrap_or_default()
     }
 }
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
-use crate::error::input;
+use crate::error::{input, refusal};
 use crate::frame::Frame;
 use crate::read::{Meaning, Role, is_listed, words};
 use crate::time::SECOND;
-use crate::{Bars, Column, Interval, Result, Timezone};
+use crate::{Bars, Column, Interval, Mention, Result, Timezone};
 
 /// Words in the names of columns that count something within a bar.
 const AMOUNTS: &str = "volume vol count trades transactions ticks turnover amount qty quantity \
@@ -66,8 +66,9 @@ impl Bars {
     pub fn resample(&self, interval: Interval, zone: Option<&Timezone>) -> Result<Self> {
         if interval.micros() < self.interval().micros() {
             let own = self.interval();
-            return Err(input!(
-                "--resample only builds longer bars, but {interval} is shorter than these bars' {own}"
+            return Err(refusal!(
+                Mention::named("resample"),
+                " only builds longer bars, but {interval} is shorter than these bars' {own}"
             ));
         }
         let zone = rules_for(interval, zone);
@@ -82,8 +83,9 @@ impl Bars {
             first += count;
         }
         if groups.len() < 2 {
-            return Err(input!(
-                "--resample {interval} leaves one bar, and two are needed; choose a shorter interval"
+            return Err(refusal!(
+                Mention::example("resample", interval),
+                " leaves one bar, and two are needed; choose a shorter interval"
             ));
         }
         self.merged(time, &groups)

@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::error::input;
-use crate::{Bars, Error, Result, format_time, parse_time};
+use crate::error::{input, refusal};
+use crate::{Bars, Error, Mention, Result, format_time, parse_time};
 
 /// One end of a window. Bare digits are a bar number; anything else is a UTC date or time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,15 +69,15 @@ impl Bars {
             return Ok(window);
         }
         let name = |bound: Option<Bound>, end: &str| bound.map_or(end.into(), |at| at.to_string());
-        Err(input!(
-            "expected two or more bars from {} to {}, found {}; the data has {} bars, from {} to \
-             {}, so change --from or --to",
-            name(from, "the start"),
-            name(to, "the end"),
-            window.len(),
-            self.len(),
-            format_time(self.time()[0]),
-            format_time(self.time()[self.len() - 1]),
+        let (from, to) = (name(from, "the start"), name(to, "the end"));
+        let (found, count) = (window.len(), self.len());
+        let [first, last] = [0, count - 1].map(|bar| format_time(self.time()[bar]));
+        Err(refusal!(
+            "expected two or more bars from {from} to {to}, found {found}; the data has {count} \
+             bars, from {first} to {last}, so change ",
+            Mention::named("from"),
+            " or ",
+            Mention::named("to")
         ))
     }
 }

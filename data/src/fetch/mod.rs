@@ -24,8 +24,8 @@ pub use series::{Market, Series};
 
 use self::plan::Plan;
 use self::work::Work;
-use crate::error::input;
-use crate::{Gap, Result, format_time};
+use crate::error::refusal;
+use crate::{Gap, Mention, Result, format_time};
 
 pub const BASE_URL: &str = "https://data.binance.vision";
 
@@ -175,10 +175,11 @@ pub fn fetch(
     let Some((first, last)) =
         fetched.contents.span.filter(|_| fetched.downloaded + fetched.cached > 0)
     else {
-        return Err(input!(
-            "the archive at {} has no bars of {series} from {from} to {to}; check the symbol, the \
-             dates and --market",
-            options.base_url
+        let base = &options.base_url;
+        return Err(refusal!(
+            "the archive at {base} has no bars of {series} from {from} to {to}; check the symbol, \
+             the dates and ",
+            Mention::named("market")
         ));
     };
     let step = series.interval().micros();

@@ -9,9 +9,9 @@ use jiff::{Timestamp, ToSpan};
 use super::FetchOptions;
 use super::series::{Period, Series};
 use super::work::Work;
-use crate::error::input;
+use crate::error::refusal;
 use crate::time::{DAY, midnight};
-use crate::{Result, format_time};
+use crate::{Mention, Result, format_time};
 
 /// Binance opened in July 2017.
 const FIRST_DAY: Date = date(2017, 7, 1);
@@ -32,23 +32,29 @@ impl Plan {
     pub fn new(series: &Series, cached: &[Period], options: &FetchOptions) -> Result<Self> {
         let from = options.from.or(cached.iter().map(|period| period.span().start).min());
         let from = from.ok_or_else(|| {
-            input!(
-                "nothing of {series} is fetched yet, so say where to start, as in --from 2024-01"
+            refusal!(
+                "nothing of {series} is fetched yet, so say where to start, as in ",
+                Mention::example("from", "2024-01")
             )
         })?;
         if let Some(to) = options.to.filter(|&to| to <= from) {
-            return Err(input!(
-                "--to is exclusive and must come after --from, but {} does not come after {}",
-                format_time(to),
-                format_time(from)
+            let (from, to) = (format_time(from), format_time(to));
+            return Err(refusal!(
+                Mention::named("to"),
+                " is exclusive and must come after ",
+                Mention::named("from"),
+                ", but {to} does not come after {from}"
             ));
         }
         let today = date_of(options.now);
         let span =
             from.max(midnight(FIRST_DAY))..options.to.unwrap_or(i64::MAX).min(midnight(today));
         if span.is_empty() {
-            return Err(input!(
-                "the archive runs from {FIRST_DAY} to yesterday; change --from or --to"
+            return Err(refusal!(
+                "the archive runs from {FIRST_DAY} to yesterday; change ",
+                Mention::named("from"),
+                " or ",
+                Mention::named("to")
             ));
         }
         let days = date_of(span.start).series(1.day()).take_while(|&day| midnight(day) < span.end);

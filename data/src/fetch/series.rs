@@ -7,10 +7,10 @@ use std::str::FromStr;
 
 use jiff::civil::Date;
 
-use crate::error::input;
+use crate::error::{input, refusal};
 use crate::text::quote;
 use crate::time::{DAY, midnight};
-use crate::{Error, Interval, Result};
+use crate::{Error, Interval, Mention, Result};
 
 const INTERVALS: [&str; 16] = [
     "1s", "1m", "3m", "5m", "15m", "30m", "1h", "2h", "4h", "6h", "8h", "12h", "1d", "3d", "1w",
@@ -74,9 +74,10 @@ impl Series {
             ));
         }
         if !INTERVALS.contains(&interval.to_string().as_str()) {
-            return Err(input!(
-                "Binance has no bars of {interval}; fetch one of {}, and build others with --resample",
-                INTERVALS.join(", ")
+            let known = INTERVALS.join(", ");
+            return Err(refusal!(
+                "Binance has no bars of {interval}; fetch one of {known}, and build others with ",
+                Mention::named("resample")
             ));
         }
         Ok(Self { symbol: plain, interval, market })

@@ -11,7 +11,7 @@ use super::{Cache, Event, FetchOptions, Fetched, Watcher};
 use crate::frame::Frame;
 use crate::text::counted;
 use crate::time::DAY;
-use crate::{Error, ReadOptions, Result, format_time};
+use crate::{Error, ReadOptions, Remark, Result, format_time};
 
 /// Files that may fail in a row before the server counts as down.
 const MOST_FAILURES: usize = 8;
@@ -208,7 +208,9 @@ impl<'a> Work<'a> {
             ..ReadOptions::default()
         };
         let (mut frame, remarks) = crate::read::read_frame(content, &options)?;
-        warnings.extend(remarks.iter().map(|remark| remark.replace("--repair ", "")));
+        // The user did not ask for the repair, so its name is left out.
+        let unasked = |it: &Remark| it.message.worded(|_| String::new()).trim_start().to_owned();
+        warnings.extend(remarks.iter().filter(|remark| remark.is_warning).map(unasked));
         // A week may start in the month before.
         let span = period.span().start - self.series.interval().micros() + 1..period.span().end;
         if let Some(&time) = frame.time.iter().find(|time| !span.contains(time)) {

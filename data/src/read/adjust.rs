@@ -3,12 +3,18 @@
 use super::ReadOptions;
 use super::layout::{Meaning, Role};
 use super::report::{Remarks, Tally};
-use crate::error::input;
+use crate::error::refusal;
 use crate::frame::Frame;
-use crate::{Bars, Result, format_time};
+use crate::{Bars, Mention, Message, Result, format_time, message};
 
-pub const NOTHING_TO_ADJUST_BY: &str =
-    "--adjust changed nothing where there is no adjusted close; --columns adj_close=NAME names one";
+pub fn nothing_to_adjust_by() -> Message {
+    message!(
+        Mention::named("adjust"),
+        " changed nothing where there is no adjusted close; ",
+        Mention::example("columns", "adj_close=NAME"),
+        " names one"
+    )
+}
 
 /// Scales each bar so that its close is the adjusted close. A bar that has none takes the scale
 /// of the row before it.
@@ -24,9 +30,11 @@ pub fn adjust(frame: &mut Frame, adjusted: &[f32], place: impl Fn(usize) -> Stri
             *price = (f64::from(*price) * scale) as f32;
         }
         if !(low[row] > 0.0 && high[row].is_finite()) {
-            return Err(input!(
-                "{}: --adjust needs an adjusted close that is a number above 0",
-                place(row)
+            return Err(refusal!(
+                place(row),
+                ": ",
+                Mention::named("adjust"),
+                " needs an adjusted close that is a number above 0"
             ));
         }
     }
@@ -48,11 +56,15 @@ pub fn warn_of_splits(bars: &Bars, options: &ReadOptions, remarks: &mut Remarks)
     let is_adjusted = |name| Meaning::of(name).is_some_and(|it| it.role == Role::AdjustedClose);
     let can_adjust =
         !options.adjust && bars.columns().iter().any(|column| is_adjusted(&column.name));
-    remarks.warn(format!(
-        "the price jumps as it would at an unadjusted split ({}); a backtest takes that for a gain \
-         or a loss, so {}",
-        splits.list("; "),
-        if can_adjust { "pass --adjust" } else { "use adjusted prices if it is one" },
+    let remedy = match can_adjust {
+        true => message!("pass ", Mention::switch("adjust")),
+        false => "use adjusted prices if it is one".into(),
+    };
+    let splits = splits.list("; ");
+    remarks.warn(message!(
+        "the price jumps as it would at an unadjusted split ({splits}); a backtest takes that for \
+         a gain or a loss, so ",
+        remedy
     ));
 }
 

@@ -4,9 +4,9 @@ use super::numbers::{NumberColumn, UNREADABLE};
 use super::pick::Picked;
 use super::report::Remarks;
 use super::table::Table;
-use crate::Result;
-use crate::error::input;
+use crate::error::refusal;
 use crate::text::quote;
+use crate::{Mention, Result};
 
 enum Verdict {
     Sound,
@@ -62,10 +62,11 @@ pub fn check(table: &Table, picked: &mut Picked, remarks: &mut Remarks) -> Resul
     }
     if outside >= 10 && 2 * outside > kept.len() && !table.layout.is_chosen {
         let [open, high, low, close] = picked.prices.each_ref().map(|column| quote(&column.name));
-        return Err(input!(
-            "in {outside} of {} bars {open} or {close} is outside {high} and {low}, so these may \
-             not be the prices of one bar; name the close and the others with --columns",
-            kept.len()
+        let count = kept.len();
+        return Err(refusal!(
+            "in {outside} of {count} bars {open} or {close} is outside {high} and {low}, so these \
+             may not be the prices of one bar; name the close and the others with ",
+            Mention::named("columns")
         ));
     }
     Ok(kept)

@@ -1,17 +1,17 @@
 //! The tables of all files as one series: one symbol, oldest first, one bar for each time.
 
 use super::ReadOptions;
-use super::adjust::{NOTHING_TO_ADJUST_BY, adjust};
+use super::adjust::{adjust, nothing_to_adjust_by};
 use super::check::check;
 use super::pick::{Picked, pick};
 use super::report::{Remarks, Report, Tally};
 use super::table::{Table, is_same_symbol};
 use super::times::{self, Times, rises_and_falls};
-use crate::error::input;
+use crate::error::{input, refusal};
 use crate::frame::{Frame, select};
 use crate::text::{quote, quote_some};
 use crate::time::DAY;
-use crate::{Result, format_time};
+use crate::{Mention, Message, Result, format_time, message};
 
 /// 2000-01-01, from which bars with no times are counted.
 const FIRST_MADE_UP_TIME: i64 = 10_957 * DAY;
@@ -30,7 +30,10 @@ pub fn join(
     let all_times = settle_times(&mut tables, options, remarks)?;
     let is_wall_clock = all_times.iter().any(|times| times.is_wall_clock);
     if options.timezone.is_some() && !is_wall_clock && options.resample.is_none() {
-        remarks.note("--timezone changed nothing, since no time lacks a zone".into());
+        remarks.note(message!(
+            Mention::named("timezone"),
+            " changed nothing, since no time lacks a zone"
+        ));
     }
 
     let (mut frame, mut first_report) = (Frame::default(), None);
@@ -40,8 +43,7 @@ pub fn join(
         let mut report = Report { format, date_format, timezone, ..Report::default() };
         let part = bars_of(table, micros, &mut report, options, remarks)?;
         if frame.len() > 0 && part.len() > 0 && part.volume.is_some() != frame.volume.is_some() {
-            remarks
-                .warn("some files have no volume column, so their volumes were taken as 0".into());
+            remarks.warn("some files have no volume column, so their volumes were taken as 0");
         }
         if part.len() > 0 {
             frame.append(part);
@@ -50,7 +52,11 @@ pub fn join(
     }
     if remarks.faults.count > 0 && !options.repair {
         let faults = remarks.faults.list("\n  ");
-        return Err(input!("{faults}\ncorrect the file, or pass --repair to drop such rows"));
+        return Err(refusal!(
+            "{faults}\ncorrect the file, or pass ",
+            Mention::switch("repair"),
+            " to drop such rows"
+        ));
     }
     put_in_order(&mut frame, &tables, is_wall_clock, options, remarks)?;
     if tables.iter().all(|table| table.layout.is_guessed) {
@@ -64,10 +70,14 @@ fn one_symbol(tables: &[Table], options: &ReadOptions) -> Result<Option<String>>
     symbols.sort_by_key(|symbol| symbol.to_lowercase());
     symbols.dedup_by(|one, other| is_same_symbol(one, other));
     match &options.symbol {
-        None if symbols.len() > 1 => Err(input!(
-            "it holds several symbols, {}; choose one with --symbol, or pass --columns \
-             symbol=none if they are one series",
-            quote_some(symbols)
+        None if symbols.len() > 1 => Err(refusal!(
+            "it holds several symbols, ",
+            quote_some(symbols),
+            "; choose one with ",
+            Mention::named("symbol"),
+            ", or pass ",
+            Mention::example("columns", "symbol=none"),
+            " if they are one series"
         )),
         None => Ok(symbols.first().map(|symbol| crate::text::printable(symbol))),
         Some(wanted)
@@ -87,10 +97,12 @@ fn settle_times(
     let untimed = tables.iter().find(|table| table.layout.time.is_none());
     let (Some(untimed), Some(interval)) = (untimed, options.interval) else {
         if options.interval.is_some() {
-            remarks.note(
-                "--interval changed nothing, since there are times; --resample builds longer bars"
-                    .into(),
-            );
+            remarks.note(message!(
+                Mention::named("interval"),
+                " changed nothing, since there are times; ",
+                Mention::named("resample"),
+                " builds longer bars"
+            ));
         }
         let files = tables.iter_mut().map(|table| (table.times.take(), &table.lines[..]));
         let (files, lines): (_, Vec<_>) = files.unzip();
@@ -147,11 +159,11 @@ fn bars_of(
         remarks
             .note(format!("scaled the prices by {}; volumes are unchanged", quote(&adjusted.name)));
     } else if options.adjust {
-        remarks.warn(NOTHING_TO_ADJUST_BY.into());
+        remarks.warn(nothing_to_adjust_by());
     }
     let (rises, falls) = rises_and_falls(&frame.time);
     if rises > 0 && falls > 0 {
-        remarks.note("some rows were out of order, and were sorted by time".into());
+        remarks.note("some rows were out of order, and were sorted by time");
     } else if falls > 0 {
         report.format += ", newest first";
     }
@@ -199,15 +211,29 @@ fn put_in_order(
     }
     if clashes.count > 0 && !options.repair {
         let hint = if 4 * clashes.count > frame.len() {
-            "; if these are several symbols, choose one with --symbol (and --columns symbol=NAME \
-             for their column), and if the time of day is missing, name it with --columns clock=NAME"
+            message!(
+                "; if these are several symbols, choose one with ",
+                Mention::named("symbol"),
+                " (and ",
+                Mention::example("columns", "symbol=NAME"),
+                " for their column), and if the time of day is missing, name it with ",
+                Mention::example("columns", "clock=NAME")
+            )
         } else if is_wall_clock && options.timezone.is_none() {
-            "; if the clocks went back then, name the zone with --timezone"
+            message!(
+                "; if the clocks went back then, name the zone with ",
+                Mention::named("timezone")
+            )
         } else {
-            ""
+            Message::default()
         };
         let clashes = clashes.list("\n  ");
-        return Err(input!("{clashes}\npass --repair to keep the last for each time{hint}"));
+        return Err(refusal!(
+            "{clashes}\npass ",
+            Mention::switch("repair"),
+            " to keep the last for each time",
+            hint
+        ));
     }
     remarks.replaced = clashes;
     frame.select(&kept);
@@ -224,9 +250,10 @@ fn check_direction(frame: &Frame) -> Result<()> {
             .sum()
     };
     if frame.len() >= 5 && distance(close, open) > 2.0 * distance(open, close) {
-        return Err(input!(
+        return Err(refusal!(
             "no header names the prices, and the close seems to come before the open; list the \
-             columns in order, as in --columns time,close,high,low,open,volume"
+             columns in order, as in ",
+            Mention::example("columns", "time,close,high,low,open,volume")
         ));
     }
     Ok(())

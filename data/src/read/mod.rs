@@ -23,17 +23,16 @@ use std::path::Path;
 pub use layout::Columns;
 pub(crate) use layout::{Meaning, Role, is_listed, words};
 pub use options::{Decimal, ReadOptions};
-pub use report::Report;
+pub use report::{Remark, Report};
 #[cfg(feature = "fetch")]
 pub(crate) use source::guarded;
 pub use times::{DateFormat, Timezone};
 
 use self::report::Remarks;
 use self::source::Collector;
-use crate::error::input;
 use crate::frame::Frame;
 use crate::text::{counted, printable};
-use crate::{Bars, Result};
+use crate::{Bars, Message, Result};
 
 /// Bars, and what the user should hear about how they were read.
 #[derive(Debug, Clone)]
@@ -41,6 +40,8 @@ use crate::{Bars, Result};
 pub struct Loaded {
     pub bars: Bars,
     pub report: Report,
+    /// The notes and then the warnings, with the options that they name as data.
+    pub remarks: Vec<Remark>,
     /// What was done to the rows, for standard error.
     pub notes: Vec<String>,
     /// What may make a backtest wrong, for standard error.
@@ -58,7 +59,7 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
         let (frame, report) = crate::fetch::Cache::at(options.home.clone())?.load(&series?)?;
         let mut remarks = Remarks::default();
         if options.adjust {
-            remarks.warn(adjust::NOTHING_TO_ADJUST_BY.into());
+            remarks.warn(adjust::nothing_to_adjust_by());
         }
         return finish(frame, report, remarks, options);
     }
@@ -75,14 +76,14 @@ pub fn read_bytes(content: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<
     load(collector, options)
 }
 
-/// Reads any number of bars, even none, with the warnings about them.
+/// Reads any number of bars, even none, with the remarks about them.
 #[cfg(feature = "fetch")]
-pub(crate) fn read_frame(content: Vec<u8>, options: &ReadOptions) -> Result<(Frame, Vec<String>)> {
+pub(crate) fn read_frame(content: Vec<u8>, options: &ReadOptions) -> Result<(Frame, Vec<Remark>)> {
     let mut collector = Collector::new(options);
     collector.bytes(content.into())?;
     let Collector { tables, mut remarks, .. } = collector;
     let (frame, mut report) = join::join(tables, options, &mut remarks)?;
-    Ok((frame, remarks.finish(&mut report).1))
+    Ok((frame, remarks.finish(&mut report)))
 }
 
 fn load(collector: Collector<'_>, options: &ReadOptions) -> Result<Loaded> {
@@ -98,9 +99,9 @@ fn finish(
     options: &ReadOptions,
 ) -> Result<Loaded> {
     if frame.len() < 2 {
-        let (notes, warnings) = remarks.finish(&mut report);
-        let reasons: String = notes.iter().chain(&warnings).map(|it| format!("; {it}")).collect();
-        return Err(input!("expected two or more bars, found {}{reasons}", frame.len()));
+        let count = format!("expected two or more bars, found {}", frame.len()).into();
+        let reasons = remarks.finish(&mut report).into_iter().map(|remark| remark.message);
+        return Err(Message::join(std::iter::once(count).chain(reasons), "; ").into());
     }
     let mut bars = frame.into_bars()?;
     adjust::warn_of_splits(&bars, options, &mut remarks);
@@ -117,6 +118,10 @@ fn finish(
             ));
         }
     }
-    let (notes, warnings) = remarks.finish(&mut report);
-    Ok(Loaded { bars, report, notes, warnings })
+    let remarks = remarks.finish(&mut report);
+    let [notes, warnings] = [false, true].map(|is_warning| {
+        let alike = remarks.iter().filter(|remark| remark.is_warning == is_warning);
+        alike.map(|remark| remark.message.to_string()).collect()
+    });
+    Ok(Loaded { bars, report, remarks, notes, warnings })
 }

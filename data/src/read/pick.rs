@@ -28,8 +28,7 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     if range.iter().flatten().all(|&at| numbers[at].is_void()) && !numbers[close].is_void() {
         range = [None; 3];
         remarks.note(
-            "there are only closes, so each bar is flat: its open, high and low are its close"
-                .into(),
+            "there are only closes, so each bar is flat: its open, high and low are its close",
         );
     }
     let prices: Vec<usize> = range.into_iter().flatten().chain([close]).collect();

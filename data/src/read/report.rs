@@ -2,6 +2,7 @@
 
 use super::Decimal;
 use crate::text::counted;
+use crate::{Mention, Message, message};
 
 /// How a file was understood. For a folder, the layout is that of its first file.
 #[derive(Debug, Clone, Default)]
@@ -30,7 +31,15 @@ pub struct Report {
     pub widened: usize,
 }
 
-/// Rows that met one fate: how many, and the first few.
+/// Something that the user should hear about how bars were read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remark {
+    /// A warning is about what may make a backtest wrong, and a note about what was done.
+    pub is_warning: bool,
+    pub message: Message,
+}
+
+/// Rows that were treated alike: how many, and the first few.
 #[derive(Debug, Default)]
 pub struct Tally {
     pub count: usize,
@@ -72,8 +81,7 @@ impl Tally {
 /// gives a short report.
 #[derive(Debug, Default)]
 pub struct Remarks {
-    notes: Vec<String>,
-    warnings: Vec<String>,
+    said: Vec<Remark>,
     pub skipped: Tally,
     pub duplicates: Tally,
     /// Rows that refuse the file, or that `repair` drops.
@@ -90,20 +98,22 @@ pub struct Remarks {
 }
 
 impl Remarks {
-    pub fn note(&mut self, note: String) {
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
+    pub fn note(&mut self, note: impl Into<Message>) {
+        self.add(Remark { is_warning: false, message: note.into() });
+    }
+
+    pub fn warn(&mut self, warning: impl Into<Message>) {
+        self.add(Remark { is_warning: true, message: warning.into() });
+    }
+
+    fn add(&mut self, remark: Remark) {
+        if !self.said.contains(&remark) {
+            self.said.push(remark);
         }
     }
 
-    pub fn warn(&mut self, warning: String) {
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-    }
-
-    /// Puts the counts in the report, and returns the notes and the warnings.
-    pub fn finish(mut self, report: &mut Report) -> (Vec<String>, Vec<String>) {
+    /// Puts the counts in the report, and returns the notes and then the warnings.
+    pub fn finish(mut self, report: &mut Report) -> Vec<Remark> {
         report.skipped = self.skipped.count;
         report.duplicates = self.duplicates.count;
         report.repaired = self.faults.count + self.replaced.count;
@@ -115,14 +125,20 @@ impl Remarks {
             self.duplicates.sentence("exact duplicate", "dropped {}"),
             self.no_volume.sentence("bar", "took the volume as 0 for {} with none"),
         ];
+        let repairs = [
+            self.faults.sentence("faulty row", "dropped {}"),
+            self.replaced.sentence("bar", "dropped {}, keeping the last for each time"),
+        ];
         let warnings = [
-            self.faults.sentence("faulty row", "--repair dropped {}"),
-            self.replaced.sentence("bar", "--repair dropped {}, keeping the last for each time"),
             self.widened.sentence("bar", "widened the high or low of {} to fit the open and close"),
             self.ragged.sentence("row", "read {} with too few or too many cells"),
         ];
-        self.notes.extend(notes.into_iter().flatten());
-        self.warnings.extend(warnings.into_iter().flatten());
-        (self.notes, self.warnings)
+        notes.into_iter().flatten().for_each(|note| self.note(note));
+        for repair in repairs.into_iter().flatten() {
+            self.warn(message!(Mention::named("repair"), " {repair}"));
+        }
+        warnings.into_iter().flatten().for_each(|warning| self.warn(warning));
+        self.said.sort_by_key(|remark| remark.is_warning);
+        self.said
     }
 }

@@ -5,6 +5,6 @@ pub use data::fetch;
 #[doc(hidden)]
 pub use data::read_bytes;
 pub use data::{
-    Bar, Column, Columns, DateFormat, Decimal, Error, Gap, Interval, Loaded, ReadOptions, Report,
-    Timezone, format_time, parse_time,
+    Bar, Column, Columns, DateFormat, Decimal, Error, Gap, Interval, Loaded, ReadOptions, Remark,
+    Report, Timezone, format_time, parse_time,
 };

@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use super::names::{Role, words};
-use crate::error::input;
+use crate::error::{input, refusal};
 use crate::text::{quote, quote_some};
-use crate::{Error, Result};
+use crate::{Error, Mention, Result};
 
 /// Which column is which. Either pairs, as in `close=Last,volume=7,symbol=none`, which leave the
 /// rest to the header; or every column in order, as in `date,time,open,high,low,close,_,trades`.
@@ -118,8 +118,9 @@ impl Columns {
             };
             let place = place.filter(|&place| place < names.len()).ok_or_else(|| {
                 let (key, names) = (role.key(), quote_some(names));
-                input!(
-                    "--columns asks for column {wanted} as the {key}, but the columns are {names}"
+                refusal!(
+                    Mention::named("columns"),
+                    " asks for column {wanted} as the {key}, but the columns are {names}"
                 )
             })?;
             places.push((*role, place));

@@ -4,9 +4,9 @@
 use std::ops::RangeInclusive;
 
 use super::{Content, Fit, Layout, Role, Survey};
-use crate::Result;
-use crate::error::input;
+use crate::error::refusal;
 use crate::text::{quote, quote_some};
+use crate::{Mention, Result, message};
 
 /// Where the open, high, low and close stand among four neighbours. The usual order comes first.
 const ORDERS: [[usize; 4]; 8] = [
@@ -30,7 +30,7 @@ impl Survey<'_> {
         let values: Vec<_> = columns.iter().map(|&column| self.body.numbers(column)).collect();
         if let [only] = columns[..] {
             layout.close = only;
-            layout.notes.push(format!("took {} as the close", quote(&layout.names[only])));
+            layout.notes.push(format!("took {} as the close", quote(&layout.names[only])).into());
             return Ok(());
         }
         let found = (0..columns.len().saturating_sub(3))
@@ -52,10 +52,12 @@ impl Survey<'_> {
         if self.has_header || (start, order) != (0, ORDERS[0]) || next > start + 4 {
             let names = quote_some(layout.prices().map(|column| &layout.names[column]));
             let volume = layout.volumes.first().map(|&(column, _)| quote(&layout.names[column]));
-            layout.notes.push(format!(
-                "took {names} as the open, high, low and close{}, by their values; --columns \
-                 changes that",
-                volume.map(|name| format!(", and {name} as the volume")).unwrap_or_default()
+            let volume =
+                volume.map(|name| format!(", and {name} as the volume")).unwrap_or_default();
+            layout.notes.push(message!(
+                "took {names} as the open, high, low and close{volume}, by their values; ",
+                Mention::named("columns"),
+                " changes that"
             ));
         }
         Ok(())
@@ -108,23 +110,22 @@ impl Survey<'_> {
     }
 
     fn cannot_tell(&self, layout: &Layout, columns: &[usize]) -> crate::Error {
-        match self.body.rows.first() {
-            Some(row) if !self.has_header => input!(
-                "{} {}: there is no header, and the values do not show which columns are the \
-                 prices; list them in order, as in --columns time,open,high,low,close,volume",
-                self.unit,
-                row.line,
-            ),
-            _ => input!(
-                "expected a column of closes among {}; name it with --columns close=NAME{}",
-                quote_some(&layout.names),
-                if columns.len() > 1 {
-                    ", or if each is a symbol, choose one with --symbol"
-                } else {
-                    ""
-                },
-            ),
+        if let Some(row) = self.body.rows.first().filter(|_| !self.has_header) {
+            let (unit, line) = (self.unit, row.line);
+            return refusal!(
+                "{unit} {line}: there is no header, and the values do not show which columns are \
+                 the prices; list them in order, as in ",
+                Mention::example("columns", "time,open,high,low,close,volume")
+            );
         }
+        let names = quote_some(&layout.names);
+        let or_symbol =
+            message!(", or if each is a symbol, choose one with ", Mention::named("symbol"));
+        refusal!(
+            "expected a column of closes among {names}; name it with ",
+            Mention::example("columns", "close=NAME"),
+            (columns.len() > 1).then_some(or_symbol)
+        )
     }
 }
 

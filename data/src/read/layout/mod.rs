@@ -21,7 +21,7 @@ use self::profile::{Body, commonest};
 use super::ReadOptions;
 use super::cell::{Dialect, Row, SampleRow};
 use super::times::TimeLayout;
-use crate::Result;
+use crate::{Message, Result};
 
 #[derive(Debug, Default)]
 pub struct Layout {
@@ -50,7 +50,7 @@ pub struct Layout {
     /// Whether `--symbol` chose among the columns.
     pub used_symbol: bool,
     pub is_foreign: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// What is known about the columns while their roles are given out.

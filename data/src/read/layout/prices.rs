@@ -1,9 +1,9 @@
 //! Which columns hold the prices and the volume, by their names.
 
 use super::{Content, Fit, Layout, Role, Survey, mentions};
-use crate::Result;
-use crate::error::input;
+use crate::error::refusal;
 use crate::text::{quote, quote_some};
+use crate::{Mention, Message, Result, message};
 
 impl Survey<'_> {
     pub(super) fn prices(&self, layout: &mut Layout) -> Result<()> {
@@ -104,10 +104,11 @@ impl Survey<'_> {
         }
         let labels = quote_some(claims.iter().map(|&(at, _)| self.label(at)));
         let key = role.key();
-        Err(input!(
-            "{labels} could each be the {key}; if they belong to several symbols, choose one with \
-             --symbol, or else name the column, as in --columns {key}={}",
-            first + 1
+        Err(refusal!(
+            "{labels} could each be the {key}; if they belong to several symbols, choose one with ",
+            Mention::named("symbol"),
+            ", or else name the column, as in ",
+            Mention::example("columns", format!("{key}={}", first + 1))
         ))
     }
 }
@@ -116,13 +117,15 @@ fn lacks(role: Role, layout: &Layout) -> crate::Error {
     let key = role.key();
     let otherwise = match (role, layout.adjusted) {
         (Role::Close, Some(at)) => {
-            format!(" ({} may not match the other prices)", quote(&layout.names[at]))
+            message!(" (", quote(&layout.names[at]), " may not match the other prices)")
         }
-        (Role::Close, None) => String::new(),
-        _ => format!(", or go without by --columns {key}=none"),
+        (Role::Close, None) => Message::default(),
+        _ => message!(", or go without by ", Mention::example("columns", format!("{key}=none"))),
     };
-    input!(
-        "expected a column for the {key} among {}; name it with --columns {key}=NAME{otherwise}",
-        quote_some(&layout.names)
+    let names = quote_some(&layout.names);
+    refusal!(
+        "expected a column for the {key} among {names}; name it with ",
+        Mention::example("columns", format!("{key}=NAME")),
+        otherwise
     )
 }

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use super::{Content, Fit, Layout, Role, Survey, is_listed, words};
-use crate::Result;
-use crate::error::input;
+use crate::error::refusal;
 use crate::read::cell::{Cell, Row};
 use crate::read::times::{
     ClockLayout, Count, DateFormat, Moment, PARTS, Style, TimeLayout, Zone, rises_and_falls,
 };
 use crate::text::quote;
+use crate::{Mention, Message, Result, message};
 
 /// Each is tried with every other column, so a very wide table needs a bound.
 const MOST_CANDIDATES: usize = 16;
@@ -17,7 +17,7 @@ const MOST_CANDIDATES: usize = 16;
 impl Survey<'_> {
     /// Of several, the bar's opening comes before its other times, a full time before a date,
     /// and a time that is surely UTC before one that may be local.
-    pub(super) fn time(&self, notes: &mut Vec<String>) -> Option<TimeLayout> {
+    pub(super) fn time(&self, notes: &mut Vec<Message>) -> Option<TimeLayout> {
         let found = if self.columns.settles(Role::Time) {
             self.chosen(Role::Time).map(|date| {
                 let style = self.style(date).unwrap_or(Style::Epoch(None));
@@ -39,7 +39,7 @@ impl Survey<'_> {
         let time = found?;
         let name = &self.names[time.date];
         if self.fit(time.date, Role::Time) == Some(Fit::Loose) {
-            notes.push(format!("took {} as the time at which each bar opens", quote(name)));
+            notes.push(message!("took ", quote(name), " as the time at which each bar opens"));
         }
         let is_zone = |name: &&String| is_listed("timezone tz zone", &words(name).concat());
         let zoned =
@@ -47,10 +47,12 @@ impl Survey<'_> {
         if let Some(name) =
             zoned.filter(|_| self.options.timezone.is_none() && self.is_wall_clock(&time))
         {
-            notes.push(format!(
-                "{} seems to name a zone, which was not applied; times with no zone of their own \
-                 are UTC unless --timezone is given",
-                quote(name)
+            notes.push(message!(
+                quote(name),
+                " seems to name a zone, which was not applied; times with no zone of their own are \
+                 UTC unless ",
+                Mention::named("timezone"),
+                " is given"
             ));
         }
         Some(time)
@@ -201,17 +203,22 @@ impl Survey<'_> {
         let worded =
             self.free().filter(|&at| !self.has_header && self.body.contents[at] == Content::Words);
         Err(match (named.chain(worded).next(), self.body.rows.first()) {
-            (Some(column), Some(row)) => input!(
-                "{} {}: expected a date or time in {}, found {}; say how it is written with \
-                 --date-format, or give the length of a bar with --interval",
-                self.unit,
-                row.line,
-                quote(&layout.names[column]),
-                row.cells.cell(column).quoted(),
-            ),
-            _ => input!(
-                "no column holds times; give the length of a bar, as in --interval 1d, or name the \
-                 column with --columns time=NAME"
+            (Some(column), Some(row)) => {
+                let (unit, line) = (self.unit, row.line);
+                let (name, found) = (quote(&layout.names[column]), row.cells.cell(column).quoted());
+                refusal!(
+                    "{unit} {line}: expected a date or time in {name}, found {found}; say how it \
+                     is written with ",
+                    Mention::named("date_format"),
+                    ", or give the length of a bar with ",
+                    Mention::named("interval")
+                )
+            }
+            _ => refusal!(
+                "no column holds times; give the length of a bar, as in ",
+                Mention::example("interval", "1d"),
+                ", or name the column with ",
+                Mention::example("columns", "time=NAME")
             ),
         })
     }

@@ -4,11 +4,11 @@
 //! leap a thousandfold, the other columns, and last the habits of the kind of file.
 
 use super::{Example, NumberColumn};
-use crate::error::input;
+use crate::error::refusal;
 use crate::read::Decimal;
 use crate::read::report::Remarks;
 use crate::text::quote;
-use crate::{Error, Result};
+use crate::{Error, Mention, Result, message};
 
 /// What the kind of file suggests, where no cell proves a mark.
 pub struct Habits {
@@ -54,7 +54,7 @@ pub fn settle(
             }
             Err(error) if vital.contains(&at) => return Err(error),
             Err(error) => {
-                remarks.note(format!("left out the column {}: {error}", quote(&column.name)));
+                remarks.note(message!("left out the column ", quote(&column.name), ": ", error));
                 column.values.fill(f32::NAN);
             }
         }
@@ -124,25 +124,24 @@ fn unclear(column: &NumberColumn, open: &Example, habits: &Habits) -> Error {
         .open
         .first()
         .map_or((0.0, 0.0), |&(row, with_comma)| (column.values[row as usize], with_comma));
-    input!(
-        "{} {}: {} in {} could be {point} or {comma}, and nothing in the file decides; pass \
-         --decimal point for the first or --decimal comma for the second",
-        habits.unit,
-        open.line,
-        open.quoted,
-        quote(&column.name),
+    let (unit, line, found, name) = (habits.unit, open.line, &open.quoted, quote(&column.name));
+    refusal!(
+        "{unit} {line}: {found} in {name} could be {point} or {comma}, and nothing in the file \
+         decides; pass ",
+        Mention::choice("decimal", "point"),
+        " for the first or ",
+        Mention::choice("decimal", "comma"),
+        " for the second"
     )
 }
 
 fn mixed(column: &NumberColumn, point: &Example, comma: &Example, habits: &Habits) -> Error {
-    let unit = habits.unit;
-    input!(
-        "{} needs a decimal point on {unit} {} ({}) and a decimal comma on {unit} {} ({}); correct \
-         one of them, or name the right mark with --decimal",
+    let [point, comma] =
+        [point, comma].map(|it| format!("{} {} ({})", habits.unit, it.line, it.quoted));
+    refusal!(
         quote(&column.name),
-        point.line,
-        point.quoted,
-        comma.line,
-        comma.quoted,
+        " needs a decimal point on {point} and a decimal comma on {comma}; correct one of them, or \
+         name the right mark with ",
+        Mention::named("decimal")
     )
 }

@@ -28,7 +28,7 @@ use super::sampler::TableReader;
 use super::table::Table;
 use crate::error::input;
 use crate::text::quote;
-use crate::{Error, Result};
+use crate::{Error, Mention, Result, message};
 
 /// Enough of a file to tell its format, its encoding and its separator.
 const HEAD: u64 = 256 << 10;
@@ -165,8 +165,10 @@ impl<'a> Collector<'a> {
         }
         if let Some(symbol) = self.options.symbol.as_ref().filter(|_| !self.used_symbol) {
             let symbol = quote(symbol);
-            self.remarks
-                .warn(format!("--symbol changed nothing: no column or file is named for {symbol}"));
+            self.remarks.warn(message!(
+                Mention::named("symbol"),
+                " changed nothing: no column or file is named for {symbol}"
+            ));
         }
         Ok((self.tables, self.remarks))
     }

@@ -6,14 +6,14 @@ use bytes::Bytes;
 use calamine::{Data, ExcelDateTime, Reader, Sheets};
 
 use super::{Collector, guarded};
-use crate::Result;
-use crate::error::input;
+use crate::error::{input, refusal};
 use crate::read::cell::{Cell, Dialect, OwnedCell, Value};
 use crate::read::layout::mentions;
 use crate::read::sampler::{MAX_COLUMNS, TableReader};
 use crate::read::times::micros_of_days;
 use crate::text::{quote, quote_some};
 use crate::time::DAY;
+use crate::{Mention, Result, message};
 
 const FORMAT: &str = "a workbook";
 
@@ -47,15 +47,17 @@ impl Collector<'_> {
         }
         if tables.len() > 1 {
             let sheets = quote_some(tables.iter().map(|(sheet, _)| sheet));
-            return Err(input!("several sheets have bars, {sheets}; choose one with --sheet"));
+            return Err(refusal!(
+                "several sheets have bars, {sheets}; choose one with ",
+                Mention::named("sheet")
+            ));
         }
         match (tables.pop(), first_refusal) {
             (Some((sheet, table)), refusal) => {
                 if let Some(refusal) = refusal {
-                    self.remarks.note(format!(
-                        "read the sheet {}, and passed over {refusal}",
-                        quote(&sheet)
-                    ));
+                    let sheet = quote(&sheet);
+                    self.remarks
+                        .note(message!("read the sheet {sheet}, and passed over ", refusal));
                 }
                 self.keep(table);
             }

@@ -2,10 +2,10 @@
 
 use super::date::{Civil, Order};
 use super::{OpenDate, TimeColumn};
-use crate::error::input;
+use crate::error::refusal;
 use crate::spacing::Spacing;
 use crate::time::DAY;
-use crate::{Error, Result, format_time};
+use crate::{Error, Mention, Message, Result, format_time, message};
 
 /// How much fuller one reading's span must be to rule out another. Days read as months leave a
 /// span some thirty times emptier; holidays and closed hours never come near.
@@ -178,26 +178,32 @@ fn no_order_fits(misfits: &[(Order, &TimeColumn)], is_forced: bool) -> Error {
             ))
         })
         .collect();
-    let remedy = if is_forced { "check --date-format" } else { "write all the dates one way" };
-    input!("{}; {remedy}", reasons.join(", and "))
+    let remedy = match is_forced {
+        true => message!("check ", Mention::named("date_format")),
+        false => "write all the dates one way".into(),
+    };
+    refusal!(reasons.join(", and "), "; ", remedy)
 }
 
 fn unclear(files: &[&TimeColumn], orders: &[Order]) -> Error {
     let found = files.iter().find_map(|file| Some((file, file.first_unclear.as_ref()?)));
     let Some((file, (example, readings))) = found else {
-        return input!("the order of day, month and year is unclear; pass --date-format");
+        return refusal!(
+            "the order of day, month and year is unclear; pass ",
+            Mention::named("date_format")
+        );
     };
     let choice = |&order: &Order| {
         let midnight =
             readings[order as usize].and_then(|date| Century::of(files, order).midnight(date));
         let date = midnight.map(format_time).unwrap_or_default();
-        format!("--date-format {} for {}", order.flag(), date.trim_end_matches("T00:00:00Z"))
+        let date = date.trim_end_matches("T00:00:00Z");
+        message!(Mention::choice("date_format", order.flag()), " for {date}")
     };
-    input!(
-        "{}: {} could be {}, and the other dates do not decide; pass {}",
-        file.place(example.line),
-        example.quoted,
-        orders.iter().map(|order| order.name()).collect::<Vec<_>>().join(" or "),
-        orders.iter().map(choice).collect::<Vec<_>>().join(" or "),
+    let (place, found) = (file.place(example.line), &example.quoted);
+    let names = orders.iter().map(|order| order.name()).collect::<Vec<_>>().join(" or ");
+    refusal!(
+        "{place}: {found} could be {names}, and the other dates do not decide; pass ",
+        Message::join(orders.iter().map(choice), " or ")
     )
 }

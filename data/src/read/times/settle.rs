@@ -4,11 +4,11 @@ use super::date::Order;
 use super::numeric::{Unit, resolve_epochs};
 use super::order::{self, Century, add_dates, backward_steps};
 use super::{Kind, TimeColumn, Timezone};
-use crate::error::input;
+use crate::error::{input, refusal};
 use crate::read::ReadOptions;
 use crate::text::quote;
 use crate::time::TIME_RANGE;
-use crate::{Result, format_time};
+use crate::{Mention, Result, format_time};
 
 /// One file's times in UTC, and how they were read.
 pub struct Times {
@@ -40,11 +40,11 @@ impl TimeColumn {
     fn settle_epochs(&mut self) -> Result<Vec<Unit>> {
         if let Some(first) = self.first.as_ref().filter(|_| 2 * self.shortened > self.micros.len())
         {
-            return Err(input!(
-                "{}: the time {} has lost digits, as happens when a spreadsheet saves a long \
-                 number; use the original file, or name another time column with --columns",
-                self.place(first.line),
-                first.quoted,
+            let (place, found) = (self.place(first.line), &first.quoted);
+            return Err(refusal!(
+                "{place}: the time {found} has lost digits, as happens when a spreadsheet saves a \
+                 long number; use the original file, or name another time column with ",
+                Mention::named("columns")
             ));
         }
         let first_unit = Unit::of(self.micros.first().copied().unwrap_or(0));
@@ -87,7 +87,10 @@ impl TimeColumn {
         }
         if let Some(row) = self.micros.iter().position(|time| !TIME_RANGE.contains(time)) {
             let place = self.place(lines[row]);
-            return Err(input!("{place}: the time is outside the calendar; check --date-format"));
+            return Err(refusal!(
+                "{place}: the time is outside the calendar; check ",
+                Mention::named("date_format")
+            ));
         }
 
         let is_wall_clock = self.kinds.contains(&Kind::Wall);
@@ -95,11 +98,12 @@ impl TimeColumn {
             Some(zone) => {
                 if let Err(row) = zone.to_utc(&mut self.micros, |row| self.kinds[row] == Kind::Wall)
                 {
-                    return Err(input!(
-                        "{}: the clocks skipped {} in {zone}; check --timezone, which also takes a \
-                         fixed offset such as +02:00",
-                        self.place(lines[row]),
-                        format_time(self.micros[row]).trim_end_matches('Z'),
+                    let (place, time) = (self.place(lines[row]), format_time(self.micros[row]));
+                    let time = time.trim_end_matches('Z');
+                    return Err(refusal!(
+                        "{place}: the clocks skipped {time} in {zone}; check ",
+                        Mention::named("timezone"),
+                        ", which also takes a fixed offset such as +02:00"
                     ));
                 }
                 zone.to_string()
@@ -120,11 +124,12 @@ impl TimeColumn {
         }
         let named = name.parse().ok().filter(|_| name.contains('/'));
         named.or(options.timezone.clone()).map(Some).ok_or_else(|| {
-            input!(
-                "{}: {} does not tell which zone is meant; name it with --timezone, as in \
-                 --timezone America/Chicago",
-                self.place(example.line),
-                quote(&name),
+            let (place, name) = (self.place(example.line), quote(&name));
+            refusal!(
+                "{place}: {name} does not tell which zone is meant; name it with ",
+                Mention::named("timezone"),
+                ", as in ",
+                Mention::example("timezone", "America/Chicago")
             )
         })
     }

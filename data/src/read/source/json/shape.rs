@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::raw::{Cells, Raw, cell, is_nested, items, members, text_cell};
-use crate::Result;
-use crate::error::input;
+use crate::error::refusal;
 use crate::read::cell::Cell;
 use crate::read::layout::{Content, Meaning, Role, mentions};
 use crate::text::quote_some;
+use crate::{Mention, Result};
 
 const DEEPEST: usize = 6;
 
@@ -104,7 +104,10 @@ impl<'a> Shape<'a> {
         }
         if found.len() > 1 {
             let keys = quote_some(found.iter().map(|(key, ..)| key));
-            return Err(input!("it holds several tables, {keys}; choose one with --symbol"));
+            return Err(refusal!(
+                "it holds several tables, {keys}; choose one with ",
+                Mention::named("symbol")
+            ));
         }
         Ok(found.pop().map(|(.., shape)| shape))
     }
