@@ -44,7 +44,6 @@ impl AtomicFile {
         // A symbolic link keeps pointing at the file.
         let path = if existing.is_some() { fs::canonicalize(path)? } else { path.into() };
         let folder = path.parent().ok_or(ErrorKind::InvalidFilename)?;
-        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         // An ordinary open follows the umask, where a temporary file would be private.
         let (file, draft) = tempfile::Builder::new()
             .prefix(DRAFT_PREFIX)

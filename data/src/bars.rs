@@ -175,8 +175,8 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
     }
 }
 
-/// A vector that cannot grow ends the process, so the system is asked first. No page is touched.
-pub(crate) fn check_room(count: usize, bytes_each: usize) -> Result<()> {
+/// A failed allocation aborts the process, so a fallible one is tried first. It touches no page.
+pub(crate) fn check_memory(count: usize, bytes_each: usize) -> Result<()> {
     let mut trial = Vec::<u8>::new();
     let granted = trial.try_reserve_exact(count.saturating_mul(bytes_each));
     // An unused allocation could be optimised away.

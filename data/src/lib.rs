@@ -31,6 +31,8 @@ mod spacing;
 mod synthetic;
 mod text;
 mod time;
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+mod unwind;
 mod window;
 
 #[cfg(feature = "columnar")]
@@ -43,9 +45,26 @@ pub use interval::Interval;
 pub use longer::Longer;
 pub use message::{Mention, Message, Offer};
 pub use read::{
-    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Timezone, read, read_bytes,
+    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Timezone, read_bytes,
 };
 pub use spacing::Gap;
 pub use synthetic::synthetic;
 pub use time::{format_time, parse_time};
+#[cfg(any(feature = "columnar", feature = "xlsx"))]
+#[doc(hidden)]
+pub use unwind::is_panic_caught;
 pub use window::Bound;
+
+/// Reads the bars of a file or a folder. Where there is no such file, a name such as `BTCUSDT:1m`
+/// reads fetched bars.
+pub fn read(path: impl AsRef<std::path::Path>, options: &ReadOptions) -> Result<Loaded> {
+    let path = path.as_ref();
+    #[cfg(feature = "fetch")]
+    if !path.exists()
+        && let Some(series) = fetch::Series::named_by(path)
+    {
+        let (frame, report) = fetch::Cache::at(options.home.clone())?.load(&series?)?;
+        return read::read_cached(frame, report, options);
+    }
+    read::read_path(path, options)
+}

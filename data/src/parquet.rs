@@ -12,7 +12,7 @@ use arrow_array::{
     ArrayRef, BooleanArray, Float32Array, Float64Array, Int64Array, RecordBatch, StringArray,
     TimestampMicrosecondArray,
 };
-use arrow_schema::{DataType, Field, Schema, TimeUnit};
+use arrow_schema::{Field, Schema};
 
 /// Every file says which version of the layout it has, under this key.
 const VERSION: (&str, &str) = ("warpsweep.version", "1");
@@ -42,17 +42,6 @@ impl Values {
         }
     }
 
-    fn data_type(&self) -> DataType {
-        match self {
-            Self::F32(_) => DataType::Float32,
-            Self::F64(_) => DataType::Float64,
-            Self::Whole(_) => DataType::Int64,
-            Self::Bool(_) => DataType::Boolean,
-            Self::Time(_) => DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())),
-            Self::Text(_) => DataType::Utf8,
-        }
-    }
-
     fn into_array(self) -> ArrayRef {
         match self {
             Self::F32(values) => Arc::new(Float32Array::from(values)),
@@ -79,7 +68,9 @@ impl<W: Write + Send> ParquetWriter<W> {
         out: W,
         columns: impl IntoIterator<Item = (&'a str, &'a Values)>,
     ) -> io::Result<Self> {
-        let field = |(name, values): (&str, &Values)| Field::new(name, values.data_type(), true);
+        let field = |(name, values): (&str, &Values)| {
+            Field::new(name, values.clone().into_array().data_type().clone(), true)
+        };
         let schema = Arc::new(Schema::new(columns.into_iter().map(field).collect::<Vec<_>>()));
         let group_rows = (CELLS_A_GROUP / schema.fields().len().max(1)).max(1_024);
         let properties = WriterProperties::builder()

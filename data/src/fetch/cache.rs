@@ -8,7 +8,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::part::{Part, VERSION};
+use super::file::{CacheFile, VERSION};
 use super::series::{Market, Period, Series};
 use crate::bars::{STANDARD_NAMES, check_count};
 use crate::error::input;
@@ -86,8 +86,7 @@ impl Cache {
         Ok(periods)
     }
 
-    /// Takes a series for one fetch, which ends with the file or with the process. `None` while
-    /// another has it.
+    /// Locks a series until the file is dropped. `None` while another fetch has the lock.
     pub(super) fn try_lock(&self, series: &Series) -> Result<Option<File>> {
         let folder = self.folder(series);
         let failed = |cause| Error::io("write", &folder, &cause);
@@ -124,16 +123,16 @@ impl Cache {
         for periods in months.into_values() {
             let read = |&period: &Period| {
                 let path = self.path(series, period);
-                Part::read(&path, series, period).map(|part| part.frame).map_err(
-                    |error| match error {
+                CacheFile::read(&path, series, period).map(|file| file.frame).map_err(|error| {
+                    match error {
                         Error::Input(cause) => input!(
                             "{} is damaged: {cause}; `{}` replaces it",
                             path.display(),
                             series.command()
                         ),
                         error => error.at(format_args!("cannot read {}", path.display())),
-                    },
-                )
+                    }
+                })
             };
             each(merge(periods.iter().map(read).collect::<Result<_>>()?))?;
         }

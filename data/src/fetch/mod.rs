@@ -11,19 +11,19 @@
 //! ```
 
 mod cache;
-mod http;
-mod part;
+mod client;
+mod downloader;
+mod file;
 mod plan;
 mod series;
-mod work;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use cache::Cache;
 pub use series::{Market, Series};
 
+use self::downloader::Downloader;
 use self::plan::Plan;
-use self::work::Work;
 use crate::error::refusal;
 use crate::{Gap, Mention, Result, format_time};
 
@@ -152,7 +152,7 @@ pub fn fetch(
     options: &FetchOptions,
     watcher: &dyn Watcher,
 ) -> Result<Fetched> {
-    let client = http::Client::new(options, watcher)?;
+    let client = client::Client::new(options, watcher)?;
     let plan = Plan::new(series, &cache.periods(series)?, options)?;
     let mut lock = cache.try_lock(series)?;
     if lock.is_none() {
@@ -160,14 +160,14 @@ pub fn fetch(
     }
     while lock.is_none() {
         if watcher.should_stop() {
-            return Err(work::stopped());
+            return Err(downloader::stopped());
         }
-        pause(Duration::from_millis(100), watcher);
+        crate::http::sleep(Duration::from_millis(100), || watcher.should_stop());
         lock = cache.try_lock(series)?;
     }
-    let mut work = Work::new(cache, series, client, options, watcher);
-    plan.carry_out(&mut work)?;
-    let mut fetched = work.finish()?;
+    let mut downloader = Downloader::new(cache, series, client, options, watcher);
+    plan.run(&mut downloader)?;
+    let mut fetched = downloader.finish()?;
     fetched.contents = cache.contents(series)?;
 
     let wanted = plan.span();
@@ -194,11 +194,4 @@ pub fn fetch(
         fetched.warnings.push(format!("the archive has no bars after {}", format_time(last)));
     }
     Ok(fetched)
-}
-
-fn pause(length: Duration, watcher: &dyn Watcher) {
-    let start = Instant::now();
-    while start.elapsed() < length && !watcher.should_stop() {
-        std::thread::sleep(length.saturating_sub(start.elapsed()).min(Duration::from_millis(50)));
-    }
 }

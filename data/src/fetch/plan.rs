@@ -7,8 +7,8 @@ use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 
 use super::FetchOptions;
+use super::downloader::Downloader;
 use super::series::{Period, Series};
-use super::work::Work;
 use crate::error::refusal;
 use crate::time::{DAY, midnight};
 use crate::{Mention, Result, format_time};
@@ -68,14 +68,14 @@ impl Plan {
         self.span.clone()
     }
 
-    pub fn carry_out(&self, work: &mut Work<'_>) -> Result<()> {
+    pub fn run(&self, downloader: &mut Downloader<'_>) -> Result<()> {
         // What the cache has is checked first, since a damaged file anywhere spoils the series.
-        work.check_cache(&self.span)?;
+        downloader.check_cache(&self.span)?;
         let is_wanted = |days: &&Vec<Date>| {
             days[0].last_of_month() < self.today
-                && !days.iter().all(|&day| work.has(Period::Day(day)))
+                && !days.iter().all(|&day| downloader.has(Period::Day(day)))
         };
-        work.get(self.months.iter().filter(is_wanted).map(|days| month(days)).collect())?;
+        downloader.get(self.months.iter().filter(is_wanted).map(|days| month(days)).collect())?;
         if !self.has_daily_files {
             return Ok(());
         }
@@ -83,30 +83,33 @@ impl Plan {
         // Most months with no file lie before the listing, so asking for all their days would be
         // thousands of requests. Two days are tried, and all only near bars or at the range's end.
         let ends = |days: &Vec<Date>| [days[0], days[days.len() - 1]].map(Period::Day);
-        let unknown =
-            self.months.iter().filter(|days| !work.has(month(days)) && !work.gave_up(month(days)));
-        work.get(unknown.flat_map(ends).collect())?;
+        let unknown = self
+            .months
+            .iter()
+            .filter(|days| !downloader.has(month(days)) && !downloader.has_failed(month(days)));
+        downloader.get(unknown.flat_map(ends).collect())?;
         let mut is_done = vec![false; self.months.len()];
         loop {
             let has_bars = |days: &Vec<Date>| {
-                work.has(month(days)) || days.iter().any(|&day| work.has(Period::Day(day)))
+                downloader.has(month(days))
+                    || days.iter().any(|&day| downloader.has(Period::Day(day)))
             };
             let mut days = Vec::new();
             for (at, is_done) in is_done.iter_mut().enumerate().filter(|(_, is_done)| !**is_done) {
                 let near = &self.months[at.saturating_sub(1)..(at + 2).min(self.months.len())];
                 *is_done = at + 2 >= self.months.len() || near.iter().any(has_bars);
-                if *is_done && !work.gave_up(month(&self.months[at])) {
+                if *is_done && !downloader.has_failed(month(&self.months[at])) {
                     days.extend(
                         self.months[at]
                             .iter()
-                            .filter(|&&day| !work.has_all_of(midnight(day) / DAY)),
+                            .filter(|&&day| !downloader.has_all_of(midnight(day) / DAY)),
                     );
                 }
             }
             if days.is_empty() {
                 return Ok(());
             }
-            work.get(days.into_iter().map(Period::Day).collect())?;
+            downloader.get(days.into_iter().map(Period::Day).collect())?;
         }
     }
 }

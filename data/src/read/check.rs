@@ -1,7 +1,7 @@
 //! Each row on its own: a bar, a row to skip, or a fault.
 
 use super::numbers::{NumberColumn, UNREADABLE};
-use super::pick::Picked;
+use super::pick::BarColumns;
 use super::report::Remarks;
 use super::table::Table;
 use crate::error::refusal;
@@ -17,7 +17,7 @@ enum Verdict {
 }
 
 /// Widens the bars that need it, fills in missing volumes, and returns the rows to keep.
-pub fn check(table: &Table, picked: &mut Picked, remarks: &mut Remarks) -> Result<Vec<u32>> {
+pub fn check(table: &Table, picked: &mut BarColumns, remarks: &mut Remarks) -> Result<Vec<u32>> {
     let count = table.lines.len();
     let mut kept = Vec::with_capacity(count);
     let mut ragged = table.ragged.iter().peekable();
@@ -73,7 +73,7 @@ pub fn check(table: &Table, picked: &mut Picked, remarks: &mut Remarks) -> Resul
 }
 
 #[inline]
-fn judge(picked: &Picked, row: usize) -> Verdict {
+fn judge(picked: &BarColumns, row: usize) -> Verdict {
     let prices @ [open, high, low, close] =
         picked.prices.each_ref().map(|column| column.values[row]);
     let volume = picked.volume.as_ref().map_or(0.0, |volume| volume.values[row]);

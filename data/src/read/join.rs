@@ -3,7 +3,7 @@
 use super::ReadOptions;
 use super::adjust::{adjust, nothing_to_adjust_by};
 use super::check::check;
-use super::pick::{Picked, pick};
+use super::pick::{BarColumns, pick};
 use super::report::{Remarks, Report, Tally};
 use super::table::{Table, is_same_symbol};
 use super::times::{self, Times, rises_and_falls};
@@ -14,7 +14,7 @@ use crate::time::DAY;
 use crate::{Mention, Message, Result, format_time, message};
 
 /// 2000-01-01, from which bars with no times are counted.
-const FIRST_MADE_UP_TIME: i64 = 10_957 * DAY;
+const UNTIMED_START: i64 = 10_957 * DAY;
 
 pub fn join(
     mut tables: Vec<Table>,
@@ -24,7 +24,7 @@ pub fn join(
     let symbol = one_symbol(&tables, options)?;
     for table in &mut tables {
         remarks.faults.absorb(std::mem::take(&mut table.faults));
-        remarks.strays.absorb(std::mem::take(&mut table.strays));
+        remarks.text_lines.absorb(std::mem::take(&mut table.text_lines));
     }
     tables.retain(|table| !table.lines.is_empty());
     let all_times = settle_times(&mut tables, options, remarks)?;
@@ -117,10 +117,8 @@ fn settle_times(
     remarks.note(format!("there are no times, so the rows are taken as oldest first, {interval} apart from 2000-01-01"));
     let mut bars = 0..;
     let times = tables.iter().map(|table| {
-        let micros = bars
-            .by_ref()
-            .take(table.lines.len())
-            .map(|bar| interval.after(FIRST_MADE_UP_TIME, bar));
+        let micros =
+            bars.by_ref().take(table.lines.len()).map(|bar| interval.after(UNTIMED_START, bar));
         let micros = micros
             .collect::<Option<_>>()
             .ok_or_else(|| input!("so many bars of {interval} run past the year 9998"))?;
@@ -134,7 +132,7 @@ fn settle_times(
     times.collect()
 }
 
-/// One table's sound bars, in its own order. Its `lines` are left as theirs.
+/// One table's sound bars, in its own order. `table.lines` is cut down to match.
 fn bars_of(
     table: &mut Table,
     time: Vec<i64>,
@@ -145,7 +143,7 @@ fn bars_of(
     table.layout.notes.drain(..).for_each(|note| remarks.note(note));
     let mut picked = pick(table, report, remarks).map_err(|error| error.within(&table.label))?;
     let kept = check(table, &mut picked, remarks).map_err(|error| error.within(&table.label))?;
-    let Picked { prices, volume, adjusted, others } = picked;
+    let BarColumns { prices, volume, adjusted, others } = picked;
     let (prices, volume) = (prices.map(|it| it.values), volume.map(|it| it.values));
     let mut frame = Frame { time, prices, volume, columns: others };
     let mut adjusted = adjusted.filter(|_| options.adjust);
@@ -240,7 +238,7 @@ fn put_in_order(
     Ok(())
 }
 
-/// Values alone cannot tell the open from the close, but a bar opens near the last one's close.
+/// Refuses guessed columns if the open and the close seem swapped: a bar opens near the last close.
 fn check_direction(frame: &Frame) -> Result<()> {
     let [open, _, _, close] = &frame.prices;
     let distance = |from: &[f32], to: &[f32]| -> f64 {

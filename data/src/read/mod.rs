@@ -24,8 +24,7 @@ pub use layout::Columns;
 pub(crate) use layout::{Meaning, Role, is_listed, words};
 pub use options::{Decimal, ReadOptions};
 pub use report::{Remark, Report};
-#[cfg(feature = "fetch")]
-pub(crate) use source::guarded;
+
 pub use times::{DateFormat, Timezone};
 
 use self::report::Remarks;
@@ -48,28 +47,15 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// Reads the bars of a file or a folder. Where there is no such file, a name such as `BTCUSDT:1m`
-/// reads fetched bars.
-pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
-    let path = path.as_ref();
-    #[cfg(feature = "fetch")]
-    if !path.exists()
-        && let Some(series) = crate::fetch::Series::named_by(path)
-    {
-        let (frame, report) = crate::fetch::Cache::at(options.home.clone())?.load(&series?)?;
-        let mut remarks = Remarks::default();
-        if options.adjust {
-            remarks.warn(adjust::nothing_to_adjust_by());
-        }
-        return finish(frame, report, remarks, options);
-    }
+/// Reads the bars of a file or a folder.
+pub(crate) fn read_path(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     std::fs::metadata(path).map_err(|cause| crate::Error::io("read", path, &cause))?;
     let mut collector = Collector::new(options);
     let loaded = collector.path(path).and_then(|()| load(collector, options));
     loaded.map_err(|error| error.at(printable(&path.display().to_string())))
 }
 
-/// Reads bars from the content of a file, in any format that [`read`] takes.
+/// Reads bars from the content of a file, in any format that [`read`](crate::read()) takes.
 pub fn read_bytes(content: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Loaded> {
     let mut collector = Collector::new(options);
     collector.bytes(content.into().into())?;
@@ -84,6 +70,16 @@ pub(crate) fn read_frame(content: Vec<u8>, options: &ReadOptions) -> Result<(Fra
     let Collector { tables, mut remarks, .. } = collector;
     let (frame, mut report) = join::join(tables, options, &mut remarks)?;
     Ok((frame, remarks.finish(&mut report)))
+}
+
+/// Applies the options that are not about a file to bars that came from elsewhere.
+#[cfg(feature = "fetch")]
+pub(crate) fn read_cached(frame: Frame, report: Report, options: &ReadOptions) -> Result<Loaded> {
+    let mut remarks = Remarks::default();
+    if options.adjust {
+        remarks.warn(adjust::nothing_to_adjust_by());
+    }
+    finish(frame, report, remarks, options)
 }
 
 fn load(collector: Collector<'_>, options: &ReadOptions) -> Result<Loaded> {

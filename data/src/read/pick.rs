@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::layout::Fit;
-use super::numbers::{self, Habits, NumberColumn, UNREADABLE};
+use super::numbers::{self, Conventions, NumberColumn, UNREADABLE};
 use super::report::{Remarks, Report};
 use super::table::Table;
 use crate::bars::STANDARD_NAMES;
@@ -12,7 +12,7 @@ use crate::text::{counted, quote};
 use crate::{Column, Result};
 
 /// A table's numbers by their parts. Cells that are missing or unreadable are still in place.
-pub struct Picked {
+pub struct BarColumns {
     pub prices: [NumberColumn; 4],
     pub volume: Option<NumberColumn>,
     pub adjusted: Option<NumberColumn>,
@@ -20,7 +20,7 @@ pub struct Picked {
 }
 
 /// Also describes the columns in `report`.
-pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Result<Picked> {
+pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Result<BarColumns> {
     let mut numbers = std::mem::take(&mut table.numbers);
     let Table { layout, dialect, .. } = &*table;
     let index = |column: usize| layout.numeric.partition_point(|&other| other < column);
@@ -34,15 +34,15 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     let prices: Vec<usize> = range.into_iter().flatten().chain([close]).collect();
     let volumes: Vec<(usize, Fit)> =
         layout.volumes.iter().map(|&(at, fit)| (index(at), fit)).collect();
-    let vital: Vec<usize> =
+    let required: Vec<usize> =
         prices.iter().copied().chain(volume(&volumes, &numbers, close)).collect();
-    let habits = Habits {
+    let conventions = Conventions {
         unit: dialect.unit(),
         separator: dialect.separator,
         machine_made: dialect.machine_made,
         foreign: layout.is_foreign,
     };
-    report.decimal = numbers::settle(&mut numbers, &prices, &vital, &habits, remarks)?;
+    report.decimal = numbers::settle(&mut numbers, &prices, &required, &conventions, remarks)?;
     let volume = volume(&volumes, &numbers, close);
     let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_blank());
 
@@ -82,11 +82,11 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     let (high, low) =
         (high.unwrap_or_else(|| bound(f32::max)), low.unwrap_or_else(|| bound(f32::min)));
     let others = others(slots.into_iter().flatten(), report, remarks);
-    Ok(Picked { prices: [open, high, low, close], volume, adjusted, others })
+    Ok(BarColumns { prices: [open, high, low, close], volume, adjusted, others })
 }
 
-/// The best claim that has volumes in it. Of one in units and one in money, the one in units wins
-/// if it comes first or is as well named.
+/// The best-named volume column that is not all zeros. If that is in money, one in units (times the
+/// close, it gives the money) is taken instead, if it comes first or is as well named.
 fn volume(claims: &[(usize, Fit)], numbers: &[NumberColumn], close: usize) -> Option<usize> {
     let mut filled = claims.iter().copied().filter(|&(at, _)| !numbers[at].is_void());
     let Some((best, best_fit)) = filled.next() else {

@@ -92,7 +92,7 @@ pub struct Remarks {
     pub ragged: Tally,
     pub no_volume: Tally,
     /// Lines of words among the bars or after them.
-    pub strays: Tally,
+    pub text_lines: Tally,
     /// Files of a folder or an archive that are not bars.
     pub passed_over: Tally,
 }
@@ -120,7 +120,7 @@ impl Remarks {
         report.widened = self.widened.count;
         let notes = [
             self.passed_over.sentence("file", "passed over {} with no bars"),
-            self.strays.sentence("line", "passed over {} with no bar"),
+            self.text_lines.sentence("line", "passed over {} with no bar"),
             self.skipped.sentence("row", "skipped {} with a missing or zero price"),
             self.duplicates.sentence("exact duplicate", "dropped {}"),
             self.no_volume.sentence("bar", "took the volume as 0 for {} with none"),

@@ -1,4 +1,4 @@
-//! The way in for every format: a table's first rows are kept until they show its layout.
+//! Takes rows from every format. A table's first rows are kept until they show its layout.
 
 use super::ReadOptions;
 use super::cell::{Cell, Dialect, Row, SampleRow};
@@ -19,20 +19,20 @@ pub struct TableReader<'a> {
     options: &'a ReadOptions,
     format: DateFormat,
     /// The rows that the limit leaves for this table.
-    room: usize,
+    rows_left: usize,
     sample: Vec<SampleRow>,
     table: Option<Table>,
 }
 
 impl<'a> TableReader<'a> {
-    pub fn new(label: &str, dialect: Dialect, options: &'a ReadOptions, room: usize) -> Self {
+    pub fn new(label: &str, dialect: Dialect, options: &'a ReadOptions, rows_left: usize) -> Self {
         let format = options.date_format.clone().unwrap_or_default();
         Self {
             label: label.into(),
             dialect,
             options,
             format,
-            room,
+            rows_left,
             sample: Vec::new(),
             table: None,
         }
@@ -69,8 +69,13 @@ impl<'a> TableReader<'a> {
             return Ok(false);
         };
         let (header, body) = (layout.header, layout.body);
-        let table =
-            Table::new(self.label.clone(), self.dialect.clone(), layout, self.options, self.room);
+        let table = Table::new(
+            self.label.clone(),
+            self.dialect.clone(),
+            layout,
+            self.options,
+            self.rows_left,
+        );
         let table = self.table.insert(table);
         for (at, SampleRow { line, cells }) in self.sample.iter().enumerate() {
             // Above the body are titles and units, unless a row there is a bar, sound or not.

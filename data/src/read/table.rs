@@ -7,7 +7,7 @@ use super::numbers::{Number, NumberColumn};
 use super::report::Tally;
 use super::times::{DateFormat, TimeColumn};
 use crate::Result;
-use crate::bars::check_room;
+use crate::bars::check_memory;
 use crate::error::input;
 use crate::text::quote;
 
@@ -32,12 +32,12 @@ pub struct Table {
     /// The first few in the symbol column.
     pub symbols: Vec<String>,
     pub faults: Tally,
-    pub strays: Tally,
+    pub text_lines: Tally,
     /// Rows with prices and words for a time: totals if no bar follows them, and faults if one does.
     totals: Tally,
     /// The last row's symbol, and whether it is the wanted one.
     last_symbol: Option<(Vec<u8>, bool)>,
-    room: usize,
+    rows_left: usize,
 }
 
 /// `# exported today`, but not a header that starts with `#`.
@@ -52,7 +52,7 @@ impl Table {
         dialect: Dialect,
         layout: Layout,
         options: &ReadOptions,
-        room: usize,
+        rows_left: usize,
     ) -> Self {
         let column = |&at: &usize| NumberColumn::new(layout.names[at].clone(), options.decimal);
         let place = if label.is_empty() {
@@ -62,13 +62,13 @@ impl Table {
         };
         Self {
             numbers: layout.numeric.iter().map(column).collect(),
-            room: room.min(options.row_limit() * NUMBERS_A_BAR / layout.numeric.len()),
+            rows_left: rows_left.min(options.row_limit() * NUMBERS_A_BAR / layout.numeric.len()),
             times: TimeColumn::new(place),
             lines: Vec::new(),
             ragged: Vec::new(),
             symbols: Vec::new(),
             faults: Tally::default(),
-            strays: Tally::default(),
+            text_lines: Tally::default(),
             totals: Tally::default(),
             last_symbol: None,
             label,
@@ -102,12 +102,15 @@ impl Table {
         if row.width() != self.layout.padded_width && !self.check_width(line, row) {
             return Ok(());
         }
-        if self.lines.len() == self.room {
+        if self.lines.len() == self.rows_left {
             return Err(options.too_many_rows());
         }
         if self.lines.len() == self.lines.capacity() {
             // Every column is about to double, and the checks then copy some.
-            check_room(2 * self.lines.len(), BYTES_A_ROW + size_of::<f32>() * self.numbers.len())?;
+            check_memory(
+                2 * self.lines.len(),
+                BYTES_A_ROW + size_of::<f32>() * self.numbers.len(),
+            )?;
         }
         self.lines.push(line);
         if let Some((cell, moment)) = moment {
@@ -120,7 +123,7 @@ impl Table {
     }
 
     pub fn finish(mut self) -> Self {
-        self.strays.absorb(std::mem::take(&mut self.totals));
+        self.text_lines.absorb(std::mem::take(&mut self.totals));
         self
     }
 
@@ -167,7 +170,7 @@ impl Table {
             && date.text().bytes().filter(u8::is_ascii_alphabetic).count() < 4;
         if !has_price && !is_figures {
             let first = row.cells().find(|&cell| cell != Cell::Empty).unwrap_or(Cell::Empty);
-            self.strays.add(|| format!("{place}: {}", first.quoted()));
+            self.text_lines.add(|| format!("{place}: {}", first.quoted()));
             return Ok(());
         }
         let clock = time.clock.map(|clock| format!(" and {}", row.cell(clock.column).quoted()));

@@ -49,8 +49,8 @@ fn seeds() -> Vec<Vec<u8>> {
 fn damaged_files_never_panic() {
     let setting =
         |name, usual| std::env::var(name).map_or(usual, |value| value.parse::<u64>().unwrap());
-    let mut dice = ChaCha8Rng::seed_from_u64(setting("WARPSWEEP_FUZZ_SEED", 1));
-    let mut below = |end: usize| dice.next_u32() as usize % end;
+    let mut rng = ChaCha8Rng::seed_from_u64(setting("WARPSWEEP_FUZZ_SEED", 1));
+    let mut below = |end: usize| rng.next_u32() as usize % end;
     let (seeds, tokens, flags) =
         (seeds(), TOKENS.split('~').collect::<Vec<_>>(), FLAGS.map(options));
     let (cases, mut read) = (setting("WARPSWEEP_FUZZ_CASES", 5_000), 0);

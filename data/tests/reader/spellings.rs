@@ -67,14 +67,14 @@ fn encodings() {
     let wide = |mark: &str, order: fn(u16) -> [u8; 2]| {
         format!("{mark}{french}").encode_utf16().flat_map(order).collect()
     };
-    let files: [Vec<u8>; 5] = [
+    let files: [Vec<u8>; 4] = [
         wide("\u{feff}", u16::to_le_bytes),
         wide("\u{feff}", u16::to_be_bytes),
-        wide("", u16::to_le_bytes),
         encoding_rs::WINDOWS_1252.encode(&french).0.into(),
         encoding_rs::WINDOWS_1251.encode(&russian).0.into(),
     ];
     all_clean(files, "");
+    refuses(wide("", u16::to_le_bytes), "", &["UTF-16 with no byte order mark"]);
 }
 
 pub fn dates() -> Vec<String> {

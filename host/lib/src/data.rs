@@ -2,6 +2,9 @@
 
 #[cfg(feature = "formats")]
 pub use data::fetch;
+#[cfg(feature = "formats")]
+#[doc(hidden)]
+pub use data::is_panic_caught;
 #[doc(hidden)]
 pub use data::read_bytes;
 pub use data::{

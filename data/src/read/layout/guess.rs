@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Content, Fit, Layout, Role, Survey};
+use super::{Content, Fit, Layout, Role, Sniffer};
 use crate::error::refusal;
 use crate::text::{quote, quote_some};
 use crate::{Mention, Result, message};
@@ -20,7 +20,7 @@ const ORDERS: [[usize; 4]; 8] = [
     [1, 0, 2, 3],
 ];
 
-impl Survey<'_> {
+impl Sniffer<'_> {
     pub(super) fn guess(&self, layout: &mut Layout) -> Result<()> {
         let is_open = |at: &usize| {
             self.body.contents[*at] == Content::Number
@@ -80,7 +80,8 @@ impl Survey<'_> {
             bars(order).filter(is_sound).count()
         };
         let best = ORDERS.into_iter().rev().max_by_key(|&order| sound(order))?;
-        // Four symbols side by side also keep their ranks, but no two of them keep crossing.
+        // The closes of four symbols can pass for a bar too. In real bars the close is often
+        // above the open and often below it.
         let crosses = || {
             let rises = bars(best).filter(|[open, .., close]| open < close).count();
             let falls = bars(best).filter(|[open, .., close]| open > close).count();

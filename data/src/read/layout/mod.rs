@@ -53,8 +53,8 @@ pub struct Layout {
     pub notes: Vec<Message>,
 }
 
-/// What is known about the columns while their roles are given out.
-struct Survey<'a> {
+/// Infers each column's role from the sample.
+struct Sniffer<'a> {
     body: Body<'a>,
     /// Empty where a column has none.
     names: Vec<String>,
@@ -105,7 +105,7 @@ impl Layout {
             name => name.into(),
         });
         layout.names = numbered.collect();
-        let survey = Survey {
+        let sniffer = Sniffer {
             meanings: names.iter().map(|name| Meaning::of(name)).collect(),
             chosen: columns.resolve(&layout.names)?,
             has_header: layout.header.is_some(),
@@ -117,12 +117,12 @@ impl Layout {
             options,
         };
         layout.is_chosen = columns.settles(Role::Close);
-        layout.time = survey.time(&mut layout.notes);
-        layout.numeric = survey.numeric(layout.time);
-        survey.prices(&mut layout)?;
-        layout.symbol = survey.symbol(&layout);
+        layout.time = sniffer.time(&mut layout.notes);
+        layout.numeric = sniffer.numeric(layout.time);
+        sniffer.prices(&mut layout)?;
+        layout.symbol = sniffer.symbol(&layout);
         layout.settle_numeric();
-        survey.check_time(&layout)?;
+        sniffer.check_time(&layout)?;
         Ok(Some(layout))
     }
 
@@ -157,12 +157,12 @@ fn lacks_first_name(names: &[String], body: &Body<'_>) -> bool {
     body.contents.len() > 1 && !fits(0) && fits(1)
 }
 
-impl Survey<'_> {
+impl Sniffer<'_> {
     fn chosen(&self, role: Role) -> Option<usize> {
         self.chosen.iter().find(|(chosen, _)| *chosen == role).map(|&(_, column)| column)
     }
 
-    /// The columns that `--columns` has not spoken for.
+    /// The columns that `--columns` does not mention.
     fn free(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.names.len()).filter(|&at| {
             let is_left_out = !self.columns.listed.is_empty() && self.names[at].is_empty();

@@ -1,11 +1,11 @@
 //! Which columns hold the prices and the volume, by their names.
 
-use super::{Content, Fit, Layout, Role, Survey, mentions};
+use super::{Content, Fit, Layout, Role, Sniffer, mentions};
 use crate::error::refusal;
 use crate::text::{quote, quote_some};
 use crate::{Mention, Message, Result, message};
 
-impl Survey<'_> {
+impl Sniffer<'_> {
     pub(super) fn prices(&self, layout: &mut Layout) -> Result<()> {
         self.keep_symbols_columns(layout);
         let mut found = [None; 4];
@@ -14,7 +14,7 @@ impl Survey<'_> {
         }
         let [open, high, low, mut close] = found;
         layout.range = [open, high, low];
-        // Beside a plain close, a lone `max_drawdown` is no high.
+        // One loosely named column, such as `max_drawdown` beside `close`, is not the high.
         let is_qualified = |at: usize| self.meanings[at].is_some_and(|it| it.fit == Fit::Qualified);
         if let [only] = layout.range.into_iter().flatten().collect::<Vec<_>>()[..]
             && is_qualified(only)
@@ -66,7 +66,7 @@ impl Survey<'_> {
         }
     }
 
-    /// The columns whose names claim a role, best first.
+    /// The columns whose names fit a role, best first.
     fn claims(&self, role: Role, layout: &Layout) -> Vec<(usize, Fit)> {
         if self.columns.settles(role) {
             return self.chosen(role).map(|column| (column, Fit::Exact)).into_iter().collect();

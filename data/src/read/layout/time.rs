@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Content, Fit, Layout, Role, Survey, is_listed, words};
+use super::{Content, Fit, Layout, Role, Sniffer, is_listed, words};
 use crate::error::refusal;
 use crate::read::cell::{Cell, Row};
 use crate::read::times::{
@@ -14,7 +14,7 @@ use crate::{Mention, Message, Result, message};
 /// Each is tried with every other column, so a very wide table needs a bound.
 const MOST_CANDIDATES: usize = 16;
 
-impl Survey<'_> {
+impl Sniffer<'_> {
     /// Of several, the bar's opening comes before its other times, a full time before a date,
     /// and a time that is surely UTC before one that may be local.
     pub(super) fn time(&self, notes: &mut Vec<Message>) -> Option<TimeLayout> {

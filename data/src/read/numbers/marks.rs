@@ -1,7 +1,7 @@
-//! Whether `1.234` is one and a bit or over a thousand.
+//! Whether the mark in `1.234` is a decimal point or a thousands separator.
 //!
 //! In order of strength: the column's own cells, the other prices, prices that would otherwise
-//! leap a thousandfold, the other columns, and last the habits of the kind of file.
+//! leap a thousandfold, the other columns, and last the conventions of the kind of file.
 
 use super::{Example, NumberColumn};
 use crate::error::refusal;
@@ -11,7 +11,7 @@ use crate::text::quote;
 use crate::{Error, Mention, Result, message};
 
 /// What the kind of file suggests, where no cell proves a mark.
-pub struct Habits {
+pub struct Conventions {
     /// "line" or "row".
     pub unit: &'static str,
     pub separator: Option<u8>,
@@ -20,15 +20,15 @@ pub struct Habits {
     pub foreign: bool,
 }
 
-/// Resolves every open cell, and returns the decimal mark of the prices if they show one.
+/// Resolves every ambiguous cell, and returns the decimal mark of the prices if they show one.
 ///
-/// `prices` and `vital` are indices: the price columns, and all that the bars cannot do without.
+/// `prices` and `required` are indices: the price columns, and all that the bars cannot do without.
 /// Any other column that stays unclear is emptied.
 pub fn settle(
     columns: &mut [NumberColumn],
     prices: &[usize],
-    vital: &[usize],
-    habits: &Habits,
+    required: &[usize],
+    conventions: &Conventions,
     remarks: &mut Remarks,
 ) -> Result<Option<Decimal>> {
     let price_columns: Vec<&NumberColumn> = prices.iter().map(|&at| &columns[at]).collect();
@@ -38,21 +38,21 @@ pub fn settle(
     let mut used = of_prices;
 
     for (at, column) in columns.iter_mut().enumerate() {
-        let mark = match (&column.point, &column.comma, &column.first_open) {
-            (Some(point), Some(comma), _) => Err(mixed(column, point, comma, habits)),
+        let mark = match (&column.point, &column.comma, &column.first_ambiguous) {
+            (Some(point), Some(comma), _) => Err(mixed(column, point, comma, conventions)),
             (_, _, None) => continue,
-            (_, _, Some(open)) => column
+            (_, _, Some(ambiguous)) => column
                 .proven()
                 .or(of_file)
-                .or_else(|| habits.suggest(column, ungrouped))
-                .ok_or_else(|| unclear(column, open, habits)),
+                .or_else(|| conventions.suggest(column, ungrouped))
+                .ok_or_else(|| unclear(column, ambiguous, conventions)),
         };
         match mark {
             Ok(mark) => {
                 column.resolve(mark);
                 used = used.or(prices.contains(&at).then_some(mark));
             }
-            Err(error) if vital.contains(&at) => return Err(error),
+            Err(error) if required.contains(&at) => return Err(error),
             Err(error) => {
                 remarks.note(message!("left out the column ", quote(&column.name), ": ", error));
                 column.values.fill(f32::NAN);
@@ -71,15 +71,16 @@ fn agreed<'a>(columns: impl Iterator<Item = &'a NumberColumn>) -> Option<Decimal
 
 /// Among `987`, `1.012` is over a thousand; among `109`, `108.712` is not.
 fn smoother(prices: &[&NumberColumn]) -> Option<Decimal> {
-    if prices.iter().all(|column| column.open.is_empty()) {
+    if prices.iter().all(|column| column.ambiguous.is_empty()) {
         return None;
     }
     let leaps = |mark| {
-        let mut open: Vec<_> = prices.iter().map(|column| column.open.iter().peekable()).collect();
+        let mut ambiguous: Vec<_> =
+            prices.iter().map(|column| column.ambiguous.iter().peekable()).collect();
         let (mut leaps, mut previous) = (0, f32::NAN);
         for row in 0..prices[0].values.len() {
-            for (column, open) in prices.iter().zip(&mut open) {
-                let price = match open.next_if(|&&(at, _)| at as usize == row) {
+            for (column, ambiguous) in prices.iter().zip(&mut ambiguous) {
+                let price = match ambiguous.next_if(|&&(at, _)| at as usize == row) {
                     Some(&(_, with_comma)) if mark == Decimal::Comma => with_comma,
                     _ => column.values[row],
                 };
@@ -98,9 +99,9 @@ fn smoother(prices: &[&NumberColumn]) -> Option<Decimal> {
     }
 }
 
-impl Habits {
+impl Conventions {
     fn suggest(&self, column: &NumberColumn, ungrouped: bool) -> Option<Decimal> {
-        let &(row, with_comma) = column.open.first()?;
+        let &(row, with_comma) = column.ambiguous.first()?;
         let shows_a_point = column.values[row as usize].abs() < with_comma.abs();
         if shows_a_point {
             let is_usual = self.separator == Some(b',') || ungrouped;
@@ -113,18 +114,19 @@ impl Habits {
 }
 
 impl NumberColumn {
-    /// Whether every cell is open. Among plain whole numbers, `1,234` is more likely one of them.
+    /// Whether every cell is ambiguous. Among plain whole numbers, `1,234` is more likely one of them.
     fn is_price_sized(&self) -> bool {
-        self.open.len() == self.values.iter().filter(|value| value.is_finite()).count()
+        self.ambiguous.len() == self.values.iter().filter(|value| value.is_finite()).count()
     }
 }
 
-fn unclear(column: &NumberColumn, open: &Example, habits: &Habits) -> Error {
+fn unclear(column: &NumberColumn, ambiguous: &Example, conventions: &Conventions) -> Error {
     let (point, comma) = column
-        .open
+        .ambiguous
         .first()
         .map_or((0.0, 0.0), |&(row, with_comma)| (column.values[row as usize], with_comma));
-    let (unit, line, found, name) = (habits.unit, open.line, &open.quoted, quote(&column.name));
+    let (unit, line, found, name) =
+        (conventions.unit, ambiguous.line, &ambiguous.quoted, quote(&column.name));
     refusal!(
         "{unit} {line}: {found} in {name} could be {point} or {comma}, and nothing in the file \
          decides; pass ",
@@ -135,9 +137,14 @@ fn unclear(column: &NumberColumn, open: &Example, habits: &Habits) -> Error {
     )
 }
 
-fn mixed(column: &NumberColumn, point: &Example, comma: &Example, habits: &Habits) -> Error {
+fn mixed(
+    column: &NumberColumn,
+    point: &Example,
+    comma: &Example,
+    conventions: &Conventions,
+) -> Error {
     let [point, comma] =
-        [point, comma].map(|it| format!("{} {} ({})", habits.unit, it.line, it.quoted));
+        [point, comma].map(|it| format!("{} {} ({})", conventions.unit, it.line, it.quoted));
     refusal!(
         quote(&column.name),
         " needs a decimal point on {point} and a decimal comma on {comma}; correct one of them, or \

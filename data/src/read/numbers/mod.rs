@@ -3,7 +3,7 @@
 mod marks;
 mod parse;
 
-pub use marks::{Habits, settle};
+pub use marks::{Conventions, settle};
 pub use parse::Number;
 
 use super::Decimal;
@@ -24,7 +24,7 @@ pub struct Example {
 #[derive(Debug, Clone, Default)]
 pub struct NumberColumn {
     pub name: String,
-    /// Read with a decimal point where the mark is still open.
+    /// Read with a decimal point where the mark is still ambiguous.
     pub values: Vec<f32>,
     /// Rows whose cells are not numbers, with their text.
     pub unreadable: Vec<(usize, String)>,
@@ -33,8 +33,8 @@ pub struct NumberColumn {
     point: Option<Example>,
     comma: Option<Example>,
     /// Rows that read both ways, with their values under a decimal comma.
-    open: Vec<(u32, f32)>,
-    first_open: Option<Example>,
+    ambiguous: Vec<(u32, f32)>,
+    first_ambiguous: Option<Example>,
     /// Whether four digits stand together anywhere, as they cannot where thousands are marked.
     ungrouped: bool,
 }
@@ -49,7 +49,7 @@ impl NumberColumn {
         let example = || Example { line, quoted: cell.quoted() };
         let quickly = match cell {
             Cell::Text(text) => Number::of_simple(text).or_else(|| {
-                // A programmer's long number tells nothing new once the mark is a point.
+                // Once the mark is known to be a point, a plain float parser is enough.
                 let value =
                     self.point.as_ref().and_then(|_| fast_float2::parse::<f32, _>(text).ok());
                 value.filter(|value| value.is_finite()).map(Number::Plain)
@@ -75,8 +75,8 @@ impl NumberColumn {
                 Some(Decimal::Point) => point,
                 Some(Decimal::Comma) => comma,
                 None => {
-                    self.first_open.get_or_insert_with(example);
-                    self.open.push((self.values.len() as u32, comma));
+                    self.first_ambiguous.get_or_insert_with(example);
+                    self.ambiguous.push((self.values.len() as u32, comma));
                     point
                 }
             },
@@ -93,7 +93,7 @@ impl NumberColumn {
     }
 
     fn resolve(&mut self, mark: Decimal) {
-        for (row, with_comma) in std::mem::take(&mut self.open) {
+        for (row, with_comma) in std::mem::take(&mut self.ambiguous) {
             if mark == Decimal::Comma {
                 self.values[row as usize] = with_comma;
             }

@@ -24,12 +24,12 @@ type Zip = ZipArchive<Cursor<Bytes>>;
 
 /// What all archives so far have unpacked to.
 #[derive(Default)]
-pub struct Meter {
+pub struct UnpackedSize {
     bytes: usize,
     rows: usize,
 }
 
-impl Meter {
+impl UnpackedSize {
     /// Unpacks to the end, and returns the content if it is no longer than `most_held`.
     fn measure(
         &mut self,
@@ -115,13 +115,13 @@ impl Collector<'_> {
         &mut self,
         zip: &mut Zip,
         entries: &[(String, usize)],
-        mut room: usize,
+        mut budget: usize,
     ) -> Result<Vec<Option<Vec<u8>>>> {
         let measure = |(name, index): &(String, usize)| {
             let entry = zip.by_index(*index).map_err(damaged);
-            let held = entry.and_then(|entry| self.unpacked.measure(entry, room, self.options));
+            let held = entry.and_then(|entry| self.unpacked.measure(entry, budget, self.options));
             let held = held.map_err(|error| error.within(&crate::text::printable(name)))?;
-            room -= held.as_ref().map_or(0, Vec::len);
+            budget -= held.as_ref().map_or(0, Vec::len);
             Ok(held)
         };
         entries.iter().map(measure).collect()

@@ -11,11 +11,12 @@ use bytes::Bytes;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
 
-use super::{Collector, guarded};
+use super::Collector;
 use crate::Result;
 use crate::error::input;
 use crate::read::cell::{Cell, Dialect, Row};
 use crate::time::{DAY, SECOND};
+use crate::unwind::catch_panic;
 
 const BATCH_ROWS: usize = 16_384;
 
@@ -40,7 +41,8 @@ impl Collector<'_> {
     pub(super) fn columnar(&mut self, content: Bytes) -> Result<()> {
         let format = if content.starts_with(b"PAR1") { "Parquet" } else { "Feather" };
         let mut batches: Box<dyn RecordBatchReader> = if format == "Parquet" {
-            let builder = guarded(format, || ParquetRecordBatchReaderBuilder::try_new(content))?;
+            let builder =
+                catch_panic(format, || ParquetRecordBatchReaderBuilder::try_new(content))?;
             if builder.metadata().file_metadata().num_rows() > self.options.row_limit() as i64 {
                 return Err(self.options.too_many_rows());
             }
@@ -50,11 +52,11 @@ impl Collector<'_> {
                     "it is compressed with Brotli; save it with Snappy or Zstandard"
                 ));
             }
-            Box::new(guarded(format, || builder.with_batch_size(BATCH_ROWS).build())?)
+            Box::new(catch_panic(format, || builder.with_batch_size(BATCH_ROWS).build())?)
         } else if content.starts_with(b"ARROW1") {
-            Box::new(guarded(format, || FileReader::try_new(Cursor::new(content), None))?)
+            Box::new(catch_panic(format, || FileReader::try_new(Cursor::new(content), None))?)
         } else {
-            Box::new(guarded(format, || StreamReader::try_new(Cursor::new(content), None))?)
+            Box::new(catch_panic(format, || StreamReader::try_new(Cursor::new(content), None))?)
         };
         let dialect = Dialect {
             description: format.into(),
@@ -68,7 +70,7 @@ impl Collector<'_> {
             schema.fields().iter().map(|field| Cell::from_text(field.name().as_bytes())).collect();
         reader.push(0, &names)?;
         let mut count = 0;
-        while let Some(batch) = guarded(format, || batches.next().transpose())? {
+        while let Some(batch) = catch_panic(format, || batches.next().transpose())? {
             if batch.num_rows() > self.options.row_limit() - count {
                 return Err(self.options.too_many_rows());
             }

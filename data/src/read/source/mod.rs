@@ -4,8 +4,7 @@ mod archive;
 #[cfg(feature = "columnar")]
 mod arrow;
 mod folder;
-#[cfg(any(feature = "columnar", feature = "xlsx"))]
-mod guard;
+
 mod json;
 mod lines;
 mod separator;
@@ -18,8 +17,6 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use bytes::Bytes;
-#[cfg(any(feature = "columnar", feature = "xlsx"))]
-pub use guard::guarded;
 
 use super::ReadOptions;
 use super::cell::Dialect;
@@ -61,7 +58,7 @@ pub struct Collector<'a> {
     /// The folders and archives around it, as they end its description.
     wrappers: Vec<&'static str>,
     rows: usize,
-    unpacked: archive::Meter,
+    unpacked: archive::UnpackedSize,
     /// Why the first file with no rows of data had none.
     first_empty: Option<Error>,
     /// Whether `--symbol` chose among files or sheets.
@@ -77,7 +74,7 @@ impl<'a> Collector<'a> {
             label: String::new(),
             wrappers: Vec::new(),
             rows: 0,
-            unpacked: archive::Meter::default(),
+            unpacked: archive::UnpackedSize::default(),
             first_empty: None,
             used_symbol: false,
         }
@@ -104,7 +101,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Streams text. The other formats are read from their ends, so they are held whole.
+    /// Streams text. The other formats need random access, so they are held in memory.
     fn stream(&mut self, source: &mut dyn Read) -> Result<()> {
         let mut head = Vec::new();
         source.take(HEAD).read_to_end(&mut head).map_err(|cause| Error::from_io(&cause))?;

@@ -1,4 +1,4 @@
-//! Which mark parts the cells: the one that leaves the most digits in cells that can be read.
+//! Sniffs the separator: the one that leaves the most digits in cells that can be read.
 
 use super::lines::Splitter;
 use crate::read::Decimal;
@@ -23,7 +23,7 @@ pub fn name(separator: u8) -> String {
 pub fn find(head: &str, decimal: Option<Decimal>) -> u8 {
     let lines = head.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
     let lines: Vec<&str> = lines.take(LINES_TRIED).collect();
-    // Excel's own way to say.
+    // Excel names the separator in a first line such as `sep=;`.
     if let Some(&[b's', b'e', b'p', b'=', separator]) =
         lines.first().map(|line| line.trim_matches('"').as_bytes())
         && separator != b'"'

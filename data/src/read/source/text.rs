@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::lines::Splitter;
@@ -15,11 +15,13 @@ use crate::{Error, Result};
 impl Collector<'_> {
     /// `source` gives the whole file, of which `head` is the start.
     pub(super) fn text(&mut self, head: &[u8], source: &mut dyn Read) -> Result<()> {
-        let encoding = encoding_of(head);
-        let head = encoding.decode(head).0;
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(head, false);
+        let (head, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(head);
         if head.trim_end_matches('\0').contains('\0') {
             return Err(input!(
-                "expected text, JSON, Parquet, Feather, a workbook, gzip or zip, found other binary data"
+                "expected text, JSON, Parquet, Feather, a workbook, gzip or zip, found other binary \
+                 data; if it is text in UTF-16 with no byte order mark, save it as UTF-8"
             ));
         }
         let start: String = head.trim_start().chars().take(9).collect();
@@ -31,11 +33,7 @@ impl Collector<'_> {
                 "expected bars, found a web page or XML; download the data again, or save it as CSV"
             ));
         }
-        let mut source = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(source);
+        let mut source = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source);
         if json::is_json(head.as_bytes()) {
             let mut content = Vec::new();
             source.read_to_end(&mut content).map_err(|cause| Error::from_io(&cause))?;
@@ -54,20 +52,5 @@ impl Collector<'_> {
         });
         Splitter::new(separator).read(&mut source, |line, row| reader.push(line, row))?;
         self.collect(reader)
-    }
-}
-
-fn encoding_of(head: &[u8]) -> &'static Encoding {
-    match (Encoding::for_bom(head), head) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=255, 0, 1..=255, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=255, 0, 1..=255, ..]) => UTF_16BE,
-        // The head may end in the middle of a letter.
-        _ if Encoding::utf8_valid_up_to(head) + 3 >= head.len() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(head, false);
-            detector.guess(None, Utf8Detection::Deny)
-        }
     }
 }

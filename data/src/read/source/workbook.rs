@@ -5,7 +5,7 @@ use std::io::Cursor;
 use bytes::Bytes;
 use calamine::{Data, ExcelDateTime, Reader, Sheets};
 
-use super::{Collector, guarded};
+use super::Collector;
 use crate::error::{input, refusal};
 use crate::read::cell::{Cell, Dialect, OwnedCell, Value};
 use crate::read::layout::mentions;
@@ -13,6 +13,7 @@ use crate::read::sampler::{MAX_COLUMNS, TableReader};
 use crate::read::times::micros_of_days;
 use crate::text::{quote, quote_some};
 use crate::time::DAY;
+use crate::unwind::catch_panic;
 use crate::{Mention, Result, message};
 
 const FORMAT: &str = "a workbook";
@@ -23,7 +24,7 @@ impl Collector<'_> {
     /// Reads the one sheet that has bars.
     pub(super) fn workbook(&mut self, content: Bytes) -> Result<()> {
         let mut workbook =
-            guarded(FORMAT, || calamine::open_workbook_auto_from_rs(Cursor::new(content)))?;
+            catch_panic(FORMAT, || calamine::open_workbook_auto_from_rs(Cursor::new(content)))?;
         let (mut tables, mut first_refusal) = (Vec::new(), None);
         for sheet in self.sheets(workbook.sheet_names())? {
             let place = format!("sheet {}", quote(&sheet));
@@ -101,12 +102,12 @@ fn push_sheet(workbook: &mut Workbook, sheet: &str, reader: &mut TableReader<'_>
     };
     if let Sheets::Xlsx(workbook) = workbook {
         // Cell by cell: a range would fill all the space up to the furthest cell.
-        let mut source = guarded(FORMAT, || workbook.worksheet_cells_reader(sheet))?;
-        while let Some(found) = guarded(FORMAT, || source.next_cell())? {
+        let mut source = catch_panic(FORMAT, || workbook.worksheet_cells_reader(sheet))?;
+        while let Some(found) = catch_panic(FORMAT, || source.next_cell())? {
             add(found.get_position(), &found.get_value().clone().into())?;
         }
     } else {
-        let range = guarded(FORMAT, || workbook.worksheet_range(sheet))?;
+        let range = catch_panic(FORMAT, || workbook.worksheet_range(sheet))?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
             add((top + row as u32, left + column as u32), value)?;

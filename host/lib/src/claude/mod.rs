@@ -17,9 +17,9 @@ use crate::error::input;
 use crate::{Progress, Run, Spent, Strategy};
 use http::Client;
 
-/// How often a reply that does not compile goes back.
+/// How often Claude is asked to repair a reply that does not compile.
 const REPAIRS: usize = 2;
-/// Thinking counts toward it.
+/// The limit on a reply, which includes its thinking.
 const MAX_TOKENS: u32 = 16_000;
 
 /// How to reach Claude. Start from `default()`, which reads the environment.
@@ -68,18 +68,18 @@ pub struct Claude {
     spent: Mutex<Spent>,
 }
 
-/// One request for strategies, with its repairs.
-pub(crate) struct Errand<'a> {
+/// A request for strategies, and the further turns that repair them.
+pub(crate) struct Conversation<'a> {
     pub wanted: usize,
     /// The most requests that it may make.
     pub calls: u64,
-    /// Refuses a strategy that compiles and still will not do.
+    /// A further check of a strategy that compiles.
     pub check: &'a dyn Fn(&Strategy) -> crate::Result<()>,
     pub progress: Progress,
     pub spent: Spent,
 }
 
-impl Errand<'_> {
+impl Conversation<'_> {
     fn has_calls(&self) -> bool {
         self.spent.calls < self.calls
     }
@@ -131,27 +131,28 @@ impl Claude {
             Ok(strategy.space()?.row().map(drop)?)
         };
         let (progress, spent) = (self.progress.clone(), Spent::default());
-        let mut errand = Errand { wanted: 1, calls: u64::MAX, check: &check, progress, spent };
-        let (mut strategies, fault) = self.draft(request, &mut errand);
+        let mut conversation =
+            Conversation { wanted: 1, calls: u64::MAX, check: &check, progress, spent };
+        let (mut strategies, fault) = self.draft(request, &mut conversation);
         strategies.pop().ok_or_else(|| fault.expect("a draft ends with a strategy or a fault"))
     }
 
-    /// The strategies that compiled, and what kept any others from it.
+    /// The strategies that compiled, and the error that ended the conversation, if any.
     pub(crate) fn draft(
         &self,
         request: String,
-        errand: &mut Errand,
+        conversation: &mut Conversation,
     ) -> (Vec<Strategy>, Option<ClaudeError>) {
         let mut strategies = Vec::new();
-        let fault = self.converse(request, errand, &mut strategies).err();
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner).add(errand.spent);
+        let fault = self.converse(request, conversation, &mut strategies).err();
+        self.spent.lock().unwrap_or_else(PoisonError::into_inner).add(conversation.spent);
         (strategies, fault)
     }
 
     fn converse(
         &self,
         request: String,
-        errand: &mut Errand,
+        conversation: &mut Conversation,
         strategies: &mut Vec<Strategy>,
     ) -> Result<(), ClaudeError> {
         let (system, mut repairs) = (prompt::system(), 0);
@@ -163,17 +164,18 @@ impl Claude {
                 "system": system,
                 "messages": messages,
             });
-            let answer = self.client.post(&body.to_string(), errand)?;
-            let text = reply::text(&answer, &mut errand.spent, |text| self.client.clean(text))?;
+            let answer = self.client.post(&body.to_string(), conversation)?;
+            let text =
+                reply::text(&answer, &mut conversation.spent, |text| self.client.clean(text))?;
             let mut errors = Vec::new();
             // A first attempt or a quotation comes before the answer, so the last blocks count.
             for (number, source) in reply::sources(&text).iter().enumerate().rev() {
                 let compiled = Strategy::named(&format!("block {}", number + 1), source);
-                match compiled.and_then(|new| (errand.check)(&new).map(|()| new)) {
+                match compiled.and_then(|new| (conversation.check)(&new).map(|()| new)) {
                     Ok(strategy) => strategies.push(strategy),
                     Err(why) => errors.insert(0, why.to_string()),
                 }
-                if strategies.len() + errors.len() >= errand.wanted {
+                if strategies.len() + errors.len() >= conversation.wanted {
                     break;
                 }
             }
@@ -181,7 +183,7 @@ impl Claude {
                 return Ok(());
             }
             let errors = errors.join("\n\n");
-            if repairs == REPAIRS || !errand.has_calls() {
+            if repairs == REPAIRS || !conversation.has_calls() {
                 return Err(ClaudeError::DoesNotCompile(errors));
             }
             repairs += 1;

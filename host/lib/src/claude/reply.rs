@@ -17,7 +17,7 @@ pub(super) fn text(
     match reply["stop_reason"].as_str() {
         Some("end_turn") => {}
         Some("refusal") => return Err(ClaudeError::Refused),
-        // Half of a strategy may well compile, so no unknown reason is taken for an end.
+        // Half of a strategy may compile, so an unknown reason counts as cut off.
         Some(other) => return Err(ClaudeError::CutOff(super::http::brief(&clean(other)))),
         None => return Err(ClaudeError::Unreadable("it has no stop_reason".into())),
     }

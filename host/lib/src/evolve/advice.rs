@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::candidate::Candidate;
 use super::{Search, Spent, admit};
-use crate::claude::{Errand, prompt};
+use crate::claude::{Conversation, prompt};
 use crate::error::{Result, input};
 use crate::{Claude, ClaudeError, Strategy};
 
@@ -44,9 +44,10 @@ impl Search<'_> {
 
         let check = |new: &Strategy| check_warmup(&admit(&self.ground, new, &self.options)?);
         let (progress, spent) = (self.options.progress.clone(), Spent::default());
-        let mut errand = Errand { wanted: WANTED, calls, check: &check, progress, spent };
-        let (offered, fault) = claude.draft(request, &mut errand);
-        let (spent, mut keys) = (errand.spent, HashSet::new());
+        let mut conversation =
+            Conversation { wanted: WANTED, calls, check: &check, progress, spent };
+        let (offered, fault) = claude.draft(request, &mut conversation);
+        let (spent, mut keys) = (conversation.spent, HashSet::new());
         let is_new = |new: &&Strategy| {
             admit(&self.ground, new, &self.options)
                 .is_ok_and(|new| !state.tried.contains(&new.key) && keys.insert(new.key))

@@ -87,7 +87,7 @@ impl<'a> Shape<'a> {
             fields.retain(|(key, _)| mentions(key, symbol));
             *used_symbol = true;
         }
-        // The bars are the bulk of a reply. Two of a size, or that start alike, are two series.
+        // The bars are the largest field. Another of a similar size or shape is a second series.
         fields.sort_by_key(|(_, value)| std::cmp::Reverse(value.get().len()));
         let mut found: Vec<(Cow<'a, str>, Raw<'a>, Self)> = Vec::new();
         for (key, value) in fields {

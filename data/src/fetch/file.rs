@@ -16,20 +16,20 @@ use super::series::{Period, Series};
 use crate::bars::STANDARD_NAMES;
 use crate::error::input;
 use crate::frame::Frame;
-use crate::read::guarded;
+use crate::unwind::catch_panic;
 use crate::{Column, Error, ParquetWriter, Result, Values, write_atomically};
 
 pub const VERSION: u32 = 1;
 const KEY: &str = "warpsweep.cache";
 
-pub struct Part {
+pub struct CacheFile {
     pub frame: Frame,
     /// Of the zip that it came from.
     pub sha256: String,
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
-struct Label {
+struct Metadata {
     version: u32,
     series: String,
     period: String,
@@ -37,7 +37,7 @@ struct Label {
     crc32: u32,
 }
 
-impl Part {
+impl CacheFile {
     fn numbers(&self) -> impl Iterator<Item = (&str, &[f32])> {
         let Frame { prices, volume, columns, .. } = &self.frame;
         let standard = STANDARD_NAMES[1..].iter().copied().zip(prices.iter().chain(volume));
@@ -45,7 +45,7 @@ impl Part {
         standard.chain(others).map(|(name, values)| (name, &values[..]))
     }
 
-    fn label(&self, series: &Series, period: Period) -> Label {
+    fn metadata(&self, series: &Series, period: Period) -> Metadata {
         let mut crc = crc32fast::Hasher::new();
         crc.update(&self.frame.time.iter().flat_map(|time| time.to_le_bytes()).collect::<Vec<_>>());
         for (name, values) in self.numbers() {
@@ -53,7 +53,7 @@ impl Part {
             crc.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
         }
         let (series, period) = (series.to_string(), period.to_string());
-        Label {
+        Metadata {
             version: VERSION,
             series,
             period,
@@ -71,7 +71,7 @@ impl Part {
         write_atomically(path, |file| {
             let mut writer =
                 ParquetWriter::new(file, columns.iter().map(|(name, values)| (*name, values)))?;
-            writer.label(KEY, serde_json::to_string(&self.label(series, period))?);
+            writer.label(KEY, serde_json::to_string(&self.metadata(series, period))?);
             writer.append(columns.into_iter().map(|(_, values)| values))?;
             writer.finish().map(drop)
         })
@@ -80,25 +80,26 @@ impl Part {
     /// An [`Error::Input`] means that the file is damaged.
     pub fn read(path: &Path, series: &Series, period: Period) -> Result<Self> {
         let content = std::fs::read(path).map_err(|cause| Error::System(cause.to_string()))?;
-        let builder =
-            guarded("Parquet", || ParquetRecordBatchReaderBuilder::try_new(Bytes::from(content)))?;
-        let mut labels =
+        let builder = catch_panic("Parquet", || {
+            ParquetRecordBatchReaderBuilder::try_new(Bytes::from(content))
+        })?;
+        let mut entries =
             builder.metadata().file_metadata().key_value_metadata().into_iter().flatten();
-        let label = labels.find(|label| label.key == KEY).and_then(|label| label.value.as_ref());
-        let label: Label = label
-            .and_then(|label| serde_json::from_str(label).ok())
+        let json = entries.find(|entry| entry.key == KEY).and_then(|entry| entry.value.as_ref());
+        let metadata: Metadata = json
+            .and_then(|json| serde_json::from_str(json).ok())
             .ok_or_else(|| input!("it is not a file of this cache"))?;
-        let mut batches = guarded("Parquet", || builder.with_batch_size(1 << 16).build())?;
+        let mut batches = catch_panic("Parquet", || builder.with_batch_size(1 << 16).build())?;
         let mut frame = Frame::default();
-        while let Some(batch) = guarded("Parquet", || batches.next().transpose())? {
+        while let Some(batch) = catch_panic("Parquet", || batches.next().transpose())? {
             frame
                 .append(frame_of(&batch).ok_or_else(|| input!("its columns are not the cache's"))?);
         }
-        let part = Self { frame, sha256: label.sha256.clone() };
-        if part.label(series, period) != label {
+        let cached = Self { frame, sha256: metadata.sha256.clone() };
+        if cached.metadata(series, period) != metadata {
             return Err(input!("its content does not match its name, version or checksum"));
         }
-        Ok(part)
+        Ok(cached)
     }
 }
 

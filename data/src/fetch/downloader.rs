@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::http::{Client, Kind, Trouble};
-use super::part::Part;
+use super::client::{Cause, Client, Failure};
+use super::file::CacheFile;
 use super::series::{Period, Series};
 use super::{Cache, Event, FetchOptions, Fetched, Watcher};
 use crate::frame::Frame;
@@ -18,7 +18,7 @@ const MOST_FAILURES: usize = 8;
 /// A month of seconds, with room for repeated rows.
 const MOST_ROWS: usize = 6_000_000;
 
-pub struct Work<'a> {
+pub struct Downloader<'a> {
     cache: &'a Cache,
     series: &'a Series,
     client: Client<'a>,
@@ -41,14 +41,14 @@ enum State {
 enum Outcome {
     Stored { whole_days: Vec<i64>, is_new: bool, warnings: Vec<String> },
     Absent,
-    Failed(Trouble),
+    Failed(Cause),
 }
 
 pub fn stopped() -> Error {
     Error::System("the fetch was stopped; the files that came are kept".into())
 }
 
-impl<'a> Work<'a> {
+impl<'a> Downloader<'a> {
     pub fn new(
         cache: &'a Cache,
         series: &'a Series,
@@ -64,7 +64,7 @@ impl<'a> Work<'a> {
         self.states.get(&period) == Some(&State::Present)
     }
 
-    pub fn gave_up(&self, period: Period) -> bool {
+    pub fn has_failed(&self, period: Period) -> bool {
         matches!(self.states.get(&period), Some(State::Failed(_)))
     }
 
@@ -78,7 +78,8 @@ impl<'a> Work<'a> {
         periods.retain(|&period| {
             let is_within = period.span().start < span.end && span.start < period.span().end;
             is_within
-                || Part::read(&self.cache.path(self.series, period), self.series, period).is_err()
+                || CacheFile::read(&self.cache.path(self.series, period), self.series, period)
+                    .is_err()
         });
         self.get(periods)
     }
@@ -95,10 +96,9 @@ impl<'a> Work<'a> {
             while !is_over.load(Relaxed) && !self.watcher.should_stop() {
                 let Some(&period) = periods.get(next.fetch_add(1, Relaxed)) else { break };
                 let outcome = self.one(period);
-                let is_hopeless = match &outcome {
-                    Ok(Outcome::Failed(trouble)) => {
-                        failures.fetch_add(1, Relaxed) + 1 >= MOST_FAILURES
-                            || trouble.kind == Kind::Unreachable
+                let is_fatal = match &outcome {
+                    Ok(Outcome::Failed(cause)) => {
+                        failures.fetch_add(1, Relaxed) + 1 >= MOST_FAILURES || cause.is_unreachable
                     }
                     Ok(_) => {
                         failures.store(0, Relaxed);
@@ -106,7 +106,7 @@ impl<'a> Work<'a> {
                     }
                     Err(_) => true,
                 };
-                is_over.fetch_or(is_hopeless, Relaxed);
+                is_over.fetch_or(is_fatal, Relaxed);
                 self.watcher.notice(Event::Finished);
                 outcomes.push((period, outcome));
             }
@@ -144,26 +144,26 @@ impl<'a> Work<'a> {
                 State::Present
             }
             Outcome::Absent => State::Absent,
-            Outcome::Failed(trouble) => State::Failed(trouble.cause),
+            Outcome::Failed(cause) => State::Failed(cause.text),
         };
         self.states.insert(period, state);
     }
 
-    /// The error is the disk's. Trouble with the archive is an outcome.
+    /// A failed download is an outcome, and only a failure of the disk is an error.
     fn one(&self, period: Period) -> Result<Outcome> {
         let (path, url) =
             (self.cache.path(self.series, period), self.series.url(&self.options.base_url, period));
         let mut warnings = Vec::new();
         let mut is_damaged = false;
-        match path.exists().then(|| Part::read(&path, self.series, period)) {
-            Some(Ok(part)) => match self.options.refresh.then(|| self.client.checksum(&url)) {
-                Some(Ok(Some(sha256))) if sha256 != part.sha256 => {
+        match path.exists().then(|| CacheFile::read(&path, self.series, period)) {
+            Some(Ok(cached)) => match self.options.refresh.then(|| self.client.checksum(&url)) {
+                Some(Ok(Some(sha256))) if sha256 != cached.sha256 => {
                     warnings.push("the archive has replaced it".into())
                 }
-                Some(Err(trouble)) => return Ok(Outcome::Failed(trouble)),
+                Some(Err(Failure { error, .. })) => return Ok(Outcome::Failed(error)),
                 _ => {
                     return Ok(Outcome::Stored {
-                        whole_days: self.whole_days(&part.frame),
+                        whole_days: self.whole_days(&cached.frame),
                         is_new: false,
                         warnings,
                     });
@@ -185,17 +185,17 @@ impl<'a> Work<'a> {
                     "the archive no longer has it, and {} is damaged; delete that",
                     path.display()
                 );
-                return Ok(Outcome::Failed(Trouble::new(Kind::Final, cause)));
+                return Ok(Outcome::Failed(cause.into()));
             }
             Ok(None) => return Ok(Outcome::Absent),
-            Err(trouble) => return Ok(Outcome::Failed(trouble)),
+            Err(Failure { error, .. }) => return Ok(Outcome::Failed(error)),
         };
-        let part = match self.parse(content, period, &mut warnings) {
-            Ok(frame) => Part { frame, sha256 },
-            Err(error) => return Ok(Outcome::Failed(Trouble::new(Kind::Final, error))),
+        let cached = match self.parse(content, period, &mut warnings) {
+            Ok(frame) => CacheFile { frame, sha256 },
+            Err(error) => return Ok(Outcome::Failed(error.into())),
         };
-        part.write(&path, self.series, period)?;
-        Ok(Outcome::Stored { whole_days: self.whole_days(&part.frame), is_new: true, warnings })
+        cached.write(&path, self.series, period)?;
+        Ok(Outcome::Stored { whole_days: self.whole_days(&cached.frame), is_new: true, warnings })
     }
 
     fn parse(&self, content: Vec<u8>, period: Period, warnings: &mut Vec<String>) -> Result<Frame> {

@@ -3,31 +3,27 @@
 use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use crate::Result;
 use crate::error::input;
 use crate::text::printable;
 
 thread_local! {
-    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread is about to become an error. A program's panic hook can ask, and
+/// keep quiet.
+pub fn is_panic_caught() -> bool {
+    IS_CATCHING.get()
 }
 
 /// Makes one call into the library for `format`. This crate's own code stays outside, so that its
 /// faults are not hidden.
-pub fn guarded<T, E: Display>(format: &str, call: impl FnOnce() -> Result<T, E>) -> Result<T> {
-    static QUIETEN: Once = Once::new();
-    QUIETEN.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                report(panic);
-            }
-        }));
-    });
-    IS_GUARDED.set(true);
+pub fn catch_panic<T, E: Display>(format: &str, call: impl FnOnce() -> Result<T, E>) -> Result<T> {
+    IS_CATCHING.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(call));
-    IS_GUARDED.set(false);
+    IS_CATCHING.set(false);
     let cause = match outcome {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(cause)) => printable(&cause.to_string()).chars().take(200).collect(),
