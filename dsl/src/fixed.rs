@@ -74,7 +74,7 @@ impl<'a> Fixed<'a> {
                     Node::On { interval, input } => self.first_seen(interval, input),
                     _ => inputs.iter().map(|&x| self.formed(x)).max().unwrap_or(0),
                 };
-                let bars = span(node).map_or(0, |(argument, bars)| bars(self.value(argument)));
+                let bars = lookback(node).map_or(0, |(argument, bars)| bars(self.value(argument)));
                 self.formed[id.index()] = first.saturating_add(bars);
             }
         }
@@ -115,9 +115,9 @@ pub(crate) fn value(node: &Node, param: impl Fn(usize) -> f32, of: impl Fn(NodeI
 }
 
 /// How many bars later than its inputs a node is formed, from the value of one argument.
-pub(crate) type Span = (NodeId, fn(f32) -> u32);
+pub(crate) type Lookback = (NodeId, fn(f32) -> u32);
 
-pub(crate) fn span(node: &Node) -> Option<Span> {
+pub(crate) fn lookback(node: &Node) -> Option<Lookback> {
     match *node {
         Node::Delay { by, .. } => Some((by, delay)),
         Node::Window { length: n, .. }

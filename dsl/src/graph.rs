@@ -1,4 +1,4 @@
-//! A strategy's meaning as a graph of operations, with equal subexpressions merged.
+//! A strategy's meaning as a graph of operations, with common subexpressions merged.
 //!
 //! The front end lowers every function of the language to these nodes, and the planner reads
 //! nothing else. A node's inputs always come before it.
@@ -168,7 +168,7 @@ struct Entry {
 pub struct Graph {
     entries: Vec<Entry>,
     known: FxHashMap<Node, NodeId>,
-    /// That of the clock and of longer bars. UTC if there is none.
+    /// The time zone of the clock and of longer bars. UTC if there is none.
     pub zone: Option<Timezone>,
 }
 

@@ -1,4 +1,4 @@
-//! Bounds on the nodes that are fixed for a row, over many rows at once.
+//! Interval arithmetic: bounds on the nodes that are fixed for a row, over many rows at once.
 //!
 //! Rounding keeps order, so the language's own `f32` operations at the ends of their operands'
 //! intervals give safe ends for the result. Single values give a single, exact result.
@@ -25,8 +25,8 @@ impl Interval {
         if values.iter().all(|value| value.is_finite()) { Self { lo, hi } } else { Self::ANY }
     }
 
-    fn test(outcome: Option<bool>) -> Self {
-        outcome.map_or(Self { lo: 0.0, hi: 1.0 }, |outcome| Self::point(outcome.into()))
+    fn test(truth: Option<bool>) -> Self {
+        truth.map_or(Self { lo: 0.0, hi: 1.0 }, |truth| Self::point(truth.into()))
     }
 
     /// Whether every value is true, or every value false.

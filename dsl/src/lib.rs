@@ -13,6 +13,7 @@ pub mod limits;
 pub mod obp;
 pub mod plan;
 mod program;
+mod range;
 pub mod samples;
 pub mod space;
 pub mod syntax;

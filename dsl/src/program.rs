@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use data::Bars;
 
-use crate::check::bounds::Bound;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::fixed::Fixed;
 use crate::graph::{Column, Graph, Node, NodeId, Rules};
-use crate::space::ParamRange;
-use crate::syntax::{ExprId, Tree};
-use crate::timeline::{Timeline, UNKNOWN, Unfit};
+use crate::limits::Bound;
+use crate::range::ParamRange;
+use crate::syntax::{ExprId, StatementKind, Tree};
+use crate::timeline::{Timeline, UNKNOWN, Unfit, column};
+use crate::words::clip;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     pub(crate) source: String,
     pub(crate) tree: Tree,
@@ -25,7 +26,7 @@ pub struct Program {
     pub(crate) nodes: Vec<NodeId>,
     pub(crate) bounds: Vec<Bound>,
     pub(crate) warnings: Diagnostics,
-    pub(crate) bound: Vec<String>,
+    pub(crate) bound_inputs: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,8 +71,8 @@ impl Program {
     }
 
     /// The inputs of a lone expression, which no line declares.
-    pub fn bound(&self) -> &[String] {
-        &self.bound
+    pub fn bound_inputs(&self) -> &[String] {
+        &self.bound_inputs
     }
 
     pub fn warnings(&self) -> &Diagnostics {
@@ -126,6 +127,42 @@ impl Program {
         let reached = self.graph.reached(self.rules.nodes());
         let outside = |id| matches!(self.graph.node(id), Node::Input(_) | Node::On { .. });
         self.graph.ids().any(|id| reached[id.index()] && outside(id))
+    }
+
+    /// Refuses bars that lack an input's column, or are too long for an interval. The inputs that
+    /// are `given` need no column, but have no values on longer bars.
+    pub fn check_bars(&self, bars: &Bars, given: &[(String, u32)]) -> Result<(), Unfit> {
+        let at = |span: Span| {
+            move |Unfit(why)| Unfit(format!("line {}: {why}", span.position(&self.source).0))
+        };
+        let is_given = |name: &str| given.iter().any(|(known, _)| known == name);
+        for statement in &self.tree.statements {
+            if let StatementKind::Input(name) = &statement.kind
+                && !is_given(&name.text)
+            {
+                column(bars, &name.text).map_err(at(name.span))?;
+            }
+        }
+        for name in self.bound_inputs.iter().filter(|name| !is_given(name)) {
+            column(bars, name)?;
+        }
+        self.tree.exprs().try_for_each(|(id, expr)| match *self.graph.node(self.node(id)) {
+            Node::Interval(interval) => {
+                bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
+            }
+            Node::On { input, .. } => {
+                let read =
+                    |(name, _): &&(String, _)| self.reaches([input], &Node::Input(name.clone()));
+                given.iter().find(read).map_or(Ok(()), |(name, _)| {
+                    Err(at(expr.span)(Unfit(format!(
+                        "`on` cannot read `{}`, which is bound on the engine; make it a column of \
+                         the bars, or use `on` in the indicator that computes it",
+                        clip(name)
+                    ))))
+                })
+            }
+            _ => Ok(()),
+        })
     }
 
     /// What `roots` need to know of some bars.

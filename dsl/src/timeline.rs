@@ -6,10 +6,7 @@ use std::sync::Arc;
 
 use data::{Bars, Interval, Longer, Timezone};
 
-use crate::diagnostic::Span;
 use crate::graph::{Graph, Node, NodeId};
-use crate::program::Program;
-use crate::syntax::StatementKind;
 use crate::words::clip;
 
 /// One way to group bars into longer ones.
@@ -32,7 +29,7 @@ impl Frame {
 /// Why a strategy cannot run on some bars.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Unfit(String);
+pub struct Unfit(pub(crate) String);
 
 impl From<data::Error> for Unfit {
     fn from(error: data::Error) -> Self {
@@ -75,44 +72,6 @@ pub fn filled(cells: &[f32]) -> Vec<f32> {
         last
     };
     cells.iter().map(fill).collect()
-}
-
-impl Program {
-    /// Refuses bars that lack an input's column, or are too long for an interval. The inputs that
-    /// are `given` need no column, but have no values on longer bars.
-    pub fn check_bars(&self, bars: &Bars, given: &[(String, u32)]) -> Result<(), Unfit> {
-        let at = |span: Span| {
-            move |Unfit(why)| Unfit(format!("line {}: {why}", span.position(&self.source).0))
-        };
-        let is_given = |name: &str| given.iter().any(|(known, _)| known == name);
-        for statement in &self.tree.statements {
-            if let StatementKind::Input(name) = &statement.kind
-                && !is_given(&name.text)
-            {
-                column(bars, &name.text).map_err(at(name.span))?;
-            }
-        }
-        for name in self.bound.iter().filter(|name| !is_given(name)) {
-            column(bars, name)?;
-        }
-        self.tree.exprs().try_for_each(|(id, expr)| match *self.graph.node(self.node(id)) {
-            Node::Interval(interval) => {
-                bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
-            }
-            Node::On { input, .. } => {
-                let read =
-                    |(name, _): &&(String, _)| self.reaches([input], &Node::Input(name.clone()));
-                given.iter().find(read).map_or(Ok(()), |(name, _)| {
-                    Err(at(expr.span)(Unfit(format!(
-                        "`on` cannot read `{}`, which is bound on the engine; make it a column of \
-                         the bars, or use `on` in the indicator that computes it",
-                        clip(name)
-                    ))))
-                })
-            }
-            _ => Ok(()),
-        })
-    }
 }
 
 /// When inputs start and longer bars close, on one set of bars.

@@ -3,7 +3,7 @@
 use data::Bar;
 use vm::record::{Reason, Terms, Totals, Trade};
 
-use crate::Outcome;
+use crate::Run;
 
 /// What the strategy's rules said at one close.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub(super) struct Signals {
 
 /// Its settings at that close.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Fractions {
+pub(super) struct Settings {
     pub stop_loss: f32,
     pub take_profit: f32,
     pub trail_stop: f32,
@@ -57,10 +57,10 @@ pub(super) struct Broker<'a> {
     /// The side to enter.
     entry_order: Option<f64>,
     /// Those of the bar before.
-    fractions: Fractions,
+    settings: Settings,
     /// The money made on each measured bar. The ratio of two equities would lose a tiny return.
     moves: Vec<f64>,
-    outcome: Outcome,
+    run: Run,
 }
 
 impl<'a> Broker<'a> {
@@ -71,9 +71,9 @@ impl<'a> Broker<'a> {
             position: None,
             exit_order: false,
             entry_order: None,
-            fractions: Fractions::default(),
+            settings: Settings::default(),
             moves: vec![0.0; (terms.to - terms.from) as usize],
-            outcome: Outcome::default(),
+            run: Run::default(),
         }
     }
 
@@ -136,12 +136,12 @@ impl<'a> Broker<'a> {
     }
 
     /// The rest of step 4, and step 5.
-    pub fn close_bar(&mut self, t: usize, bar: &Bar, fractions: Fractions) {
-        if self.entry_order.is_some() && !(0.0..=1.0).contains(&fractions.size) {
-            self.outcome.totals.flags |= Totals::SIZE_CLIPPED;
+    pub fn close_bar(&mut self, t: usize, bar: &Bar, settings: Settings) {
+        if self.entry_order.is_some() && !(0.0..=1.0).contains(&settings.size) {
+            self.run.totals.flags |= Totals::SIZE_CLIPPED;
         }
-        self.fractions = fractions;
-        self.outcome.totals.exposed_bars += u32::from(self.position.is_some());
+        self.settings = settings;
+        self.run.totals.exposed_bars += u32::from(self.position.is_some());
 
         if t + 1 == self.terms.to as usize {
             self.exit(t, bar.close, Reason::End);
@@ -150,16 +150,16 @@ impl<'a> Broker<'a> {
             let before = std::mem::replace(&mut open.mark, bar.close.into());
             self.moves[t - self.terms.from as usize] += open.side * open.qty * (open.mark - before);
         }
-        self.outcome.equity.push(self.account(t, bar).equity);
+        self.run.equity.push(self.account(t, bar).equity);
     }
 
     fn ruined(&self) -> bool {
-        self.outcome.totals.flags & Totals::RUINED != 0
+        self.run.totals.flags & Totals::RUINED != 0
     }
 
     fn enter(&mut self, t: usize, open: f32, side: f64) {
         let price = f64::from(open) * (1.0 + side * self.terms.slippage);
-        let size = f64::from(self.fractions.size.clamp(0.0, 1.0));
+        let size = f64::from(self.settings.size.clamp(0.0, 1.0));
         let qty = self.cash * size / (price * (1.0 + self.terms.fee));
         if qty != 0.0 {
             self.moves[t - self.terms.from as usize] -= qty * price * self.terms.fee;
@@ -179,7 +179,7 @@ impl<'a> Broker<'a> {
     /// The price and the reason, if this bar meets a stop, a trail or a target.
     fn protective_exit(&mut self, bar: &Bar) -> Option<(f32, Reason)> {
         let position = self.position.as_mut()?;
-        let Fractions { stop_loss, take_profit, trail_stop, .. } = self.fractions;
+        let Settings { stop_loss, take_profit, trail_stop, .. } = self.settings;
         let (long, s, entry) = (position.side > 0.0, position.side as f32, position.price as f32);
         let (worst, best) = if long { (bar.low, bar.high) } else { (bar.high, bar.low) };
         // For a long, a higher price is better. Negating is exact, so a short mirrors it.
@@ -197,18 +197,18 @@ impl<'a> Broker<'a> {
         if better(best, position.anchor) {
             position.anchor = best;
         }
-        let guard = match (level(entry, -s, stop_loss), position.trail.filter(|_| trail_stop > 0.0))
-        {
-            (Some(stop), Some(trail)) if better(trail, stop) => Some((trail, Reason::Trail)),
-            (Some(stop), _) => Some((stop, Reason::Stop)),
-            (None, trail) => trail.map(|trail| (trail, Reason::Trail)),
-        };
+        let stop_level =
+            match (level(entry, -s, stop_loss), position.trail.filter(|_| trail_stop > 0.0)) {
+                (Some(stop), Some(trail)) if better(trail, stop) => Some((trail, Reason::Trail)),
+                (Some(stop), _) => Some((stop, Reason::Stop)),
+                (None, trail) => trail.map(|trail| (trail, Reason::Trail)),
+            };
         let target = level(entry, s, take_profit).map(|target| (target, Reason::Target));
 
-        let guard_met = |price: f32| guard.filter(|&(level, _)| !better(price, level));
+        let stop_met = |price: f32| stop_level.filter(|&(level, _)| !better(price, level));
         let target_met = |price: f32| target.filter(|&(level, _)| !better(level, price));
-        let at_open = guard_met(bar.open).or(target_met(bar.open)).map(|(_, why)| (bar.open, why));
-        at_open.or(guard_met(worst)).or(target_met(best))
+        let at_open = stop_met(bar.open).or(target_met(bar.open)).map(|(_, why)| (bar.open, why));
+        at_open.or(stop_met(worst)).or(target_met(best))
     }
 
     /// Closes the position, if there is one.
@@ -222,12 +222,12 @@ impl<'a> Broker<'a> {
         let mut left = self.equity(open, exit, self.terms.fee);
         if reason == Reason::Ruin || left <= 1e-30 * self.terms.cash {
             (reason, pnl, left) = (Reason::Ruin, -self.cash, 0.0);
-            self.outcome.totals.flags |= Totals::RUINED;
+            self.run.totals.flags |= Totals::RUINED;
         }
         self.cash = left;
         self.moves[t - self.terms.from as usize] +=
             side * qty * (exit - mark) - qty * exit * self.terms.fee;
-        self.outcome.trades.push(Trade {
+        self.run.trades.push(Trade {
             short: side < 0.0,
             entry_bar: bar as u32,
             exit_bar: t as u32,
@@ -239,8 +239,8 @@ impl<'a> Broker<'a> {
         });
     }
 
-    pub fn finish(mut self) -> Outcome {
-        let Outcome { totals, trades, equity, .. } = &mut self.outcome;
+    pub fn finish(mut self) -> Run {
+        let Run { totals, trades, equity, .. } = &mut self.run;
         totals.final_equity = self.cash;
         let mut peak = self.terms.cash;
         for (pair, moved) in equity.windows(2).zip(&self.moves[1..]) {
@@ -262,6 +262,6 @@ impl<'a> Broker<'a> {
             totals.gains += trade.pnl.max(0.0);
             totals.losses += (-trade.pnl).max(0.0);
         }
-        self.outcome
+        self.run
     }
 }

@@ -6,7 +6,7 @@ use dsl::syntax::{Infix, Prefix};
 use crate::broker::Account;
 use crate::steps::Op;
 use crate::trend::{Sar, Supertrend};
-use crate::window::{self, Past};
+use crate::window::{self, History};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Value {
@@ -16,7 +16,7 @@ pub(super) struct Value {
 }
 
 /// What a step can see besides its inputs.
-pub(super) struct Now<'a> {
+pub(super) struct Context<'a> {
     pub t: usize,
     pub bars: &'a Bars,
     pub zone: Option<&'a Timezone>,
@@ -27,7 +27,7 @@ pub(super) struct Now<'a> {
 /// What one step remembers from bar to bar.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Formula {
-    past: [Past; 2],
+    history: [History; 2],
     weights: Vec<f64>,
     /// A part of the clock or an input's cells, for every bar.
     column: Vec<f32>,
@@ -44,26 +44,25 @@ pub(super) struct Formula {
 
 impl Formula {
     /// The result on this bar, not yet rounded, and the first bar on which it is fully formed.
-    pub fn next(&mut self, op: &Op, inputs: &[Value], now: &Now) -> (f64, usize) {
+    pub fn next(&mut self, op: &Op, inputs: &[Value], context: &Context) -> (f64, usize) {
         let formed = inputs.iter().map(|input| input.formed).max().unwrap_or(0);
         if let Some(value) = plain(op, |i| inputs[i].value) {
             return (value.into(), formed);
         }
         match op {
-            Op::Param(index) => (now.row[*index].into(), 0),
-            Op::Input(name) => self.input(name, now),
-            Op::Builtin(name) if inputs.is_empty() => (self.value(name, now), 0),
+            Op::Param(index) => (context.row[*index].into(), 0),
+            Op::Input(name) => self.input(name, context),
+            Op::Builtin(name) if inputs.is_empty() => (self.value(name, context), 0),
             Op::Builtin(name) => {
-                let (value, wait) = self.indicator(name, inputs, formed, now);
+                let (value, wait) = self.indicator(name, inputs, formed, context);
                 (value, formed + wait)
             }
             _ => unreachable!("the reference has no formula for {op:?}"),
         }
     }
 
-    /// What the step gives on the latest bar in the settings of an order, from what its inputs give
-    /// there. `None` if that is its value on the bar, whatever they give.
-    pub fn in_order(&self, op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
+    /// The step's value for a flat account, from those of its inputs. `None` if it does not change.
+    pub fn when_flat(&self, op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
         let Op::Builtin(name) = op else { return plain(op, input) };
         match name.as_str() {
             "at_entry" | "highest_since_entry" | "lowest_since_entry" => Some(input(0)),
@@ -73,26 +72,26 @@ impl Formula {
         }
     }
 
-    fn input(&mut self, name: &str, now: &Now) -> (f64, usize) {
-        if now.t == 0 {
-            let cells = dsl::timeline::column(now.bars, name);
+    fn input(&mut self, name: &str, context: &Context) -> (f64, usize) {
+        if context.t == 0 {
+            let cells = dsl::timeline::column(context.bars, name);
             self.column = cells.expect("the bars have been checked").to_vec();
             self.start = self.column.iter().take_while(|cell| cell.is_nan()).count();
         }
-        if !self.column[now.t].is_nan() {
-            self.running = self.column[now.t].into();
+        if !self.column[context.t].is_nan() {
+            self.running = self.column[context.t].into();
         }
         (self.running, self.start)
     }
 
     /// A built-in that takes no arguments.
-    fn value(&mut self, name: &str, now: &Now) -> f64 {
-        let bar = now.bars.bar(now.t);
+    fn value(&mut self, name: &str, context: &Context) -> f64 {
+        let bar = context.bars.bar(context.t);
         let mut clock = |part| {
-            if now.t == 0 {
-                self.column = now.bars.clock(part, now.zone);
+            if context.t == 0 {
+                self.column = context.bars.clock(part, context.zone);
             }
-            self.column[now.t]
+            self.column[context.t]
         };
         f64::from(match name {
             "open" => bar.open,
@@ -100,16 +99,16 @@ impl Formula {
             "low" => bar.low,
             "close" => bar.close,
             "volume" => bar.volume.unwrap_or(0.0),
-            "bar_index" => now.t as f32,
+            "bar_index" => context.t as f32,
             "minute" => clock(Clock::Minute),
             "hour" => clock(Clock::Hour),
             "weekday" => clock(Clock::Weekday),
             "day" => clock(Clock::Day),
             "month" => clock(Clock::Month),
-            "position" => return now.account.position,
-            "entry_price" => return now.account.entry_price,
-            "equity" => return now.account.equity,
-            "bars_held" => now.account.bars_held as f32,
+            "position" => return context.account.position,
+            "entry_price" => return context.account.entry_price,
+            "equity" => return context.account.equity,
+            "bars_held" => context.account.bars_held as f32,
             _ => unreachable!("the reference has no formula for `{name}`"),
         })
     }
@@ -120,18 +119,18 @@ impl Formula {
         name: &str,
         inputs: &[Value],
         formed: usize,
-        now: &Now,
+        context: &Context,
     ) -> (f64, usize) {
         let input = |i: usize| f64::from(inputs[i].value);
         let length = |i: usize| (input(i) as usize).max(1);
-        let (t, x, [past, other_past]) = (now.t, input(0), &mut self.past);
+        let (t, x, [history, other_history]) = (context.t, input(0), &mut self.history);
         if let Some(formula) = window::formula(name) {
-            return (formula(past.slide(x, length(1))), length(1) - 1);
+            return (formula(history.slide(x, length(1))), length(1) - 1);
         }
         match name {
             "delay" => {
                 let k = input(1) as usize;
-                (past.slide(x, k + 1)[0], k)
+                (history.slide(x, k + 1)[0], k)
             }
             "crossover" | "crossunder" => {
                 let (a, b) = if name == "crossover" { (x, input(1)) } else { (input(1), x) };
@@ -141,15 +140,15 @@ impl Formula {
             }
             "covariance" => {
                 let n = length(2);
-                (window::covariance(past.slide(x, n), other_past.slide(input(1), n)), n - 1)
+                (window::covariance(history.slide(x, n), other_history.slide(input(1), n)), n - 1)
             }
             "alma" => {
                 let n = length(1);
                 if t == 0 {
                     self.weights = window::bell(n, input(2), input(3));
-                    (0..n).for_each(|_| _ = past.slide(x, n));
+                    (0..n).for_each(|_| _ = history.slide(x, n));
                 }
-                (self.weights.iter().zip(past.slide(x, n)).map(|(w, x)| w * x).sum(), n - 1)
+                (self.weights.iter().zip(history.slide(x, n)).map(|(w, x)| w * x).sum(), n - 1)
             }
             "rsi" => {
                 let change = x - std::mem::replace(&mut self.before[0], x);
@@ -165,19 +164,25 @@ impl Formula {
             "_supertrend" => (self.supertrend.next(t > formed, x, input(1), input(2)), 0),
             _ => {
                 let wait;
-                (self.running, wait) = self.running(name, inputs, formed, now);
+                (self.running, wait) = self.running(name, inputs, formed, context);
                 (self.running, wait)
             }
         }
     }
 
     /// As [`Self::indicator`], for one that goes on from its value on the bar before.
-    fn running(&mut self, name: &str, inputs: &[Value], formed: usize, now: &Now) -> (f64, usize) {
+    fn running(
+        &mut self,
+        name: &str,
+        inputs: &[Value],
+        formed: usize,
+        context: &Context,
+    ) -> (f64, usize) {
         let input = |i: usize| f64::from(inputs[i].value);
         let length = |i: usize| (input(i) as usize).max(1);
-        let (t, x, last) = (now.t, input(0), self.running);
+        let (t, x, last) = (context.t, input(0), self.running);
         let holds = t >= formed && x != 0.0;
-        let (flat, just_filled) = (now.account.position == 0.0, now.account.bars_held == 0);
+        let (flat, just_filled) = (context.account.position == 0.0, context.account.bars_held == 0);
         let value = match name {
             "ema" | "rma" => {
                 let n = length(1);
@@ -190,7 +195,7 @@ impl Formula {
                 return (value, n - 1);
             }
             "atr" => {
-                let bar = now.bars.bar(t);
+                let bar = context.bars.bar(t);
                 let [high, low, close] = [bar.high, bar.low, bar.close].map(f64::from);
                 let close_before = std::mem::replace(&mut self.before[0], close);
                 let true_range = high.max(close_before) - low.min(close_before);

@@ -4,23 +4,23 @@
 //! `vm` or with the compiler's graph, so a fault in those cannot hide here too.
 
 mod broker;
+mod evaluator;
 mod formula;
-mod sheet;
 pub mod steps;
 mod trend;
 mod window;
 
-use broker::{Broker, Fractions, Signals};
+use broker::{Broker, Settings, Signals};
 use data::Bars;
 use dsl::Program;
 use dsl::syntax::{Setting, Signal};
-pub use sheet::Cell;
-use sheet::Sheet;
+pub use evaluator::Cell;
+use evaluator::Evaluator;
 use steps::Steps;
 use vm::record::{Terms, Totals, Trade};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outcome {
+pub struct Run {
     pub totals: Totals,
     pub trades: Vec<Trade>,
     /// At the close of each measured bar.
@@ -32,13 +32,7 @@ pub struct Outcome {
 /// Backtests one row. `warmup` takes the place of the row's own. Absent volume reads as 0.
 ///
 /// The bars must have the program's inputs, and be fit to group into its longer bars.
-pub fn run(
-    program: &Program,
-    bars: &Bars,
-    row: &[f32],
-    terms: &Terms,
-    warmup: Option<u32>,
-) -> Outcome {
+pub fn run(program: &Program, bars: &Bars, row: &[f32], terms: &Terms, warmup: Option<u32>) -> Run {
     run_steps(&Steps::of(program), bars, row, terms, warmup, |_, exact| rounded(exact))
 }
 
@@ -47,7 +41,7 @@ pub fn rounded(exact: f64) -> f32 {
     Some(exact as f32).filter(|value| value.is_finite()).unwrap_or(0.0)
 }
 
-/// As [`run`], but `settle(cell, result)` says what value each unrounded result becomes.
+/// As [`run`], but `round(cell, result)` says what value each unrounded result becomes.
 /// That lets an engine's values be checked, and then fed to the steps that follow.
 pub fn run_steps(
     steps: &Steps,
@@ -55,10 +49,10 @@ pub fn run_steps(
     row: &[f32],
     terms: &Terms,
     warmup: Option<u32>,
-    mut settle: impl FnMut(Cell, f64) -> f32,
-) -> Outcome {
-    let (mut broker, mut sheet) = (Broker::new(terms), Sheet::new(steps, bars, row));
-    sheet.work_frames(terms.to as usize, &mut settle);
+    mut round: impl FnMut(Cell, f64) -> f32,
+) -> Run {
+    let (mut broker, mut evaluator) = (Broker::new(terms), Evaluator::new(steps, bars, row));
+    evaluator.evaluate_frames(terms.to as usize, &mut round);
     let mut first_entry = 0;
 
     for (t, bar) in bars.iter().enumerate().take(terms.to as usize) {
@@ -69,10 +63,12 @@ pub fn run_steps(
 
         let account = broker.account(t, &bar);
         for step in 0..steps.list.len() {
-            sheet.work(step, t, account, |exact| settle(Cell { frame: None, bar: t, step }, exact));
+            evaluator.evaluate(step, t, account, |exact| {
+                round(Cell { frame: None, bar: t, step }, exact)
+            });
         }
 
-        let values = &sheet.values;
+        let values = &evaluator.values;
         let own_warmup = steps.drivers().map(|step| values[step].formed).max().unwrap_or(0);
         first_entry = warmup.map_or(own_warmup, |bars| bars as usize);
         let signal =
@@ -84,17 +80,18 @@ pub fn run_steps(
                 exit_long: signal(Signal::ExitLong),
                 exit_short: signal(Signal::ExitShort),
             };
-            let in_order = broker.order(t, signals).then(|| sheet.in_order());
-            let value = |step: usize| in_order.as_ref().map_or(values[step].value, |all| all[step]);
+            let when_flat = broker.order(t, signals).then(|| evaluator.when_flat());
+            let value =
+                |step: usize| when_flat.as_ref().map_or(values[step].value, |all| all[step]);
             let setting = |wanted| steps.setting(wanted).map(value);
-            let fractions = Fractions {
+            let settings = Settings {
                 stop_loss: setting(Setting::StopLoss).unwrap_or(0.0),
                 take_profit: setting(Setting::TakeProfit).unwrap_or(0.0),
                 trail_stop: setting(Setting::TrailStop).unwrap_or(0.0),
                 size: setting(Setting::Size).unwrap_or(1.0),
             };
-            broker.close_bar(t, &bar, fractions);
+            broker.close_bar(t, &bar, settings);
         }
     }
-    Outcome { warmup: first_entry.try_into().unwrap_or(u32::MAX), ..broker.finish() }
+    Run { warmup: first_entry.try_into().unwrap_or(u32::MAX), ..broker.finish() }
 }

@@ -63,7 +63,7 @@ impl Steps {
                 _ => {}
             }
         }
-        columns.extend(program.bound());
+        columns.extend(program.bound_inputs());
         let mut made: Vec<usize> = Vec::new();
         for (id, expr) in tree.exprs() {
             let named = |name: &str| program.params().iter().position(|param| param.name == name);

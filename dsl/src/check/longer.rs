@@ -10,7 +10,7 @@ use crate::syntax::{Expr, ExprKind, Name};
 impl Lowering<'_> {
     pub fn timezone(&mut self, name: &Name) {
         match name.text.parse() {
-            Ok(zone) if self.graph.zone.is_none() => self.graph.zone = Some(zone),
+            Ok(zone) if self.program.graph.zone.is_none() => self.program.graph.zone = Some(zone),
             Ok(_) => self.errors.push(
                 Diagnostic::error(name.span, "the strategy already has a `timezone`")
                     .help("it holds for every line, so keep one"),
@@ -49,10 +49,10 @@ impl Lowering<'_> {
 
     /// Checks that a value can be worked out on longer bars.
     pub fn on_longer_bars(&self, node: NodeId, span: Span) -> Result<(), Diagnostic> {
-        if self.graph.varies(node) == Varies::Trading {
+        if self.program.graph.varies(node) == Varies::Trading {
             Err(Diagnostic::error(span, "`on` cannot read trade state")
                 .help("the account has values on the data's own bars: read it outside the `on`"))
-        } else if self.graph.reads_longer_bars(node) {
+        } else if self.program.graph.reads_longer_bars(node) {
             Err(Diagnostic::error(span, "`on` cannot read another `on`")
                 .help("put the two side by side, as in `on(\"1h\", close) > on(\"1d\", close)`"))
         } else {

@@ -1,45 +1,29 @@
 //! Resolves names, checks calls and builds the graph, in one pass over the tree.
 
-use super::bounds::{self, Bound};
+use super::bounds;
 use super::names::Names;
 use crate::builtins::{self, Builtin, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::{Binary, Graph, Interval, Node, NodeId, Rules, Varies};
+use crate::graph::{Binary, Interval, Node, NodeId, Varies};
 use crate::limits::MAX_PARAMS;
-use crate::program::{Param, Plot, Require};
-use crate::space::{ParamRange, narrow};
+use crate::program::{Param, Plot, Program, Require};
+use crate::range::{ParamRange, narrow};
 use crate::syntax::{Expr, ExprId, ExprKind, RangeClause, Setting, Signal, StatementKind, Tree};
 
 pub(super) struct Lowering<'a> {
     tree: &'a Tree,
     pub names: Names<'a>,
-    pub graph: Graph,
-    /// For each expression so far. One with an error has none, and its users stay silent.
+    /// For each expression so far. One with an error has none, and its users report nothing more.
     pub nodes: Vec<Option<NodeId>>,
-    pub params: Vec<Param>,
-    pub rules: Rules,
-    pub requires: Vec<Require>,
-    pub plots: Vec<Plot>,
-    pub bounds: Vec<Bound>,
+    pub program: Program,
     pub intervals: Vec<Interval>,
     pub errors: Diagnostics,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(tree: &'a Tree, errors: Diagnostics) -> Self {
-        Self {
-            tree,
-            names: Names::default(),
-            graph: Graph::default(),
-            nodes: Vec::new(),
-            params: Vec::new(),
-            rules: Rules::default(),
-            requires: Vec::new(),
-            plots: Vec::new(),
-            bounds: Vec::new(),
-            intervals: Vec::new(),
-            errors,
-        }
+        let (names, nodes, program, intervals) = Default::default();
+        Self { tree, names, nodes, program, intervals, errors }
     }
 
     pub fn statements(&mut self) {
@@ -52,7 +36,7 @@ impl<'a> Lowering<'a> {
                     self.declare(&name.text, name.span, Some(narrow(default.value)), range);
                 }
                 StatementKind::Input(name) => {
-                    let node = self.graph.add(Node::Input(name.text.clone()));
+                    let node = self.program.graph.add(Node::Input(name.text.clone()));
                     self.names.define(&name.text, name.span, Some(node), &mut self.errors);
                 }
                 StatementKind::Timezone(name) => self.timezone(name),
@@ -68,15 +52,15 @@ impl<'a> Lowering<'a> {
                 }
                 (StatementKind::Require(_), Some(node)) => self.require(node, self.tree[expr].span),
                 (StatementKind::Plot(_), Some(node)) => {
-                    self.plots.push(Plot { node, span: self.tree[expr].span })
+                    self.program.plots.push(Plot { node, span: self.tree[expr].span })
                 }
                 (&StatementKind::Rule { signal, .. }, Some(node)) => self.rule(signal, node),
                 (&StatementKind::Set { setting, .. }, node) => {
                     *match setting {
-                        Setting::StopLoss => &mut self.rules.stop_loss,
-                        Setting::TakeProfit => &mut self.rules.take_profit,
-                        Setting::TrailStop => &mut self.rules.trail_stop,
-                        Setting::Size => &mut self.rules.size,
+                        Setting::StopLoss => &mut self.program.rules.stop_loss,
+                        Setting::TakeProfit => &mut self.program.rules.take_profit,
+                        Setting::TrailStop => &mut self.program.rules.trail_stop,
+                        Setting::Size => &mut self.program.rules.size,
                     } = node;
                 }
                 _ => {}
@@ -97,8 +81,8 @@ impl<'a> Lowering<'a> {
         value: Option<f32>,
         range: Option<ParamRange>,
     ) {
-        let index = self.params.len();
-        let node = (index < MAX_PARAMS).then(|| self.graph.add(Node::Param(index as u8)));
+        let index = self.program.params.len();
+        let node = (index < MAX_PARAMS).then(|| self.program.graph.add(Node::Param(index as u8)));
         self.names.define(name, span, node, &mut self.errors);
         if index == MAX_PARAMS {
             self.errors.push(
@@ -107,7 +91,7 @@ impl<'a> Lowering<'a> {
             );
         }
         let (name, default, free) = (name.to_owned(), value.unwrap_or(0.0), value.is_none());
-        self.params.push(Param { name, span, default, range, whole: false, free });
+        self.program.params.push(Param { name, span, default, range, whole: false, free });
     }
 
     fn range(&mut self, clause: RangeClause) -> Option<ParamRange> {
@@ -121,8 +105,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn require(&mut self, node: NodeId, span: Span) {
-        if self.graph.varies(node) == Varies::Row {
-            self.requires.push(Require { node, span });
+        if self.program.graph.varies(node) == Varies::Row {
+            self.program.requires.push(Require { node, span });
         } else {
             self.errors
                 .push(Diagnostic::error(span, "`require` can read only params and numbers").help(
@@ -133,12 +117,13 @@ impl<'a> Lowering<'a> {
 
     fn rule(&mut self, signal: Signal, node: NodeId) {
         let rule = match signal {
-            Signal::EnterLong => &mut self.rules.enter_long,
-            Signal::ExitLong => &mut self.rules.exit_long,
-            Signal::EnterShort => &mut self.rules.enter_short,
-            Signal::ExitShort => &mut self.rules.exit_short,
+            Signal::EnterLong => &mut self.program.rules.enter_long,
+            Signal::ExitLong => &mut self.program.rules.exit_long,
+            Signal::EnterShort => &mut self.program.rules.enter_short,
+            Signal::ExitShort => &mut self.program.rules.exit_short,
         };
-        *rule = Some(rule.map_or(node, |earlier| self.graph.binary(Binary::Or, earlier, node)));
+        *rule =
+            Some(rule.map_or(node, |earlier| self.program.graph.binary(Binary::Or, earlier, node)));
     }
 
     /// Lowers the expressions that are not yet lowered, up to and including `last`.
@@ -153,14 +138,16 @@ impl<'a> Lowering<'a> {
     fn expr(&mut self, expr: &Expr) -> Option<NodeId> {
         let node = |id: ExprId| self.nodes[id.index()];
         match expr.kind {
-            ExprKind::Number(value) => Some(self.graph.number(value)),
+            ExprKind::Number(value) => Some(self.program.graph.number(value)),
             ExprKind::Name(ref name) => self.value(name, expr.span),
             // The call says what is wrong with it.
-            ExprKind::Text(ref text) => Some(self.graph.add(Node::Interval(text.parse().ok()?))),
+            ExprKind::Text(ref text) => {
+                Some(self.program.graph.add(Node::Interval(text.parse().ok()?)))
+            }
             ExprKind::Group(inner) => node(inner),
-            ExprKind::Prefix(prefix, x) => Some(self.graph.unary(prefix.into(), node(x)?)),
+            ExprKind::Prefix(prefix, x) => Some(self.program.graph.unary(prefix.into(), node(x)?)),
             ExprKind::Infix(infix, a, b) => {
-                Some(self.graph.binary(infix.into(), node(a)?, node(b)?))
+                Some(self.program.graph.binary(infix.into(), node(a)?, node(b)?))
             }
             ExprKind::Lag { input, by } => {
                 self.call(builtins::find("delay")?, &[input, by], expr.span)
@@ -184,7 +171,7 @@ impl<'a> Lowering<'a> {
             return node;
         }
         if let Some(builtin) = builtins::find(name).filter(|builtin| builtin.is_value()) {
-            return Some(builtin.lower(&mut self.graph, &[]));
+            return Some(builtin.lower(&mut self.program.graph, &[]));
         }
         if !self.names.lost.contains(name) {
             self.errors.push_with(|| self.names.unknown_value(self.tree, name, span));
@@ -212,7 +199,7 @@ impl<'a> Lowering<'a> {
             let (Some(node), span) = (self.nodes[expr.index()], self.tree[expr].span) else {
                 continue;
             };
-            if argument.kind == Kind::Series || self.graph.varies(node) == Varies::Row {
+            if argument.kind == Kind::Series || self.program.graph.varies(node) == Varies::Row {
                 given.push((node, span));
                 continue;
             }
@@ -230,10 +217,17 @@ impl<'a> Lowering<'a> {
         {
             self.on_longer_bars(node, span).map_err(|error| self.errors.push(error)).ok()?;
         }
-        let known = self.graph.ids().len();
+        let known = self.program.graph.ids().len();
         let inputs: Vec<NodeId> = given.iter().map(|&(node, _)| node).collect();
-        let node = builtin.lower(&mut self.graph, &inputs);
-        bounds::collect(&self.graph, known, builtin, &given, span, &mut self.bounds);
+        let node = builtin.lower(&mut self.program.graph, &inputs);
+        bounds::collect(
+            &self.program.graph,
+            known,
+            builtin,
+            &given,
+            span,
+            &mut self.program.bounds,
+        );
         Some(node)
     }
 }

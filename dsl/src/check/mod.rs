@@ -1,6 +1,6 @@
 //! From source text to a checked program.
 
-pub(crate) mod bounds;
+mod bounds;
 mod longer;
 mod lower;
 mod names;
@@ -42,7 +42,7 @@ pub fn compile_expression_with(source: &str, inputs: &[&str]) -> Result<Expressi
     for &name in inputs {
         let named = |kind: &ExprKind| matches!(kind, ExprKind::Name(used) if used == name);
         let used = tree.exprs().find(|(_, expr)| named(&expr.kind));
-        let node = Some(lowering.graph.add(Node::Input(name.into())));
+        let node = Some(lowering.program.graph.add(Node::Input(name.into())));
         let span = used.map_or_else(Span::default, |(_, expr)| expr.span);
         lowering.names.define(name, span, node, &mut lowering.errors);
     }
@@ -56,7 +56,7 @@ pub fn compile_expression_with(source: &str, inputs: &[&str]) -> Result<Expressi
         if let ExprKind::Name(name) | ExprKind::Call { function: Name { text: name, .. }, .. } =
             &expr.kind
             && let Some(Node::State(_) | Node::Held(..)) =
-                node.map(|node| lowering.graph.node(node))
+                node.map(|node| lowering.program.graph.node(node))
         {
             lowering.errors.push(
                 Diagnostic::error(expr.span, format!("`{name}` has a value only in a strategy"))
@@ -64,11 +64,8 @@ pub fn compile_expression_with(source: &str, inputs: &[&str]) -> Result<Expressi
             );
         }
     }
-    let bound = inputs.iter().map(|&name| name.into()).collect();
-    Ok(Expression {
-        program: Program { bound, ..finish(source, &tree, lowering, Some(root))? },
-        root,
-    })
+    lowering.program.bound_inputs = inputs.iter().map(|&name| name.into()).collect();
+    Ok(Expression { program: finish(source, &tree, lowering, Some(root))?, root })
 }
 
 /// The checks that need the whole graph. `value` is the root of a lone expression.
@@ -78,23 +75,11 @@ fn finish(
     lowering: Lowering,
     value: Option<ExprId>,
 ) -> Result<Program, Diagnostics> {
-    let Lowering { graph, nodes, rules, requires, plots, bounds, mut params, mut errors, .. } =
-        lowering;
-    whole::mark(tree, &graph, &nodes, value, &mut params);
-    let program = Program {
-        source: source.to_owned(),
-        tree: tree.clone(),
-        params,
-        graph,
-        rules,
-        requires,
-        plots,
-        // Only an expression with an error lacks a node, and then the program is dropped.
-        nodes: nodes.into_iter().flatten().collect(),
-        bounds,
-        warnings: Diagnostics::default(),
-        bound: Vec::new(),
-    };
+    let Lowering { mut program, nodes, mut errors, .. } = lowering;
+    whole::mark(tree, &program.graph, &nodes, value, &mut program.params);
+    (program.source, program.tree) = (source.to_owned(), tree.clone());
+    // Only an expression with an error lacks a node, and then the program is dropped.
+    program.nodes = nodes.into_iter().flatten().collect();
     bounds::check_declared(&program, &mut errors);
     if errors.is_empty() { Ok(program) } else { Err(errors) }
 }

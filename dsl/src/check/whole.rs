@@ -5,9 +5,8 @@ use crate::graph::{Graph, Node, NodeId};
 use crate::program::Param;
 use crate::syntax::{ExprId, ExprKind, StatementKind, Tree};
 
-/// Brackets and a `let` that only renames a param are seen through. A `require` is not a use: it
-/// chooses among the values, and `require fast < slow` should not make lengths fractional. Nor is
-/// a `plot`, which must not change a sweep's rows.
+/// Sets [`Param::whole`]. Uses in `require` and `plot` are ignored: `require fast < slow` should not
+/// make lengths fractional, and a plot must not change a sweep's rows.
 pub(super) fn mark(
     tree: &Tree,
     graph: &Graph,

@@ -146,7 +146,7 @@ impl<'a> Market<'a> {
     fn first_formed(&self, id: NodeId) -> Field {
         let node = self.graph.node(id);
         let inputs = self.formed(node.series_inputs());
-        match fixed::span(node) {
+        match fixed::lookback(node) {
             None => inputs,
             Some((argument, bars)) => {
                 let later = self.fixed(argument).map(|bits| bars(f32::from_bits(bits)));

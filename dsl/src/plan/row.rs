@@ -69,7 +69,7 @@ pub fn trade(
 fn calm(market: &Market) -> Field {
     let (graph, mut lengths) = (market.graph, Vec::new());
     for id in graph.ids().filter(|&id| market.needs.of(id).reached) {
-        if let Some((length, _)) = fixed::span(graph.node(id))
+        if let Some((length, _)) = fixed::lookback(graph.node(id))
             && graph.params(length) != 0
             && lengths.len() < CALM_LENGTHS
             && !lengths.contains(&length)

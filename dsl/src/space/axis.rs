@@ -1,8 +1,8 @@
 //! The values that one param takes, in rising order, each found from its number.
 
-use super::range::{ParamRange, Steps, narrow};
 use crate::interval::Interval;
 use crate::program::Param;
+use crate::range::{ParamRange, Steps, narrow};
 
 /// So many evenly spaced points stand for "any value".
 pub(super) const ANY_VALUE: u64 = 1 << 32;

@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use super::axis::Axis;
-use super::gate::Requires;
+use super::{Axis, Requires};
 use crate::interval::Intervals;
 use crate::program::Program;
 

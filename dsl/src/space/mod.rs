@@ -4,27 +4,29 @@
 //! whose rows are made on demand. Every row given out passes `require` and the limits on lengths.
 
 mod axis;
+mod constraints;
 mod error;
-mod gate;
 mod grid;
 mod random;
-mod range;
+mod search;
 
 use std::ops::Range;
 
 pub(crate) use axis::Axis;
+pub(crate) use constraints::complaint;
+use constraints::{Bounds, Requires, describe_require, describe_requires, describe_row};
+use data::{Mention, message};
 pub use error::SpaceError;
-pub(crate) use gate::describe_row;
-use gate::{Bounds, Requires, describe_require, describe_requires};
+use error::refuse;
 use grid::Grid;
 use random::Random;
-pub use range::{ParamRange, RangeError, narrow};
+pub(crate) use search::{Search, search};
 
 use crate::builtins;
-use crate::check::bounds::{Search, search};
 use crate::limits::MAX_ROWS;
 use crate::program::Program;
-use crate::words::closest;
+pub use crate::range::{ParamRange, RangeError, narrow};
+use crate::words::{amount, closest, thousands};
 
 pub const DEFAULT_POINTS: u32 = 10;
 
@@ -51,13 +53,13 @@ impl<'a> Space<'a> {
     pub fn new(program: &'a Program, overrides: &Overrides) -> Result<Self, SpaceError> {
         let points = overrides.points.unwrap_or(DEFAULT_POINTS);
         if points == 0 {
-            return Err(SpaceError::NoPoints);
+            return Err(refuse!(Mention::named("points"), " is 0, and must be at least 1"));
         }
         let ranges = program.params.iter().map(|param| param.range).collect();
         let mut space = Self { program, values: program.defaults(), ranges, points };
         for (name, range) in &overrides.ranges {
             let index = space.index_of(name)?;
-            range.check().map_err(|fault| SpaceError::Range { name: name.clone(), fault })?;
+            range.check().map_err(|fault| refuse!("the range of `{name}`: {fault}"))?;
             space.ranges[index] = Some(*range);
             if program.params[index].free {
                 space.values[index] = narrow(range.lo);
@@ -66,22 +68,21 @@ impl<'a> Space<'a> {
         for &(ref name, value) in &overrides.set {
             let index = space.index_of(name)?;
             if overrides.ranges.iter().any(|(ranged, _)| ranged == name) {
-                return Err(SpaceError::SetAndRange(name.clone()));
+                return Err(refuse!("`{name}` is given both a value and a range: keep one"));
             }
-            if !narrow(value).is_finite() {
-                return Err(SpaceError::NotFinite { name: name.clone(), value });
-            }
+            finite(name, value)?;
             (space.values[index], space.ranges[index]) = (narrow(value), None);
         }
         for (param, range) in program.params.iter().zip(&space.ranges) {
             let name = &param.name;
             if param.free && range.is_none() && overrides.set.iter().all(|(set, _)| set != name) {
                 let values = builtins::all().filter(|b| b.is_value()).map(|b| b.name);
-                let help = match closest(name, values) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None => format!("add --range {name}=LO:HI:STEP or --set {name}=VALUE"),
-                };
-                return Err(SpaceError::NoValue { name: name.clone(), help });
+                let range = Mention::example("range", format!("{name}=LO:HI:STEP"));
+                let set = Mention::example("set", format!("{name}=VALUE"));
+                return Err(match closest(name, values) {
+                    Some(meant) => refuse!("`{name}` has no value: did you mean `{meant}`?"),
+                    None => refuse!("`{name}` has no value: add ", range, " or ", set),
+                });
             }
         }
         Ok(space)
@@ -96,7 +97,7 @@ impl<'a> Space<'a> {
                 None if names().len() == 0 => "the strategy has none".to_owned(),
                 None => format!("the params are {}", names().collect::<Vec<_>>().join(", ")),
             };
-            SpaceError::UnknownParam { name: name.to_owned(), help }
+            refuse!("there is no param `{name}`: {help}")
         })
     }
 
@@ -119,23 +120,16 @@ impl<'a> Space<'a> {
     pub fn check(&self, row: &[f32]) -> Result<(), SpaceError> {
         self.check_finite(row)?;
         if let Some(require) = Requires::new(self.program).failed_by(row) {
-            let values = describe_row(self.program, row, self.program.graph.params(require.node));
-            let when = if values.is_empty() { values } else { format!(" when {values}") };
-            return Err(SpaceError::Require {
-                require: describe_require(self.program, require),
-                when,
-            });
+            let when = describe_row(self.program, row, require.node);
+            let (require, set) = (describe_require(self.program, require), Mention::named("set"));
+            return Err(refuse!("{require} fails{when}: choose other values with ", set));
         }
         Bounds::new(self.program).check(row)
     }
 
     fn check_finite(&self, row: &[f32]) -> Result<(), SpaceError> {
-        match self.program.params.iter().zip(row).find(|(_, value)| !value.is_finite()) {
-            Some((param, &value)) => {
-                Err(SpaceError::NotFinite { name: param.name.clone(), value: value.into() })
-            }
-            None => Ok(()),
-        }
+        let mut values = self.program.params.iter().zip(row).filter(|(_, x)| !x.is_finite());
+        values.try_for_each(|(param, &value)| finite(&param.name, value.into()))
     }
 
     /// How many values each param has in the grid.
@@ -152,7 +146,12 @@ impl<'a> Space<'a> {
     pub fn grid(&self) -> Result<RowSet<'a>, SpaceError> {
         let size = self.grid_size();
         if size > MAX_ROWS as f64 {
-            return Err(SpaceError::GridTooLarge(size));
+            let (size, limit) = (amount(size), thousands(MAX_ROWS));
+            return Err(SpaceError::GridTooLarge(message!(
+                "the grid has {size} rows, and the limit is {limit}: sample it with ",
+                Mention::example("random", "N"),
+                ", or use larger steps"
+            )));
         }
         let axes = self.axes(self.points.into());
         let unsure = self.search(&axes)?;
@@ -163,7 +162,8 @@ impl<'a> Space<'a> {
     /// `count` rows drawn at random. Row `i` depends only on the seed and `i`.
     pub fn random(&self, count: u64, seed: u64) -> Result<RowSet<'a>, SpaceError> {
         if count > MAX_ROWS {
-            return Err(SpaceError::TooManyRows(count));
+            let (count, limit) = (thousands(count), thousands(MAX_ROWS));
+            return Err(refuse!("a sweep of {count} rows is past the limit of {limit}"));
         }
         let axes = self.axes(axis::ANY_VALUE);
         let unsure = self.search(&axes)?;
@@ -177,10 +177,10 @@ impl<'a> Space<'a> {
     ) -> Result<RowSet<'a>, SpaceError> {
         let (mut requires, mut bounds) = (Requires::new(self.program), Bounds::new(self.program));
         let (mut values, mut len, mut tried) = (Vec::new(), 0, 0);
-        for (index, row) in rows.into_iter().enumerate() {
+        for (number, row) in (1u64..).zip(rows) {
             let row = row.as_ref();
             assert_eq!(row.len(), self.values.len(), "a row has one value a param");
-            let in_row = |fault| SpaceError::InRow { index, fault: Box::new(fault) };
+            let in_row = |fault: SpaceError| refuse!("row {number}: ", fault.message());
             self.check_finite(row).map_err(in_row)?;
             tried += 1;
             if requires.pass(row) {
@@ -218,13 +218,22 @@ impl<'a> Space<'a> {
         check_each: bool,
     ) -> Result<RowSet<'a>, SpaceError> {
         match (tried, len) {
-            (0, _) => Err(SpaceError::NoRows),
+            (0, _) => Err(refuse!("the sweep has no rows: ask for at least 1")),
             (_, 0) => {
-                Err(SpaceError::NoRowLeft { tried, requires: describe_requires(self.program) })
+                let (tried, requires) = (thousands(tried), describe_requires(self.program));
+                Err(SpaceError::NoRowLeft(message!(
+                    "the sweep has no row left: none of its {tried} passes {requires}; \
+                     change the ranges or the `require`"
+                )))
             }
             _ => Ok(RowSet { program: self.program, source, len, check_each }),
         }
     }
+}
+
+fn finite(name: &str, value: f64) -> Result<(), SpaceError> {
+    let refusal = || refuse!("`{name}` is {value:?}, which is not a finite 32-bit number");
+    if narrow(value).is_finite() { Ok(()) } else { Err(refusal()) }
 }
 
 /// One or more numbered rows. Any stretch of them can be made, on any thread.

@@ -8,13 +8,12 @@ use std::ops::Range;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
-use super::SpaceError;
-use super::axis::Axis;
-use super::gate::{Requires, describe_requires};
+use super::{Axis, Requires, SpaceError, describe_requires, refuse};
 use crate::program::Program;
+use crate::words::thousands;
 
 /// A `require` is too narrow to sample unless so many of `MAX_PROBES` rows pass: 1 in 10,000.
-const MIN_PASSING: u64 = 16;
+const MIN_PASSING: usize = 16;
 const MAX_PROBES: u64 = 160_000;
 /// Fewer are tried in a huge strategy, to keep the refusal prompt.
 const MAX_NODE_VISITS: u64 = 200_000_000;
@@ -47,12 +46,12 @@ impl Random {
             random.draw(&mut rng, &mut row);
             requires.pass(&row)
         });
-        match passes.take(MIN_PASSING as usize).count() as u64 {
-            MIN_PASSING => Ok(random),
-            passed => {
-                Err(SpaceError::TooNarrow { passed, tried, requires: describe_requires(program) })
-            }
-        }
+        let passed = passes.take(MIN_PASSING).count();
+        let (tried, requires) = (thousands(tried), describe_requires(program));
+        (passed == MIN_PASSING).then_some(random).ok_or(refuse!(
+            "too few rows pass {requires} to draw them at random: {passed} of {tried} tried; \
+             narrow the ranges, or loosen the `require`"
+        ))
     }
 
     pub fn fill(&self, program: &Program, rows: Range<u64>, out: &mut Vec<f32>) {
@@ -61,7 +60,7 @@ impl Random {
         out.resize(first + (rows.end - rows.start) as usize * width, 0.0);
         for (number, row) in rows.zip(out[first..].chunks_exact_mut(width.max(1))) {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.key.wrapping_add(number));
-            // The probe showed that this ends soon.
+            // Rejection sampling. The probe in `new` showed that enough rows pass for it to end.
             loop {
                 self.draw(&mut rng, row);
                 if program.requires.is_empty() || requires.pass(row) {

@@ -2,8 +2,8 @@
 
 use pest::error::{Error, ErrorVariant, InputLocation};
 
+use super::Rule;
 use super::lines::{first_words, word};
-use super::parse::Rule;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::words::{clip, closest, either};
 

@@ -2,8 +2,8 @@
 //!
 //! Only white space changes. Spellings, brackets, comments and the author's line breaks stay.
 
-use super::lines;
-use super::parse::{Rule, pairs, parse};
+use super::parse::{pairs, parse};
+use super::{Rule, lines};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::limits::MAX_SOURCE_BYTES;
 

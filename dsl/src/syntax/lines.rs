@@ -98,7 +98,8 @@ pub(super) fn word(text: &str) -> (&str, &str) {
     (&text[..end], text[end..].trim_start())
 }
 
-/// Two words in a row cannot continue an expression, so a bracket above was left open.
+/// Whether a line starts a statement even though a bracket above is open: a keyword and then a
+/// second word cannot be part of an expression.
 fn begins_statement(code: &str) -> bool {
     let (first, rest) = word(code.trim_start());
     first_words().any(|known| known == first) && !matches!(word(rest).0, "" | "and" | "or")

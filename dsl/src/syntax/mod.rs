@@ -19,6 +19,10 @@ pub use parse::{parse, parse_expression};
 
 use crate::diagnostic::Span;
 
+#[derive(pest_derive::Parser)]
+#[grammar = "syntax/grammar.pest"]
+struct Grammar;
+
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     pub statements: Vec<Statement>,

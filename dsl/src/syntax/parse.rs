@@ -5,16 +5,12 @@ use pest::iterators::Pair;
 
 use super::lines::{self, Line};
 use super::{
-    ExprId, ExprKind, Infix, Literal, Name, Prefix, RangeClause, Setting, Signal, Statement,
-    StatementKind, Tree, explain,
+    ExprId, ExprKind, Grammar, Infix, Literal, Name, Prefix, RangeClause, Rule, Setting, Signal,
+    Statement, StatementKind, Tree, explain,
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::limits::MAX_SOURCE_BYTES;
 use crate::words::{clip, closest, thousands};
-
-#[derive(pest_derive::Parser)]
-#[grammar = "syntax/grammar.pest"]
-struct Grammar;
 
 /// Parses a strategy without checking its names.
 pub fn parse(source: &str) -> Result<Tree, Diagnostics> {

@@ -65,7 +65,7 @@ impl From<Message> for Error {
 #[doc(hidden)]
 impl From<SpaceError> for Error {
     fn from(error: SpaceError) -> Self {
-        Self::Input(error.to_string())
+        error.message().into()
     }
 }
 

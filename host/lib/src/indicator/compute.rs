@@ -140,7 +140,7 @@ fn check_inputs(
     inputs: &[View],
 ) -> Result<(usize, Range<usize>)> {
     let (names, graph) =
-        (indicator.expression.program.bound(), indicator.expression.program.graph());
+        (indicator.expression.program.bound_inputs(), indicator.expression.program.graph());
     let reads_bars =
         |id| matches!(graph.node(id), Node::Column(_) | Node::Clock(_) | Node::On { .. });
     if names.is_empty() || graph.ids().any(reads_bars) {
@@ -173,7 +173,7 @@ enum Bound {
 impl Bound {
     fn new(engine: &Engine, indicator: &Indicator, inputs: &[View], row: usize) -> Result<Self> {
         let len = inputs[0].bars().len();
-        let mut pairs = indicator.expression.program.bound().iter().zip(inputs);
+        let mut pairs = indicator.expression.program.bound_inputs().iter().zip(inputs);
         if engine.kind() == EngineKind::Reference {
             let column = |(name, view): (&String, &View)| {
                 Ok(Column { name: name.clone(), values: own(view, row)?.column()? })

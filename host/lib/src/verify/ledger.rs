@@ -6,7 +6,7 @@ use super::finding::Difference;
 use crate::metrics::Basis;
 use crate::{Metric, Metrics};
 use engine::Trace;
-use reference::Outcome;
+use reference::Run;
 
 /// For equity, and for `pnl` as a share of the equity.
 const MONEY: f64 = 1e-9;
@@ -46,7 +46,7 @@ pub fn same_totals(a: &Totals, b: &Totals) -> Checked {
     pairs.try_for_each(|((what, a), (_, b))| total(what, a, b, SAME_BITS(a, b, 0.0)))
 }
 
-pub(super) fn faithful(trace: &Trace, outcome: &Outcome, terms: &Terms) -> Checked {
+pub(super) fn faithful(trace: &Trace, outcome: &Run, terms: &Terms) -> Checked {
     records([&trace.trades, &outcome.trades], [&trace.equity, &outcome.equity], terms, NEAR)?;
     let (a, b) = (trace.totals, outcome.totals);
     counts(&a, &b)?;

@@ -3,7 +3,7 @@
 use data::{Bars, Longer};
 
 use crate::broker::Account;
-use crate::formula::{Formula, Now, Value};
+use crate::formula::{Context, Formula, Value};
 use crate::rounded;
 use crate::steps::{Op, Steps};
 
@@ -18,24 +18,24 @@ pub struct Cell {
 }
 
 /// The steps of a frame, worked out on its bars.
-struct Worked {
+struct FrameValues {
     longer: Longer,
     /// Each step's values, and the first longer bar on which it is formed.
     series: Vec<(Vec<f32>, usize)>,
 }
 
-pub(super) struct Sheet<'a> {
+pub(super) struct Evaluator<'a> {
     steps: &'a Steps,
     bars: &'a Bars,
     row: &'a [f32],
-    frames: Vec<Worked>,
+    frames: Vec<FrameValues>,
     formulas: Vec<Formula>,
     inputs: Vec<Value>,
     /// Those of the latest bar.
     pub values: Vec<Value>,
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(steps: &'a Steps, bars: &'a Bars, row: &'a [f32]) -> Self {
         let count = steps.list.len();
         let (formulas, values) = (vec![Formula::default(); count], vec![Value::default(); count]);
@@ -43,39 +43,39 @@ impl<'a> Sheet<'a> {
     }
 
     /// Works out the longer bars that close before the bar `end`.
-    pub fn work_frames(&mut self, end: usize, mut settle: impl FnMut(Cell, f64) -> f32) {
+    pub fn evaluate_frames(&mut self, end: usize, mut round: impl FnMut(Cell, f64) -> f32) {
         for (index, frame) in self.steps.frames.iter().enumerate() {
             let longer = self.steps.group(index, self.bars);
             let closed = longer.closed_by(end - 1);
-            let mut sheet = Sheet::new(self.steps, &longer.bars, self.row);
+            let mut evaluator = Evaluator::new(self.steps, &longer.bars, self.row);
             let mut series = vec![(Vec::new(), 0); self.steps.list.len()];
             // Even if none has closed, one bar shows when each step would be formed.
             for bar in 0..closed.max(1) {
                 for &step in &frame.steps {
                     let cell = Cell { frame: Some(index), bar, step };
-                    let settled =
-                        |exact| if bar < closed { settle(cell, exact) } else { rounded(exact) };
+                    let kept =
+                        |exact| if bar < closed { round(cell, exact) } else { rounded(exact) };
                     let Value { value, formed } =
-                        sheet.work(step, bar, Account::default(), settled);
+                        evaluator.evaluate(step, bar, Account::default(), kept);
                     series[step].0.push(value);
                     series[step].1 = formed;
                 }
             }
-            self.frames.push(Worked { longer, series });
+            self.frames.push(FrameValues { longer, series });
         }
     }
 
-    /// Moves a step to the bar `t`. `settle` rounds its result.
-    pub fn work(
+    /// Moves a step to the bar `t`. `round` rounds its result.
+    pub fn evaluate(
         &mut self,
         index: usize,
         t: usize,
         account: Account,
-        settle: impl FnOnce(f64) -> f32,
+        round: impl FnOnce(f64) -> f32,
     ) -> Value {
         let step = &self.steps.list[index];
         let (exact, formed) = if let Op::On(frame) = step.op {
-            let Worked { longer, series } = &self.frames[frame];
+            let FrameValues { longer, series } = &self.frames[frame];
             let (values, formed) = &series[step.inputs[0]];
             let latest = values[..longer.closed_by(t)].last().copied().unwrap_or(0.0);
             (latest.into(), longer.closings.get(*formed).map_or(u32::MAX, |&bar| bar) as usize)
@@ -83,18 +83,22 @@ impl<'a> Sheet<'a> {
             self.inputs.clear();
             self.inputs.extend(step.inputs.iter().map(|&input| self.values[input]));
             let (bars, zone, row) = (self.bars, self.steps.zone.as_ref(), self.row);
-            self.formulas[index].next(&step.op, &self.inputs, &Now { t, bars, zone, row, account })
+            self.formulas[index].next(
+                &step.op,
+                &self.inputs,
+                &Context { t, bars, zone, row, account },
+            )
         };
-        self.values[index] = Value { value: settle(exact), formed };
+        self.values[index] = Value { value: round(exact), formed };
         self.values[index]
     }
 
-    /// The latest bar's values as an order's settings read them: `at_entry` and its like are their
-    /// arguments, as they are when flat.
-    pub fn in_order(&self) -> Vec<f32> {
+    /// The latest bar's values with `at_entry` and its like replaced by their arguments. An entry's
+    /// settings read these, so that a reversal's do not describe the trade that it closes.
+    pub fn when_flat(&self) -> Vec<f32> {
         let mut flat: Vec<f32> = Vec::new();
         for ((step, formula), own) in self.steps.list.iter().zip(&self.formulas).zip(&self.values) {
-            let value = formula.in_order(&step.op, |i| flat[step.inputs[i]]);
+            let value = formula.when_flat(&step.op, |i| flat[step.inputs[i]]);
             flat.push(value.map_or(own.value, |value| rounded(value.into())));
         }
         flat

@@ -39,7 +39,7 @@ impl ParamRange {
     }
 
     /// None without a step, or with too many digits between the largest number and the finest.
-    pub(super) fn steps(&self) -> Option<Steps> {
+    pub(crate) fn steps(&self) -> Option<Steps> {
         let parts = [decimal(self.lo)?, decimal(self.hi)?, decimal(self.step?)?];
         let exponent = parts.iter().filter(|part| part.0 != 0).map(|part| part.1).min()?;
         let [lo, hi, step] = parts.map(|(digits, own)| match digits {

@@ -1,9 +1,11 @@
 //! The tests that a row must pass: `require`, and the limits on lengths.
 
-use super::SpaceError;
+use super::{SpaceError, refuse};
 use crate::fixed::Fixed;
+use crate::graph::NodeId;
+use crate::limits::{Bound, Limit};
 use crate::program::{Program, Require};
-use crate::words::clip;
+use crate::words::{amount, clip, thousands};
 
 pub(super) struct Requires<'a> {
     program: &'a Program,
@@ -41,25 +43,41 @@ impl<'a> Bounds<'a> {
     pub fn check(&mut self, row: &[f32]) -> Result<(), SpaceError> {
         let Self { program, fixed } = self;
         fixed.set_row(row);
-        match program.bounds.iter().find(|bound| !bound.allows(fixed.value(bound.node))) {
-            None => Ok(()),
-            Some(bound) => Err(SpaceError::Limit {
-                line: bound.span.position(&program.source).0,
-                complaint: bound.complaint(program, row, fixed.value(bound.node)),
-            }),
-        }
+        program.bounds.iter().try_for_each(|bound| match fixed.value(bound.node) {
+            value if bound.allows(value) => Ok(()),
+            value => {
+                let line = bound.span.position(&program.source).0;
+                Err(refuse!("line {line} of the strategy: ", complaint(program, bound, row, value)))
+            }
+        })
     }
 }
 
-/// `fast = 20, slow = 100`, for the params whose bits are set in `which`.
-pub(crate) fn describe_row(program: &Program, row: &[f32], which: u32) -> String {
+/// What is wrong with a row that gives a bound's node this `value`.
+pub(crate) fn complaint(program: &Program, bound: &Bound, row: &[f32], value: f32) -> String {
+    let (function, when) = (bound.function, describe_row(program, row, bound.node));
+    let reason = match bound.limit {
+        Limit::Positive(name) => {
+            return format!("`{name}` of `{function}` is {value}{when}, and must be above 0");
+        }
+        Limit::Length => "",
+        Limit::CostlyLength => " for a function that reads its whole window on every bar",
+        Limit::StateLength => " where the input reads trade state",
+    };
+    let (found, longest) = (amount(value.into()), thousands(bound.longest().into()));
+    format!("`{function}` has a length of {found}{when}, and the limit is {longest}{reason}")
+}
+
+/// ` when fast = 20, slow = 100`, for the params that `node` reads. Empty if it reads none.
+pub(super) fn describe_row(program: &Program, row: &[f32], node: NodeId) -> String {
     let params = program.params.iter().zip(row).zip(0..u32::BITS);
-    let shown = params.filter(|&(_, index)| which >> index & 1 == 1);
+    let shown = params.filter(|&(_, index)| program.graph.params(node) >> index & 1 == 1);
     let parts = shown.map(|((param, value), _)| match value.abs() {
         0.0 | 1e-6..1e12 => format!("{} = {value}", param.name),
         _ => format!("{} = {value:e}", param.name),
     });
-    parts.collect::<Vec<_>>().join(", ")
+    let values = parts.collect::<Vec<_>>().join(", ");
+    if values.is_empty() { values } else { format!(" when {values}") }
 }
 
 /// `` `require fast < slow` (line 3) ``
