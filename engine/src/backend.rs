@@ -1,11 +1,11 @@
 //! Where the CPU and a GPU differ: how much memory is safe, the size of a tile, and how a step runs.
 
+use ::cpu::Instructions;
 use dsl::plan::Plan;
-use vm::cpu::Instructions;
 use vm::kernel::Kernel;
 use vm::memory::Launch;
 
-use crate::store::{Memory, Store};
+use crate::buffer::{Buffer, Storage};
 use crate::{Result, Runtime, Watch, cpu, gpu as on_gpu};
 
 pub enum Backend {
@@ -33,9 +33,9 @@ impl Backend {
 
 /// The three buffers of [`vm::memory`]. A GPU reads the copy of the table, and the CPU its words.
 pub struct Buffers<'a> {
-    pub arena: &'a mut Store,
-    pub table: (&'a [u32], &'a Store),
-    pub bars: &'a Store,
+    pub arena: &'a mut Buffer,
+    pub table: (&'a [u32], &'a Buffer),
+    pub bars: &'a Buffer,
 }
 
 impl Runtime {
@@ -50,15 +50,20 @@ impl Runtime {
         watch: &dyn Watch,
     ) -> Result<()> {
         match (&self.backend, &mut arena.memory, &table.1.memory, &bars.memory) {
-            (Backend::Cpu(set), Memory::Cpu(arena), _, Memory::Cpu(bars)) => {
+            (Backend::Cpu(set), Storage::Cpu(arena), _, Storage::Cpu(bars)) => {
                 // SAFETY: the caller's promise.
                 self.install(|| unsafe { cpu::run(*set, steps, arena, table.0, bars, watch) })
             }
-            (Backend::Gpu(device), Memory::Gpu(arena), Memory::Gpu(table), Memory::Gpu(bars)) => {
+            (
+                Backend::Gpu(device),
+                Storage::Gpu(arena),
+                Storage::Gpu(table),
+                Storage::Gpu(bars),
+            ) => {
                 // SAFETY: the caller's promise.
                 unsafe { on_gpu::run(device, steps, gpu::Buffers { arena, table, bars }) }
             }
-            _ => unreachable!("an engine's stores are all of its own kind"),
+            _ => unreachable!("an engine's buffers are all of its own kind"),
         }
     }
 

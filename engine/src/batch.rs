@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use dsl::plan::{Memo, Plan, Request, Rows, Step, plan};
-use vm::PAGE;
+use vm::BLOCK;
 use vm::job::words_of;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
 use crate::backend::{Backend, Buffers};
-use crate::stock::{Left, Workspace};
-use crate::store::{Block, Store};
+use crate::buffer::{Buffer, BufferView};
+use crate::pool::{Cached, Workspace};
 use crate::{EngineError, Resident, Result, Runtime, Watch};
 
 /// A rough count of the words that planning one node of one row takes.
@@ -27,17 +27,17 @@ const MEMO_SERIES: u32 = 4096;
 
 /// The part of the engine's memory that a call runs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Room {
+pub enum ArenaSlot {
     Main,
     /// A small one, for the rows that start while the rest are being planned.
-    Lead(usize),
+    First(usize),
     /// The main one, with an arena small enough to be handed over as the result.
     Result,
 }
 
-/// Each lead's share of the rows and of the memory is one in this many. A GPU takes about as long
-/// to run one as the host takes to plan the next.
-pub const LEADS: [usize; 2] = [16, 4];
+/// A GPU starts on two small batches while the host plans the rest. Each has one part in this many
+/// of the rows and the memory, so that running it takes about as long as planning the next.
+pub const FIRST_BATCHES: [usize; 2] = [16, 4];
 
 /// A planned batch, with memory to run in.
 pub struct Run<'a> {
@@ -46,7 +46,7 @@ pub struct Run<'a> {
     space: &'a mut Workspace,
     pub plan: &'a Plan,
     pub(super) layout: Layout,
-    room: Room,
+    slot: ArenaSlot,
     /// Its place among all the rows of the call.
     pub rows: Range<usize>,
 }
@@ -69,10 +69,10 @@ impl Runtime {
         resident: &Resident,
         batch: &[Rows],
         request: Request,
-        room: Room,
+        slot: ArenaSlot,
         work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
-        if !self.owns(&resident.store) {
+        if !self.owns(&resident.buffer) {
             return Err(EngineError::System("the bars were uploaded to another engine".into()));
         }
         if !(1..=resident.len).contains(&(request.bars as usize)) {
@@ -81,22 +81,23 @@ impl Runtime {
         }
         let timeline = self.gather(resident, batch, &request)?;
         let request = Request { timeline: &timeline, ..request };
-        self.in_workspace(room, |space| self.batches(space, resident, batch, request, room, work))
+        self.in_workspace(slot, |space| self.batches(space, resident, batch, request, slot, work))
     }
 
     /// The words that a call may work in.
-    fn words(&self, room: Room) -> usize {
+    fn words(&self, slot: ArenaSlot) -> usize {
         let all = self.limit().saturating_sub(self.meter().held.get()).max(self.limit() / 4);
-        let leads = LEADS.map(|share| if self.has_leads() { all / share as u64 } else { 0 });
-        let own = match room {
-            Room::Lead(lead) => leads[lead],
-            Room::Main | Room::Result => all - leads.iter().sum::<u64>(),
+        let firsts = FIRST_BATCHES
+            .map(|share| if self.has_first_batches() { all / share as u64 } else { 0 });
+        let own = match slot {
+            ArenaSlot::First(batch) => firsts[batch],
+            ArenaSlot::Main | ArenaSlot::Result => all - firsts.iter().sum::<u64>(),
         };
         own.min(u32::MAX.into()) as usize
     }
 
     /// Only a GPU is busy while the host plans, and only with this much memory is a share worth it.
-    pub(super) fn has_leads(&self) -> bool {
+    pub(super) fn has_first_batches(&self) -> bool {
         matches!(self.backend, Backend::Gpu(_)) && self.limits.memory >= Some(1 << 32)
     }
 
@@ -106,14 +107,14 @@ impl Runtime {
         resident: &Resident,
         batch: &[Rows],
         mut request: Request,
-        room: Room,
+        slot: ArenaSlot,
         mut work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
         // Work on longer bars runs while the plan that reads it waits, so each has half.
         let calls =
             1 + usize::from(resident.derived.is_inner() || request.timeline.has_longer_bars());
         let memory = self.limits.memory.unwrap_or(u64::MAX);
-        let limit = self.words(room) / calls;
+        let limit = self.words(slot) / calls;
         request.table_words = (limit / 2).clamp(SMALL_TABLE, TABLE_WORDS);
 
         let rows: usize = batch.iter().map(|rows| rows.count).sum();
@@ -123,14 +124,14 @@ impl Runtime {
         while done < rows {
             let range = done..rows.min(done + take);
             let of = (resident.id, request.bars);
-            let left = space.left.take().filter(|left| left.of == of);
-            let before = left.as_ref().map(|left| left.layout);
-            let notes = request.shortcuts.recall && room != Room::Result;
+            let cached = space.cached.take().filter(|cached| cached.of == of);
+            let before = cached.as_ref().map(|cached| cached.layout);
+            let notes = request.shortcuts.recall && slot != ArenaSlot::Result;
             let fresh = || Memo::new(if notes { MEMO_SERIES } else { 0 });
             let (spare, memo) =
-                (std::mem::take(&mut space.spare), left.map_or_else(fresh, |left| left.memo));
+                (std::mem::take(&mut space.spare), cached.map_or_else(fresh, |cached| cached.memo));
             let planned = plan(&cut(batch, &range), &request, spare, memo);
-            let least = |plan: &Plan| plan.arena_words(plan.tile(PAGE)) + plan.table.len() as u64;
+            let least = |plan: &Plan| plan.arena_words(plan.tile(BLOCK)) + plan.table.len() as u64;
             let needed = planned.as_ref().map_or(2 * limit as u64, least);
             let Some(plan) = planned.filter(|_| needed <= limit as u64) else {
                 if before.is_some() {
@@ -154,13 +155,13 @@ impl Runtime {
                 continue;
             }
             done = range.end;
-            self.prepare(space, &plan, &layout, limit, room)?;
+            self.prepare(space, &plan, &layout, limit, slot)?;
             self.meter().recalled.add(plan.memo.recalled as usize);
             let mut run =
-                Run { engine: self, resident, space, plan: &plan, layout, room, rows: range };
+                Run { engine: self, resident, space, plan: &plan, layout, slot, rows: range };
             work(&mut run)?;
             if run.is_one_tile() && space.arena.is_some() && plan.memo.count() > 0 {
-                space.left = Some(Left { memo: plan.memo, of, layout });
+                space.cached = Some(Cached { memo: plan.memo, of, layout });
             }
             space.spare = plan.table;
         }
@@ -170,11 +171,11 @@ impl Runtime {
     /// The layout of the best tile that fits `words`, which the smallest does.
     fn layout(&self, plan: &Plan, words: u64) -> Layout {
         let wanted = self.limits.tile_bars.unwrap_or_else(|| self.backend.tile(plan));
-        let least = plan.tile(PAGE);
+        let least = plan.tile(BLOCK);
         let fixed = plan.arena_words(least);
-        // The arena is rounded up to a word of lanes, hence the margin.
-        let page = plan.arena_words(least + PAGE) - fixed + u64::from(vm::WORD);
-        let largest = u64::from(least) + (words - fixed) / page * u64::from(PAGE);
+        // The arena is rounded up to a chunk, hence the margin.
+        let block = plan.arena_words(least + BLOCK) - fixed + u64::from(vm::CHUNK);
+        let largest = u64::from(least) + (words - fixed) / block * u64::from(BLOCK);
         let tile = plan.tile(u64::from(wanted).min(largest) as u32);
         // Tiles of equal size, so that the last is not a sliver.
         let even = plan.tile(plan.bars.div_ceil(plan.bars.div_ceil(tile)));
@@ -191,8 +192,8 @@ impl Run<'_> {
         mut after: impl FnMut(&Self, Range<u32>) -> Result<()>,
     ) -> Result<()> {
         let (layout, bars) = (self.layout, self.plan.bars);
-        let (engine, resident, plan, room) = (self.engine, self.resident, self.plan, self.room);
-        engine.run_longer(resident, (plan, layout), self.arena_mut(), room, watch)?;
+        let (engine, resident, plan, slot) = (self.engine, self.resident, self.plan, self.slot);
+        engine.run_longer(resident, (plan, layout), self.arena_mut(), slot, watch)?;
         let feeds = engine.feeds(resident, plan)?;
         for start in (0..bars).step_by((layout.series_stride - layout.series_history) as usize) {
             if watch.cancelled() {
@@ -205,7 +206,7 @@ impl Run<'_> {
                 column_stride: column_stride(resident.len as u32),
                 table_words: self.plan.table.len() as u32,
                 start,
-                end: end.next_multiple_of(PAGE),
+                end: end.next_multiple_of(BLOCK),
                 jobs: 0,
                 job_count: 0,
             };
@@ -217,7 +218,7 @@ impl Run<'_> {
             let Workspace { arena: Some(arena), table: Some(table), .. } = &mut self.space else {
                 unreachable!("the workspace is prepared");
             };
-            let buffers = Buffers { arena, table: (&plan.table, table), bars: &resident.store };
+            let buffers = Buffers { arena, table: (&plan.table, table), bars: &resident.buffer };
             // SAFETY: the workspace and the layout were made for this plan, whose bars are all
             // resident, and the tiles go in order.
             unsafe { engine.run_steps(&steps, buffers, watch) }?;
@@ -231,15 +232,15 @@ impl Run<'_> {
         self.layout.series_stride - self.layout.series_history >= self.plan.bars
     }
 
-    pub(super) fn arena(&self) -> &Store {
+    pub(super) fn arena(&self) -> &Buffer {
         self.space.arena.as_ref().expect("a prepared workspace has an arena")
     }
 
-    fn arena_mut(&mut self) -> &mut Store {
+    fn arena_mut(&mut self) -> &mut Buffer {
         self.space.arena.as_mut().expect("a prepared workspace has an arena")
     }
 
-    pub(super) fn take_arena(&mut self) -> Store {
+    pub(super) fn take_arena(&mut self) -> Buffer {
         self.space.arena.take().expect("a prepared workspace has an arena")
     }
 
@@ -247,9 +248,9 @@ impl Run<'_> {
         self.arena().read(at, bytemuck::cast_slice_mut(values))
     }
 
-    pub(super) fn totals_block(&self) -> Block<'_> {
+    pub(super) fn totals_view(&self) -> BufferView<'_> {
         let words = self.rows.len() * words_of::<Totals>() as usize;
-        self.arena().block().shaped(self.layout.totals as usize, 1, words, words)
+        self.arena().view().shaped(self.layout.totals as usize, 1, words, words)
     }
 
     /// Reads from a series, starting so many bars into the tile.

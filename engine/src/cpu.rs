@@ -3,10 +3,10 @@
 use std::ops::{Deref, DerefMut};
 use std::ptr::{copy_nonoverlapping, with_exposed_provenance, with_exposed_provenance_mut};
 
+use ::cpu::Instructions;
 use dsl::plan::Plan;
 use gpu::Region;
 use rayon::prelude::*;
-use vm::cpu::Instructions;
 use vm::kernel::Kernel;
 use vm::memory::{Launch, Memory};
 
@@ -30,7 +30,9 @@ pub struct Words {
 impl Words {
     pub fn zeroed(words: usize) -> Result<Self> {
         let short = |()| {
-            EngineError::OutOfMemory(format!("the system has no room for {} more bytes", 4 * words))
+            EngineError::OutOfMemory(
+                format!("the system has no room for {} more bytes", 4 * words).into(),
+            )
         };
         let all: Vec<u32> = bytemuck::allocation::try_zeroed_vec(words + LINE).map_err(short)?;
         Ok(Self { first: all.as_ptr().addr().wrapping_neg() / 4 % LINE, all })
@@ -72,7 +74,7 @@ pub fn tile(plan: &Plan) -> u32 {
 ///
 /// # Safety
 /// `from` must be readable and `to` writable, and they must not overlap.
-pub unsafe fn copy(pool: &rayon::ThreadPool, from: Region, to: Region) {
+pub unsafe fn copy(threads: &rayon::ThreadPool, from: Region, to: Region) {
     let row = |row: usize| {
         let place = |region: Region| region.address as usize + 4 * row * region.stride;
         let (source, target) =
@@ -82,7 +84,7 @@ pub unsafe fn copy(pool: &rayon::ThreadPool, from: Region, to: Region) {
     };
     match from.rows * from.width < SHARED_COPY {
         true => (0..from.rows).for_each(row),
-        false => pool.install(|| (0..from.rows).into_par_iter().for_each(row)),
+        false => threads.install(|| (0..from.rows).into_par_iter().for_each(row)),
     }
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use vm::broker::{LOG_START, Logged, Replay};
 use vm::record::{Terms, Totals, Trade};
 
-use crate::batch::Room;
+use crate::batch::ArenaSlot;
 use crate::{Resident, Result, Runtime, Watch};
 
 impl Runtime {
@@ -23,7 +23,7 @@ impl Runtime {
     ) -> Result<Vec<Totals>> {
         let request = Request { trade: true, log: true, ..self.request(terms.to) };
         let (opens, mut totals) = (resident.bars().open(), vec![Totals::default(); rows.count]);
-        self.in_batches(resident, &[*rows], request, Room::Main, |run| {
+        self.in_batches(resident, &[*rows], request, ArenaSlot::Main, |run| {
             let followers = &mut followers[run.rows.clone()];
             let mut logs = vec![Vec::new(); followers.len()];
             run.tiles(terms, watch, |run, _| {

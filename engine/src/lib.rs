@@ -2,37 +2,38 @@
 
 mod backend;
 mod batch;
-mod chore;
+mod buffer;
 mod cpu;
 mod follow;
 mod gpu;
+mod launches;
 mod outside;
+mod pool;
 mod ranking;
 mod resident;
 mod series;
-mod stock;
-mod store;
 mod trace;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use data::{Mention, Message, message};
 use dsl::plan::{Request, Rows, Shortcuts};
-use vm::cpu::Instructions;
 use vm::record::{Terms, Totals};
 
-pub use ranking::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, Merit};
+pub use ::cpu::Instructions;
+pub use buffer::{BufferView, Meter};
+pub use ranking::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, SortBy};
 pub use resident::Resident;
 pub use series::{Matrix, SeriesBlock, Wanted};
-pub use store::{Block, Meter};
 pub use trace::Trace;
 
 use backend::Backend;
-use batch::{LEADS, Room, Run, cut};
-use stock::{Stock, lock};
+use batch::{ArenaSlot, FIRST_BATCHES, Run, cut};
+use pool::{MemoryPool, lock};
 
-/// A lead repeats the shared series. That costs more than hiding the planning saves, unless there
-/// are many rows. On few bars planning weighs more, so fewer rows are enough.
+/// First batches compute shared series again, which only pays with this many rows. On few bars,
+/// planning is a larger part of the time, so fewer rows are enough.
 const MANY_ROWS: usize = 1 << 15;
 const SOME_ROWS: usize = 1 << 13;
 const FEW_BARS: u32 = 1 << 17;
@@ -42,14 +43,10 @@ const FEW_BARS: u32 = 1 << 17;
 pub enum EngineError {
     #[error("cancelled")]
     Cancelled,
-    #[error(
-        "one row of this needs {} MB of memory, and the limit is {:.1} MB; raise --memory, or \
-         shorten the longest window",
-        needed.div_ceil(1_000_000), *limit as f64 / 1e6
-    )]
+    #[error("{}", over_the_limit(*needed, *limit))]
     MemoryLimit { needed: u64, limit: u64 },
     #[error("{0}")]
-    OutOfMemory(String),
+    OutOfMemory(Message),
     #[error(transparent)]
     Gpu(::gpu::GpuError),
     #[error(transparent)]
@@ -58,10 +55,22 @@ pub enum EngineError {
     System(String),
 }
 
+/// What [`EngineError::MemoryLimit`] says.
+pub fn over_the_limit(needed: u64, limit: u64) -> Message {
+    let (needed, limit) = (needed.div_ceil(1_000_000), limit as f64 / 1e6);
+    message!(
+        "one row of this needs {needed} MB of memory, and the limit is {limit:.1} MB; raise ",
+        Mention::named("memory"),
+        ", or shorten the longest window"
+    )
+}
+
 impl From<::gpu::GpuError> for EngineError {
     fn from(error: ::gpu::GpuError) -> Self {
         match error {
-            ::gpu::GpuError::OutOfMemory { .. } => Self::OutOfMemory(error.to_string()),
+            ::gpu::GpuError::OutOfMemory { .. } => {
+                Self::OutOfMemory(message!("{error}; try a lower ", Mention::named("memory")))
+            }
             _ => Self::Gpu(error),
         }
     }
@@ -108,9 +117,9 @@ impl Watch for Silent<'_> {
 
 pub struct Runtime {
     backend: Backend,
-    pool: rayon::ThreadPool,
+    threads: rayon::ThreadPool,
     limits: Limits,
-    stock: Arc<Stock>,
+    pool: Arc<MemoryPool>,
 }
 
 impl Runtime {
@@ -123,20 +132,21 @@ impl Runtime {
     }
 
     fn new(backend: Backend, limits: &Limits) -> Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(limits.threads.unwrap_or(0)).build();
-        let pool =
-            pool.map_err(|error| EngineError::System(format!("starting threads: {error}")))?;
+        let threads =
+            rayon::ThreadPoolBuilder::new().num_threads(limits.threads.unwrap_or(0)).build();
+        let threads =
+            threads.map_err(|error| EngineError::System(format!("starting threads: {error}")))?;
         let memory = Some(limits.memory.map_or_else(|| backend.safe_memory(), Ok)?);
         Ok(Self {
             backend,
-            pool,
+            threads,
             limits: Limits { memory, ..limits.clone() },
-            stock: Arc::default(),
+            pool: Arc::default(),
         })
     }
 
     pub fn name(&self) -> String {
-        match (&self.backend, self.pool.current_num_threads()) {
+        match (&self.backend, self.threads.current_num_threads()) {
             (Backend::Cpu(set), 1) => format!("1 thread, {}", set.name()),
             (Backend::Cpu(set), threads) => format!("{threads} threads, {}", set.name()),
             (Backend::Gpu(device), _) => device.name().into(),
@@ -145,14 +155,16 @@ impl Runtime {
 
     /// Runs `work` in the engine's threads.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.pool.install(work)
+        self.threads.install(work)
     }
 
     /// The rows worth giving to one call: enough to share series, and soon enough done that an
     /// interrupted sweep loses little.
     pub fn batch_rows(&self, bars: usize) -> usize {
         let (row_bars, least, most) = match self.backend {
-            Backend::Cpu(_) => ((self.pool.current_num_threads() as u64) << 31, 1 << 11, 1 << 16),
+            Backend::Cpu(_) => {
+                ((self.threads.current_num_threads() as u64) << 31, 1 << 11, 1 << 16)
+            }
             Backend::Gpu(_) => (1 << 35, 1 << 14, 1 << 17),
         };
         (row_bars / bars.max(1) as u64).clamp(least, most) as usize
@@ -163,7 +175,7 @@ impl Runtime {
         match self.backend {
             Backend::Cpu(_) => 1,
             Backend::Gpu(_) => ((self.limit() / (2 * gpu::AMPLE)) as usize)
-                .clamp(1, self.pool.current_num_threads()),
+                .clamp(1, self.threads.current_num_threads()),
         }
     }
 
@@ -177,7 +189,7 @@ impl Runtime {
     ) -> Result<Vec<Totals>> {
         let (rows, all) = (batch.iter().map(|rows| rows.count).sum(), Mutex::new(Vec::new()));
         self.trade(resident, batch, terms, watch, &|run, row| {
-            // The first batch to finish makes the room, while the others are still at work.
+            // The first batch to finish sizes the vector, while the others are still at work.
             let mut all = lock(&all);
             all.resize(rows, Totals::default());
             run.totals(&mut all[row..][..run.rows.len()])
@@ -195,31 +207,31 @@ impl Runtime {
         done: &(dyn Fn(&Run, usize) -> Result<()> + Sync),
     ) -> Result<()> {
         let rows = batch.iter().map(|rows| rows.count).sum();
-        let run = |rows: Range<usize>, room| {
+        let run = |rows: Range<usize>, slot| {
             let request = Request { trade: true, ..self.request(terms.to) };
-            self.in_batches(resident, &cut(batch, &rows), request, room, |run| {
+            self.in_batches(resident, &cut(batch, &rows), request, slot, |run| {
                 run.tiles(terms, watch, |_, _| Ok(()))?;
                 done(run, rows.start + run.rows.start)
             })
         };
         let least = if terms.to <= FEW_BARS { SOME_ROWS } else { MANY_ROWS };
-        if !self.has_leads() || rows < least {
-            return run(0..rows, Room::Main);
+        if !self.has_first_batches() || rows < least {
+            return run(0..rows, ArenaSlot::Main);
         }
-        let (mut first, mut leads) = (0, Vec::new());
-        for (lead, share) in LEADS.into_iter().enumerate() {
-            leads.push((first..first + rows / share, Room::Lead(lead), Ok(())));
+        let (mut first, mut batches) = (0, Vec::new());
+        for (index, share) in FIRST_BATCHES.into_iter().enumerate() {
+            batches.push((first..first + rows / share, ArenaSlot::First(index), Ok(())));
             first += rows / share;
         }
-        self.pool.in_place_scope(|scope| {
-            for (rows, room, outcome) in &mut leads {
-                scope.spawn(|_| *outcome = run(rows.clone(), *room));
+        self.threads.in_place_scope(|scope| {
+            for (rows, slot, outcome) in &mut batches {
+                scope.spawn(|_| *outcome = run(rows.clone(), *slot));
             }
-            run(first..rows, Room::Main)
+            run(first..rows, ArenaSlot::Main)
         })?;
-        leads.into_iter().try_for_each(|(rows, _, outcome)| match outcome {
-            // One row may need more than a lead's share.
-            Err(EngineError::MemoryLimit { .. }) => run(rows, Room::Main),
+        batches.into_iter().try_for_each(|(rows, _, outcome)| match outcome {
+            // One row may need more than a first batch's share.
+            Err(EngineError::MemoryLimit { .. }) => run(rows, ArenaSlot::Main),
             outcome => outcome,
         })
     }

@@ -6,13 +6,13 @@ use data::Longer;
 use dsl::graph::{Graph, Node, NodeId, Rules};
 use dsl::plan::{Feed, Plan, Request, Rows};
 use dsl::timeline::{Frame, Timeline, Unfit};
-use vm::PAGE;
+use vm::BLOCK;
 use vm::memory::{Launch, Layout};
 
-use crate::batch::Room;
+use crate::batch::ArenaSlot;
+use crate::buffer::Buffer;
+use crate::pool::{PooledBuffer, lock};
 use crate::series::Kept;
-use crate::stock::{Held, lock};
-use crate::store::Store;
 use crate::{Resident, Result, Runtime, Silent, Watch};
 
 /// The entries that a cache holds. A strategy seldom needs more, and each is as long as the bars.
@@ -21,7 +21,7 @@ const CACHED: usize = 32;
 /// What has been worked out from one set of bars, and is the same for every strategy.
 #[derive(Default)]
 pub struct Derived {
-    feeds: Cache<Feed, Held>,
+    feeds: Cache<Feed, PooledBuffer>,
     groups: Cache<Frame, Longer>,
     residents: Cache<Frame, Resident>,
     /// The bars are themselves longer ones.
@@ -87,7 +87,7 @@ impl Resident {
 }
 
 /// Each series that a plan is fed, with its values on all the bars.
-pub(super) type Feeds = Vec<(u32, Arc<Held>)>;
+pub(super) type Feeds = Vec<(u32, Arc<PooledBuffer>)>;
 
 impl Runtime {
     /// The timeline of a request. What it reads is uploaded now, so that its plans allow for that.
@@ -118,15 +118,15 @@ impl Runtime {
         Ok(timeline)
     }
 
-    /// In whole pages.
-    fn feed_values(&self, resident: &Resident, feed: &Feed) -> Result<Arc<Held>> {
+    /// In whole blocks.
+    fn feed_values(&self, resident: &Resident, feed: &Feed) -> Result<Arc<PooledBuffer>> {
         let is_it = |name: &String| matches!(feed, Feed::Input(wanted) if wanted == name);
         if let Some(input) = resident.inputs.iter().find(|input| is_it(&input.name)) {
             return Ok(input.values.clone());
         }
         resident.derived.feeds.get(feed, || {
             let mut words = feed.words(resident.bars())?;
-            words.resize(words.len().next_multiple_of(PAGE as usize), 0);
+            words.resize(words.len().next_multiple_of(BLOCK as usize), 0);
             let mut values = self.hold(words.len())?;
             values.write(0, &words)?;
             Ok(values)
@@ -139,9 +139,9 @@ impl Runtime {
     }
 
     /// Writes one tile of each feed.
-    pub(super) fn feed(&self, feeds: &Feeds, launch: &Launch, arena: &mut Store) -> Result<()> {
+    pub(super) fn feed(&self, feeds: &Feeds, launch: &Launch, arena: &mut Buffer) -> Result<()> {
         for (id, values) in feeds {
-            let tile = values.block().part(0..1, launch.start as usize..launch.end as usize);
+            let tile = values.view().part(0..1, launch.start as usize..launch.end as usize);
             let at = id * launch.layout.series_stride + launch.layout.series_history;
             // SAFETY: `in_batches` has checked that the bars are this engine's.
             unsafe { self.copy(tile, arena, at as usize, 0) }?;
@@ -172,8 +172,8 @@ impl Runtime {
         &self,
         resident: &Resident,
         (plan, layout): (&Plan, Layout),
-        arena: &mut Store,
-        room: Room,
+        arena: &mut Buffer,
+        slot: ArenaSlot,
         watch: &dyn Watch,
     ) -> Result<()> {
         for longer in plan.outside.longer.iter().filter(|longer| longer.bars > 0) {
@@ -182,11 +182,11 @@ impl Runtime {
             let rows = Rows { graph, rules: &Rules::default(), values, count, warmup: None };
             let request = Request { keep: &longer.nodes, ..self.request(longer.bars) };
             let stride = longer.bars as usize;
-            self.in_batches(&bars, &[rows], request, room, |run| {
-                run.kept_blocks(0, &Silent(watch), |Kept { node, row, bar }, block| {
+            self.in_batches(&bars, &[rows], request, slot, |run| {
+                run.kept_views(0, &Silent(watch), |Kept { node, row, bar }, view| {
                     let at = (layout.accounts + bar) as usize + longer.places[node] as usize;
                     // SAFETY: both are this engine's arenas.
-                    unsafe { self.copy(block, arena, at + row * stride, stride) }
+                    unsafe { self.copy(view, arena, at + row * stride, stride) }
                 })
             })?;
         }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use vm::PAGE;
+use vm::BLOCK;
 use vm::kernel::Kernel;
 use vm::memory::column_stride;
 
-use crate::chore::Chore;
+use crate::buffer::BufferView;
+use crate::launches::Launches;
 use crate::outside::Derived;
-use crate::stock::Held;
-use crate::store::Block;
+use crate::pool::PooledBuffer;
 use crate::{Result, Runtime};
 use data::Bars;
 
@@ -20,7 +20,7 @@ pub struct Resident {
     pub(super) len: usize,
     /// An expression of inputs alone needs none.
     bars: Option<Bars>,
-    pub(super) store: Arc<Held>,
+    pub(super) buffer: Arc<PooledBuffer>,
     pub(super) derived: Arc<Derived>,
     pub(super) inputs: Vec<Input>,
 }
@@ -30,8 +30,8 @@ pub struct Resident {
 pub(super) struct Input {
     pub name: String,
     pub first_valid: u32,
-    /// In whole pages.
-    pub values: Arc<Held>,
+    /// In whole blocks.
+    pub values: Arc<PooledBuffer>,
 }
 
 fn next_id() -> u64 {
@@ -40,9 +40,9 @@ fn next_id() -> u64 {
 }
 
 impl Resident {
-    fn new(len: usize, bars: Option<Bars>, store: Held) -> Self {
-        let (store, derived) = (store.into(), Arc::default());
-        Self { id: next_id(), len, bars, store, derived, inputs: Vec::new() }
+    fn new(len: usize, bars: Option<Bars>, buffer: PooledBuffer) -> Self {
+        let (buffer, derived) = (buffer.into(), Arc::default());
+        Self { id: next_id(), len, bars, buffer, derived, inputs: Vec::new() }
     }
 
     pub(super) fn bars(&self) -> &Bars {
@@ -67,14 +67,14 @@ impl Runtime {
     pub fn upload(&self, bars: &Bars) -> Result<Resident> {
         let stride = column_stride(bars.len() as u32) as usize;
         let prices = [bars.open(), bars.high(), bars.low(), bars.close()];
-        let mut store = self.hold((prices.len() + 1) * stride)?;
+        let mut buffer = self.hold((prices.len() + 1) * stride)?;
         for (index, column) in prices.into_iter().chain([bars.volume().unwrap_or(&[])]).enumerate()
         {
             let (at, last) = (index * stride, column.last().map_or(0, |value| value.to_bits()));
-            store.write(at, bytemuck::cast_slice(column))?;
-            store.fill(at + column.len()..at + stride, last)?;
+            buffer.write(at, bytemuck::cast_slice(column))?;
+            buffer.fill(at + column.len()..at + stride, last)?;
         }
-        Ok(Resident::new(bars.len(), Some(bars.clone()), store))
+        Ok(Resident::new(bars.len(), Some(bars.clone()), buffer))
     }
 
     /// A place for inputs of so many values.
@@ -91,10 +91,10 @@ impl Runtime {
         &self,
         resident: &Resident,
         name: &str,
-        (row, first_valid): (Block, usize),
+        (row, first_valid): (BufferView, usize),
         clean: bool,
     ) -> Result<Resident> {
-        let (len, words) = (resident.len, resident.len.next_multiple_of(PAGE as usize));
+        let (len, words) = (resident.len, resident.len.next_multiple_of(BLOCK as usize));
         let mut values = self.hold(words)?;
         values.fill(0..words, 0)?;
         if first_valid < len {
@@ -102,10 +102,10 @@ impl Runtime {
             unsafe { self.copy(row.part(0..1, first_valid..len), &mut values, first_valid, 0) }?;
         }
         if clean {
-            let mut chore = Chore::default();
-            chore.add(Kernel::Clean, 0, (), words);
-            // SAFETY: the kernel touches those pages alone.
-            unsafe { self.run_chore(&chore, &mut values, &resident.store) }?;
+            let mut launches = Launches::default();
+            launches.add(Kernel::Clean, 0, (), words);
+            // SAFETY: the kernel touches those blocks alone.
+            unsafe { self.run_launches(&launches, &mut values, &resident.buffer) }?;
         }
         let others = resident.inputs.iter().filter(|input| input.name != name).cloned();
         let input =
@@ -114,7 +114,7 @@ impl Runtime {
             id: next_id(),
             len,
             bars: resident.bars.clone(),
-            store: resident.store.clone(),
+            buffer: resident.buffer.clone(),
             derived: resident.derived.clone(),
             inputs: others.chain([input]).collect(),
         })

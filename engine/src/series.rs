@@ -7,13 +7,13 @@ use dsl::graph::{Graph, NodeId, Rules, Varies};
 use dsl::plan::{Request, Rows};
 use vm::record::Terms;
 
-use crate::batch::{Room, Run};
-use crate::stock::Held;
-use crate::store::Block;
+use crate::batch::{ArenaSlot, Run};
+use crate::buffer::BufferView;
+use crate::pool::PooledBuffer;
 use crate::{EngineError, Resident, Result, Runtime, Watch};
 
 /// The values that are handed over at once, unless one row of a tile has more.
-const BLOCK: usize = 1 << 20;
+const PIECE: usize = 1 << 20;
 
 /// A node's values for `count` rows of params.
 #[derive(Clone)]
@@ -34,7 +34,7 @@ pub struct SeriesBlock<'a> {
 
 /// Series of one length, on the engine.
 pub struct Matrix {
-    store: Held,
+    buffer: PooledBuffer,
     at: usize,
     rows: usize,
     width: usize,
@@ -42,28 +42,28 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    pub fn block(&self) -> Block<'_> {
-        self.store.block().shaped(self.at, self.rows, self.width, self.stride)
+    pub fn view(&self) -> BufferView<'_> {
+        self.buffer.view().shaped(self.at, self.rows, self.width, self.stride)
     }
 
     /// Writes values from the host into a row, from a column on.
     pub fn write(&mut self, row: usize, column: usize, values: &[f32]) -> Result<()> {
-        self.store.write(self.at + row * self.stride + column, bytemuck::cast_slice(values))
+        self.buffer.write(self.at + row * self.stride + column, bytemuck::cast_slice(values))
     }
 }
 
 impl Runtime {
     /// Room for series, which may hold anything until it is written.
     pub fn matrix(&self, rows: usize, width: usize) -> Result<Matrix> {
-        let store = self.hold_result(rows.saturating_mul(width))?;
-        Ok(Matrix { store, at: 0, rows, width, stride: width })
+        let buffer = self.hold_result(rows.saturating_mul(width))?;
+        Ok(Matrix { buffer, at: 0, rows, width, stride: width })
     }
 
     /// Copies all of `from` into the rows of `to` from `row` on. Both must be this engine's.
     pub fn place(&self, from: &Matrix, to: &mut Matrix, row: usize) -> Result<()> {
-        assert!(self.owns(&from.store) && self.owns(&to.store));
+        assert!(self.owns(&from.buffer) && self.owns(&to.buffer));
         // SAFETY: that was just checked.
-        unsafe { self.copy(from.block(), &mut to.store, to.at + row * to.stride, to.stride) }
+        unsafe { self.copy(from.view(), &mut to.buffer, to.at + row * to.stride, to.stride) }
     }
 
     /// Hands `work` each planned batch.
@@ -71,7 +71,7 @@ impl Runtime {
         &self,
         resident: &Resident,
         &Wanted { graph, node, values, count, ref bars }: &Wanted,
-        room: Room,
+        slot: ArenaSlot,
         work: impl FnMut(&mut Run) -> Result<()>,
     ) -> Result<()> {
         if graph.varies(node) == Varies::Trading {
@@ -79,7 +79,7 @@ impl Runtime {
         }
         let rows = Rows { graph, rules: &Rules::default(), values, count, warmup: None };
         let request = Request { keep: &[node], ..self.request(bars.end) };
-        self.in_batches(resident, &[rows], request, room, work)
+        self.in_batches(resident, &[rows], request, slot, work)
     }
 
     /// Hands the values to `sink`, and holds only a few of them at a time.
@@ -91,14 +91,14 @@ impl Runtime {
         watch: &dyn Watch,
     ) -> Result<()> {
         let mut values = Vec::new();
-        self.plan_series(resident, wanted, Room::Main, |run| {
-            run.kept_blocks(wanted.bars.start, watch, |Kept { row: first, bar, .. }, block| {
-                let (rows, width) = (block.region().rows, block.region().width);
-                for start in (0..rows).step_by((BLOCK / width).max(1)) {
-                    let end = rows.min(start + (BLOCK / width).max(1));
+        self.plan_series(resident, wanted, ArenaSlot::Main, |run| {
+            run.kept_views(wanted.bars.start, watch, |Kept { row: first, bar, .. }, view| {
+                let (rows, width) = (view.region().rows, view.region().width);
+                for start in (0..rows).step_by((PIECE / width).max(1)) {
+                    let end = rows.min(start + (PIECE / width).max(1));
                     values.resize((end - start) * width, 0.0);
                     // SAFETY: it is this engine's arena.
-                    unsafe { self.download(block.part(start..end, 0..width), &mut values) }?;
+                    unsafe { self.download(view.part(start..end, 0..width), &mut values) }?;
                     let (rows, bars) = (first + start..first + end, bar..bar + width as u32);
                     sink(SeriesBlock { rows, bars, values: &values });
                 }
@@ -116,29 +116,30 @@ impl Runtime {
     ) -> Result<Matrix> {
         let (rows, width, start) = (wanted.count, wanted.bars.len(), wanted.bars.start);
         let (mut reserved, mut kept) = (Some(self.reserve(rows * width)?), None);
-        self.plan_series(resident, wanted, Room::Result, |run| {
+        self.plan_series(resident, wanted, ArenaSlot::Result, |run| {
             reserved = None;
             // An arena that is mostly the result becomes it, and nothing is copied.
             if let Some((at, stride)) = run.whole_result(rows, start, 2 * rows * width) {
                 run.tiles(&Terms::zeroed(), watch, |_, _| Ok(()))?;
-                kept = Some(Matrix { store: self.keep(run.take_arena()), at, rows, width, stride });
+                kept =
+                    Some(Matrix { buffer: self.keep(run.take_arena()), at, rows, width, stride });
                 return Ok(());
             }
             let matrix = match &mut kept {
                 Some(matrix) => matrix,
                 None => kept.insert(self.matrix(rows, width)?),
             };
-            run.kept_blocks(start, watch, |Kept { row, bar, .. }, block| {
+            run.kept_views(start, watch, |Kept { row, bar, .. }, view| {
                 let at = row * width + (bar - start) as usize;
                 // SAFETY: both are this engine's.
-                unsafe { self.copy(block, &mut matrix.store, at, width) }
+                unsafe { self.copy(view, &mut matrix.buffer, at, width) }
             })
         })?;
         Ok(kept.expect("there is a row"))
     }
 }
 
-/// Where a block of kept values starts. `node` is a place in the request's.
+/// Where a view of kept values starts. `node` is a place in the request's.
 pub(super) struct Kept {
     pub node: usize,
     pub row: usize,
@@ -148,11 +149,11 @@ pub(super) struct Kept {
 impl Run<'_> {
     /// Runs every tile, and hands over the kept series from the bar `from` on: each time, as many
     /// rows of one node as lie evenly spaced.
-    pub(super) fn kept_blocks(
+    pub(super) fn kept_views(
         &mut self,
         from: u32,
         watch: &dyn Watch,
-        mut each: impl FnMut(Kept, Block) -> Result<()>,
+        mut each: impl FnMut(Kept, BufferView) -> Result<()>,
     ) -> Result<()> {
         self.tiles(&Terms::zeroed(), watch, |run, tile| {
             let bars = from.max(tile.start)..tile.end;
@@ -161,8 +162,8 @@ impl Run<'_> {
                 while row < run.rows.len() {
                     let (count, at, stride) = run.evenly(node, row);
                     let at = at + (bars.start - tile.start) as usize;
-                    let block = run.arena().block().shaped(at, count, bars.len(), stride);
-                    each(Kept { node, row: run.rows.start + row, bar: bars.start }, block)?;
+                    let view = run.arena().view().shaped(at, count, bars.len(), stride);
+                    each(Kept { node, row: run.rows.start + row, bar: bars.start }, view)?;
                     row += count;
                 }
             }

@@ -6,7 +6,7 @@ use dsl::plan::{Request, Rows};
 use vm::broker::{LOG_START, Logged, Replay};
 use vm::record::{Terms, Totals, Trade};
 
-use crate::batch::Room;
+use crate::batch::ArenaSlot;
 use crate::{Resident, Result, Runtime};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl Runtime {
         let request = Request { trade: true, log: true, keep: nodes, ..self.request(terms.to) };
         let mut series = vec![vec![0.0; terms.to as usize]; nodes.len()];
         let (mut totals, mut logged) = ([Totals::default()], Vec::new());
-        self.in_batches(resident, &[rows.part(0, 1)], request, Room::Main, |run| {
+        self.in_batches(resident, &[rows.part(0, 1)], request, ArenaSlot::Main, |run| {
             run.tiles(terms, &(), |run, tile| {
                 for (&id, values) in run.plan.kept.iter().zip(&mut series) {
                     run.series(id, 0, &mut values[tile.start as usize..tile.end as usize])?;

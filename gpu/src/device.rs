@@ -1,24 +1,30 @@
-//! An open GPU with the kernels loaded. Each host thread has its own queue on it.
+//! An open GPU and its kernels. Each host thread has its own queue on it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT as MULTIPROCESSORS;
 use cudarc::driver::{CudaContext, CudaFunction, DeviceRepr, LaunchConfig, PushKernelArg, result};
 use cudarc::nvrtc::Ptx;
-use vm::WORD;
+use vm::LANES;
 use vm::kernel::Kernel;
 use vm::memory::Launch;
 
 use crate::buffer::Buffer;
 use crate::driver::{self, During, GpuError};
 
-const PTX: &str = include_str!("../kernels.ptx");
+macro_rules! modules {
+    ($($kernel:ident $name:ident,)*) => {
+        /// In the order of [`Kernel::ALL`].
+        const PTX: &[&str] = &[$(include_str!(concat!("../ptx/", stringify!($name), ".ptx"))),*];
+    };
+}
+vm::with_kernels!(modules);
 
 #[derive(Debug)]
 pub struct Device {
     pub(crate) context: Arc<CudaContext>,
-    /// In the order of [`Kernel::ALL`].
-    kernels: Vec<CudaFunction>,
+    /// Each is compiled when it is first launched.
+    kernels: Vec<OnceLock<Result<CudaFunction, GpuError>>>,
     name: String,
     multiprocessors: u32,
 }
@@ -45,12 +51,23 @@ impl Device {
             return Err(GpuError::Unavailable(format!("{} cannot be used: {why}", info.name)));
         }
         let context = CudaContext::new(index).during("opening the device")?;
-        let module = context.load_module(Ptx::from_src(PTX)).during("compiling the kernels")?;
-        let kernels = Kernel::ALL.iter().map(|kernel| module.load_function(kernel.name()));
-        let kernels = kernels.collect::<Result<_, _>>().during("loading the kernels")?;
+        let kernels = vec![OnceLock::new(); PTX.len()];
         let multiprocessors =
             context.attribute(MULTIPROCESSORS).during("describing the device")? as u32;
-        Ok(Self { context, kernels, name: info.name, multiprocessors })
+        let device = Self { context, kernels, name: info.name, multiprocessors };
+        // A driver that cannot compile the PTX fails here, where the CPU can still take over.
+        device.function(Kernel::History)?;
+        Ok(device)
+    }
+
+    fn function(&self, kernel: Kernel) -> Result<&CudaFunction, GpuError> {
+        let load = || {
+            let module = self.context.load_module(Ptx::from_src(PTX[kernel as usize]));
+            module
+                .and_then(|module| module.load_function(kernel.name()))
+                .during("compiling a kernel")
+        };
+        self.kernels[kernel as usize].get_or_init(load).as_ref().map_err(GpuError::clone)
     }
 
     pub fn name(&self) -> &str {
@@ -88,11 +105,11 @@ impl Device {
         let (warps, turns) = shape(kernel, launch.job_count, parts);
         let config = LaunchConfig {
             grid_dim: (launch.job_count.div_ceil(warps * turns), parts, 1),
-            block_dim: (warps * WORD, 1, 1),
+            block_dim: (warps * LANES, 1, 1),
             shared_mem_bytes: 0,
         };
         let (stream, argument) = (self.context.per_thread_stream(), Argument(launch));
-        let mut builder = stream.launch_builder(&self.kernels[kernel as usize]);
+        let mut builder = stream.launch_builder(self.function(kernel)?);
         builder.arg(&buffers.arena.address).arg(&buffers.table.address).arg(&buffers.bars.address);
         builder.arg(&argument).arg(&turns);
         // SAFETY: those are the entry point's arguments, and the rest is the caller's promise.
@@ -105,7 +122,7 @@ impl Device {
     }
 }
 
-/// The warps in a block, and the jobs that each takes in turn.
+/// The warps in a thread block, and the jobs that each takes in turn.
 fn shape(kernel: Kernel, jobs: u32, parts: u32) -> (u32, u32) {
     if kernel.is_sequential() {
         return (1, 1);

@@ -16,7 +16,7 @@ pub enum GpuError {
     #[error("{0}")]
     Unavailable(String),
     /// The device is as it was, and smaller work may succeed.
-    #[error("the GPU has too little free memory for {bytes} more bytes; try a lower --memory")]
+    #[error("the GPU has too little free memory for {bytes} more bytes")]
     OutOfMemory { bytes: u64 },
     #[error("the GPU failed while {task}: {cause}")]
     Failed { task: &'static str, cause: String },

@@ -1,8 +1,7 @@
 //! What may not change a result: later bars, the engine's resources, shortcuts and other rows.
 
 use dsl::plan::{Rows, Shortcuts};
-use engine::{EngineError, Limits, Resident, Runtime, Trace};
-use vm::cpu::Instructions;
+use engine::{EngineError, Instructions, Limits, Resident, Runtime, Trace};
 use vm::record::Trade;
 use warpsweep::verify::Probe;
 

@@ -22,7 +22,7 @@ pub mod from {
     pub const COLUMN: u32 = 8;
     /// One argument: a mask, read as 1 or 0.
     pub const MASK: u32 = 12;
-    /// A slot in the row's memory, at this many words of lanes.
+    /// A slot in the row's memory, at this many chunks.
     pub const SPILL: u32 = 16;
     pub const BAR_INDEX: u32 = 20;
 }

@@ -117,7 +117,7 @@ records! {
         taps: Taps,
     }
 
-    /// Keeps the last `words` of `count` series or masks readable before the tile.
+    /// Keeps a halo of `words` before the tile, in each of `count` series or masks.
     History {
         count: u32,
         words: u32,
@@ -176,10 +176,10 @@ records! {
     Program {
         /// The bits of [`crate::broker::uses`].
         uses: u32,
-        /// The first of two masks that hold each word's lowest low and highest high.
+        /// The first of two masks that hold each chunk's lowest low and highest high.
         extremes: u32,
         /// Works out the settings that move with the market alone.
-        page: u32,
+        block: u32,
         /// Keeps indicators of trade state current, and nothing else.
         watch: u32,
         /// Works out the entry signals and the settings of an order.
@@ -199,7 +199,7 @@ records! {
         /// Masks inside which there is an exit signal.
         exit: [u32; 2],
         /// The bars held at which there is an exit signal too.
-        patience: [u32; 2],
+        max_hold_bars: [u32; 2],
         /// The first of [`crate::broker::LOG_SERIES`] series that take its trades.
         log: u32,
         /// Trail, stop, target and size, where no code works them out.

@@ -4,7 +4,7 @@ use crate::indicator::{cci, filter, path, recurrence, scan, window};
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
 use crate::stage::{clean, compare, extremes, formula, gather, history, logic};
-use crate::{PAGE, broker, rank};
+use crate::{BLOCK, broker, rank};
 
 /// Calls a macro with every kernel and the name of its entry point.
 #[macro_export]
@@ -40,11 +40,12 @@ macro_rules! declare {
 }
 with_kernels!(declare);
 
-/// A job's output, and its record.
+/// A job's output, its record, and the part of it to do.
 #[derive(Clone, Copy)]
 pub(crate) struct Job {
     pub output: u32,
     pub record: Span,
+    pub part: u32,
 }
 
 impl Kernel {
@@ -60,40 +61,51 @@ impl Kernel {
         match self {
             _ if self.is_sequential() => 1,
             Self::Logic => tile_bars.div_ceil(logic::PART),
-            _ => tile_bars / PAGE,
+            _ => tile_bars / BLOCK,
         }
     }
+}
 
-    /// Does one task.
-    #[inline(always)]
-    pub fn run<L: Lanes>(self, memory: &Memory, job: u32, part: u32) {
-        let place = memory.table(memory.table(memory.launch.jobs).read(job as i32));
-        let job = Job { output: place.read(0), record: place.at(1) };
-        let page = (memory.launch.start + part * PAGE) as i32;
-        match self {
-            Self::Formula => formula::run::<L>(memory, job, page),
-            Self::Compare => compare::run::<L>(memory, job, page),
-            Self::Logic => logic::run::<L>(memory, job, part),
-            Self::Extremes => extremes::run::<L>(memory, job, page),
-            Self::Summarise => window::summarise::<L, false>(memory, job, page),
-            Self::SummariseMore => window::summarise::<L, true>(memory, job, page),
-            Self::Slide => window::slide::<L, false>(memory, job, page),
-            Self::SlideWide => window::slide::<L, true>(memory, job, page),
-            Self::SlideMore => window::slide_more::<L>(memory, job, page),
-            Self::Cci => cci::run::<L>(memory, job, page),
-            Self::Follow => path::run::<L>(memory, job),
-            Self::Gather => gather::run::<L>(memory, job, page),
-            Self::Smooth => recurrence::run::<L>(memory, job),
-            Self::Scan => scan::run::<L>(memory, job),
-            Self::Filter => filter::run::<L>(memory, job, page),
-            Self::History => history::run::<L>(memory, job),
-            Self::Clean => clean::run::<L>(memory, page),
-            Self::Rank => rank::run::<L>(memory, job, page),
-            Self::Trade => broker::run::<L, { broker::SIGNALS }>(memory, job),
-            Self::TradeLevels => broker::run::<L, { broker::LEVELS }>(memory, job),
-            Self::TradeMoving => broker::run::<L, { broker::MOVING }>(memory, job),
-            Self::TradeLive => broker::run::<L, { broker::LIVE }>(memory, job),
-            Self::TradeFull => broker::run::<L, { broker::FULL }>(memory, job),
-        }
+/// A function for each kernel, which does one part of one job.
+pub mod task {
+    use super::*;
+
+    macro_rules! tasks {
+        (|$memory:ident, $job:ident, $block:ident| $($name:ident => $body:expr,)*) => {$(
+            #[inline(always)]
+            #[allow(unused_variables)]
+            pub fn $name<L: Lanes>($memory: &Memory, job: u32, part: u32) {
+                let place = $memory.table($memory.table($memory.launch.jobs).read(job as i32));
+                let $job = Job { output: place.read(0), record: place.at(1), part };
+                let $block = ($memory.launch.start + part * BLOCK) as i32;
+                $body
+            }
+        )*};
+    }
+
+    tasks! { |memory, job, block|
+        formula => formula::run::<L>(memory, job, block),
+        compare => compare::run::<L>(memory, job, block),
+        logic => logic::run::<L>(memory, job),
+        extremes => extremes::run::<L>(memory, job, block),
+        summarise => window::summarise::<L, false>(memory, job, block),
+        summarise_more => window::summarise::<L, true>(memory, job, block),
+        slide => window::slide::<L, false>(memory, job, block),
+        slide_wide => window::slide::<L, true>(memory, job, block),
+        slide_more => window::slide_more::<L>(memory, job, block),
+        cci => cci::run::<L>(memory, job, block),
+        follow => path::run::<L>(memory, job),
+        gather => gather::run::<L>(memory, job, block),
+        smooth => recurrence::run::<L>(memory, job),
+        scan => scan::run::<L>(memory, job),
+        filter => filter::run::<L>(memory, job, block),
+        history => history::run::<L>(memory, job),
+        clean => clean::run::<L>(memory, block),
+        rank => rank::run::<L>(memory, job, block),
+        trade => broker::run::<L, { broker::SIGNALS }>(memory, job),
+        trade_levels => broker::run::<L, { broker::LEVELS }>(memory, job),
+        trade_moving => broker::run::<L, { broker::MOVING }>(memory, job),
+        trade_live => broker::run::<L, { broker::LIVE }>(memory, job),
+        trade_full => broker::run::<L, { broker::FULL }>(memory, job),
     }
 }

@@ -8,8 +8,8 @@ use core::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::Pod;
 
-use crate::WORD;
 use crate::math::Math;
+use crate::{CHUNK, LANES};
 
 /// An `f32` in each of 32 lanes. A `u32` of tests has lane 0 in its lowest bit.
 pub trait Lanes:
@@ -87,14 +87,14 @@ pub trait Lanes:
     /// The place of the first set bit from the place `from` on, with 32 places in each lane. If
     /// there is none it is at least 1024. `any` has the lanes that are not 0, and `from` is below 1024.
     #[inline(always)]
-    fn next_bit(words: &Self::Each<u32>, any: u32, from: u32) -> u32 {
-        // No branch: whether the bit is in the same word cannot be predicted.
-        let own = from / WORD;
-        let near = Self::pick(words, own) & u32::MAX << (from % WORD);
-        let later = (any & !1 << (own % WORD)).trailing_zeros();
-        let far = (later, Self::pick(words, later % WORD));
-        let (word, bits) = core::hint::select_unpredictable(near != 0, (own, near), far);
-        word * WORD + bits.trailing_zeros()
+    fn next_bit(chunks: &Self::Each<u32>, any: u32, from: u32) -> u32 {
+        // No branch: whether the bit is in the same chunk cannot be predicted.
+        let own = from / CHUNK;
+        let near = Self::pick(chunks, own) & u32::MAX << (from % CHUNK);
+        let later = (any & !1 << (own % CHUNK)).trailing_zeros();
+        let far = (later, Self::pick(chunks, later % CHUNK));
+        let (chunk, bits) = core::hint::select_unpredictable(near != 0, (own, near), far);
+        chunk * CHUNK + bits.trailing_zeros()
     }
 
     /// Replaces each lane's value with what `f` makes of it.
@@ -184,7 +184,7 @@ pub(crate) fn reciprocal<L: Lanes>(x: L) -> L {
     close.mul_add(minus.mul_add(close, one), close)
 }
 
-/// Repeats a block for each number. A loop that the compiler left rolled would index its arrays,
+/// Repeats some statements for each number. A loop that the compiler left rolled would index its arrays,
 /// and so move them out of registers.
 macro_rules! unrolled {
     (|$each:ident| in [$($number:literal)*] $step:block) => {{
@@ -227,7 +227,7 @@ pub(crate) fn suffix<L: Lanes, T: Pod>(
             #[inline(always)]
             |lane| {
                 let own = L::own(&values, lane);
-                if lane + by < WORD { merge(own, L::own(&later, lane)) } else { own }
+                if lane + by < LANES { merge(own, L::own(&later, lane)) } else { own }
             },
         );
     });
@@ -237,5 +237,28 @@ pub(crate) fn suffix<L: Lanes, T: Pod>(
 /// Merges the values of all lanes, in one fixed tree.
 #[inline(always)]
 pub(crate) fn reduce<L: Lanes, T: Pod>(values: L::Each<T>, merge: impl Fn(T, T) -> T) -> T {
-    L::pick(&prefix::<L, T>(values, merge), WORD - 1)
+    L::pick(&prefix::<L, T>(values, merge), LANES - 1)
+}
+
+/// Runs 32 stretches that each start from the state in which the one before ends, and gives the
+/// last state. Each lane starts from a guess, and runs again until no start changes. That takes two
+/// passes where a stretch forgets its start, and at most 32.
+#[inline(always)]
+pub fn speculate<L: Lanes, S: Pod + PartialEq>(first: S, stretch: impl Fn(u32, S) -> S) -> S {
+    let mut starts = L::each(|lane| if lane == 0 { first } else { S::zeroed() });
+    // Each pass makes at least one more lane right.
+    let mut passes = LANES;
+    loop {
+        let ends = L::each(
+            #[inline(always)]
+            |lane| stretch(lane, L::own(&starts, lane)),
+        );
+        let before = L::up(&ends, 1);
+        let next = L::each(|lane| if lane == 0 { first } else { L::own(&before, lane) });
+        passes -= 1;
+        if L::vote(|lane| L::own(&next, lane) != L::own(&starts, lane)) == 0 || passes == 0 {
+            return L::pick(&ends, LANES - 1);
+        }
+        starts = next;
+    }
 }

@@ -1,8 +1,8 @@
-//! The interpreter. Each instruction works on `N` words of bars, which spreads its cost.
+//! The interpreter. Each instruction works on `N` chunks of bars, which spreads its cost.
 
 use core::mem::MaybeUninit;
 
-use crate::WORD;
+use crate::CHUNK;
 use crate::code::{Instruction, action, from};
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
@@ -36,7 +36,7 @@ pub(crate) struct Machine<L, const N: usize> {
     arguments: Span,
     /// Where slots spill.
     spills: Span,
-    /// The first bar of the first word.
+    /// The first bar of the first chunk.
     bar: i32,
     pub accumulator: [L; N],
 }
@@ -93,9 +93,9 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
     #[inline(always)]
     fn operate<const CODE: u32>(&mut self, operand: &[L; N]) {
         if const { CODE < action::LOAD } {
-            for word in 0..N {
-                self.accumulator[word] = self.accumulator[word].zip(
-                    operand[word],
+            for chunk in 0..N {
+                self.accumulator[chunk] = self.accumulator[chunk].zip(
+                    operand[chunk],
                     #[inline(always)]
                     |a, b| operation::<L, CODE>(a, b),
                 );
@@ -126,23 +126,23 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
         } else if kind == from::COLUMN {
             memory.column(argument).at(self.bar)
         } else if kind == from::SPILL {
-            self.spills.at(place * WORD as i32)
+            self.spills.at(place * CHUNK as i32)
         } else if kind == from::MASK {
             let mask = memory.mask(arguments.read(place)).at(self.bar >> 5);
-            for word in 0..N {
-                operand[word] = L::splat(1.0).select(mask.read(word as i32), L::splat(0.0));
+            for chunk in 0..N {
+                operand[chunk] = L::splat(1.0).select(mask.read(chunk as i32), L::splat(0.0));
             }
             return operand;
         } else {
-            for word in 0..N {
+            for chunk in 0..N {
                 // The argument is 0. Adding it keeps this from being done ahead for all code.
-                let first = self.bar + place + word as i32 * WORD as i32;
-                operand[word] = L::from_fn(|lane| (first + lane as i32) as f32);
+                let first = self.bar + place + chunk as i32 * CHUNK as i32;
+                operand[chunk] = L::from_fn(|lane| (first + lane as i32) as f32);
             }
             return operand;
         };
-        for word in 0..N {
-            operand[word] = series.load(word as i32 * WORD as i32);
+        for chunk in 0..N {
+            operand[chunk] = series.load(chunk as i32 * CHUNK as i32);
         }
         operand
     }

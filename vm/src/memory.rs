@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::job::{Lagged, words_of};
 use crate::lanes::Lanes;
 use crate::record::{Terms, Totals};
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK};
 
 /// The columns of the bars, in their order in memory.
 pub mod column {
@@ -22,10 +22,10 @@ pub mod column {
     pub const VOLUME: u32 = 4;
 }
 
-/// The words from one column to the next. Kernels read whole pages and a little more, so each
+/// The words from one column to the next. Kernels read whole blocks and a little more, so each
 /// column is filled up to this with its last value.
 pub const fn column_stride(bars: u32) -> u32 {
-    bars.next_multiple_of(PAGE) + 2 * WORD
+    bars.next_multiple_of(BLOCK) + 2 * CHUNK
 }
 
 /// Where things are in the arena. Series start at its first word.
@@ -55,7 +55,7 @@ pub struct Launch {
     pub table_words: u32,
     /// The tile's first bar.
     pub start: u32,
-    /// One past its last, on a page. Only the last tile is shorter than the layout allows.
+    /// One past its last, on a block. Only the last tile is shorter than the layout allows.
     pub end: u32,
     /// Where the table lists the places of the jobs.
     pub jobs: u32,
@@ -152,7 +152,7 @@ impl Span {
     #[inline(always)]
     pub fn load<L: Lanes>(self, index: i32) -> L {
         // SAFETY: as for `read`.
-        unsafe { L::load(self.place::<[f32; WORD as usize]>(index).cast()) }
+        unsafe { L::load(self.place::<[f32; CHUNK as usize]>(index).cast()) }
     }
 
     /// For many loads at indexes that are not negative.
@@ -164,7 +164,7 @@ impl Span {
     #[inline(always)]
     pub fn store<L: Lanes>(self, index: i32, values: L) {
         // SAFETY: as for `write`.
-        unsafe { values.store(self.place::<[f32; WORD as usize]>(index).cast()) }
+        unsafe { values.store(self.place::<[f32; CHUNK as usize]>(index).cast()) }
     }
 }
 
@@ -186,7 +186,7 @@ impl<L: Lanes> Stream<L> {
     /// The same, a constant number of places later. That costs no further addition.
     #[inline(always)]
     pub fn load_past(self, index: u32, past: u32) -> L {
-        self.span.place::<[f32; WORD as usize]>((index + past) as i32);
+        self.span.place::<[f32; CHUNK as usize]>((index + past) as i32);
         // SAFETY: as for `Span::read`.
         unsafe { L::load_own(self.origin.wrapping_add(index as usize).wrapping_add(past as usize)) }
     }
@@ -258,21 +258,21 @@ impl Memory {
         self.arena(id * stride, 0, count * stride)
     }
 
-    /// A mask, by word.
+    /// A mask, by chunk.
     #[inline(always)]
     pub(crate) fn mask(&self, id: u32) -> Span {
         let Layout { masks, mask_history, mask_stride, .. } = self.launch.layout;
-        let first = (self.launch.start / WORD) as i32 - mask_history as i32;
+        let first = (self.launch.start / CHUNK) as i32 - mask_history as i32;
         self.arena(masks + id * mask_stride, first, mask_stride)
     }
 
-    /// The words of a mask on the page at `first`. Unlike [`Memory::mask`] it takes no wide sums.
+    /// The words of a mask on the block at `first`. Unlike [`Memory::mask`] it takes no wide sums.
     #[inline(always)]
-    pub(crate) fn mask_page(&self, id: u32, first: u32) -> Span {
+    pub(crate) fn mask_block(&self, id: u32, first: u32) -> Span {
         let Layout { masks, mask_history, mask_stride, .. } = self.launch.layout;
-        let word = mask_history + (first - self.launch.start) / WORD;
-        debug_assert!(word + WORD <= mask_stride);
-        self.arena(masks + word + id * mask_stride, 0, WORD)
+        let word = mask_history + (first - self.launch.start) / CHUNK;
+        debug_assert!(word + CHUNK <= mask_stride);
+        self.arena(masks + word + id * mask_stride, 0, CHUNK)
     }
 
     #[inline(always)]

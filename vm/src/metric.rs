@@ -85,15 +85,15 @@ impl Basis {
 
 const SIGN: u64 = 1 << 63;
 
-/// A merit as a whole number that is smaller for a better one.
+/// A score, of which more is better, as an integer that sorts the best first.
 #[inline(always)]
-pub fn order(merit: f64) -> u64 {
+pub fn sort_key(score: f64) -> u64 {
     // Adding 0 makes the two zeros tie.
-    let cost = -merit + 0.0;
+    let cost = -score + 0.0;
     if cost < 0.0 { !cost.to_bits() } else { cost.to_bits() | SIGN }
 }
 
-/// Undoes [`order`].
-pub fn merit(order: u64) -> f64 {
-    -f64::from_bits(if order & SIGN == 0 { !order } else { order ^ SIGN })
+/// Undoes [`sort_key`].
+pub fn score_of(key: u64) -> f64 {
+    -f64::from_bits(if key & SIGN == 0 { !key } else { key ^ SIGN })
 }

@@ -1,7 +1,7 @@
 //! Ranks rows where their totals lie, so that only the best need come back.
 //!
-//! The totals stand in the place of the bars. The arena starts with a key for each row, and the
-//! job's output is a place in it. A "bar" of the launch is a row, or a page of them a cell.
+//! The launch reuses the three buffers: the totals are passed as its bars, and its arena starts with
+//! a sort key for each row. Its range counts rows, and for [`step::CELLS`] one block is one cell.
 
 use bytemuck::{Pod, Zeroable, cast};
 
@@ -9,9 +9,9 @@ use crate::job::{Rank, words_of};
 use crate::kernel::Job;
 use crate::lanes::{Lanes, reduce};
 use crate::memory::{Memory, Span};
-use crate::metric::{Basis, kind, order};
+use crate::metric::{Basis, kind, sort_key};
 use crate::record::Totals;
-use crate::{PAGE, WORD};
+use crate::{BLOCK, LANES};
 
 /// What a [`Rank`] does.
 pub mod step {
@@ -46,16 +46,16 @@ struct Ranker {
 }
 
 #[inline(always)]
-pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let (record, arena): (Rank, _) = (job.record.read(0), memory.account(0));
     let (from, output) = (arena.at(record.from as i32), arena.at(job.output as i32));
     let ranker = Ranker { record, totals: memory.column(0), keys: arena, from, output };
     if record.step == step::CELLS {
-        return ranker.cell::<L>(memory, page as u32 / PAGE);
+        return ranker.cell::<L>(memory, block as u32 / BLOCK);
     }
     let count = if record.step == step::PICK { record.keep } else { record.rows };
-    let mut first = page as u32;
-    while first < count.min(page as u32 + PAGE) {
+    let mut first = block as u32;
+    while first < count.min(block as u32 + BLOCK) {
         L::for_each(
             #[inline(always)]
             |lane| match record.step {
@@ -65,7 +65,7 @@ pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
                 _ => ranker.pick(first + lane),
             },
         );
-        first += WORD;
+        first += LANES;
     }
 }
 
@@ -83,14 +83,14 @@ impl Ranker {
     #[inline(always)]
     fn score<L: Lanes>(&self, row: u32) {
         let (Rank { metric, min_trades, basis, .. }, totals) = (self.record, self.totals(row));
-        let merit =
+        let score =
             match cast::<_, Basis>(basis).metric(metric, &totals, L::sqrt64) {
                 Some(score) if totals.flags & Totals::RUINED == 0 => {
                     if metric == kind::MAX_DRAWDOWN { -score } else { score }
                 }
                 _ => f64::NEG_INFINITY,
             };
-        let key = if totals.trades < min_trades { UNRANKED } else { order(merit) };
+        let key = if totals.trades < min_trades { UNRANKED } else { sort_key(score) };
         self.keys.write(2 * row as i32, key);
         self.output.write(row as i32, row);
     }
@@ -136,7 +136,7 @@ impl Ranker {
             |lane| {
                 let (mut least, mut at) = (UNRANKED, start + lane);
                 while at < end {
-                    (least, at) = (least.min(self.key(table.read(at as i32))), at + WORD);
+                    (least, at) = (least.min(self.key(table.read(at as i32))), at + LANES);
                 }
                 least
             },

@@ -10,10 +10,6 @@ use anyhow::{Context, Result, ensure};
 use crate::tools;
 
 const TARGET: &str = "nvptx64-nvidia-cuda";
-/// The most with which 32 warps fit a multiprocessor. The kernels wait on latency with fewer.
-const REGISTERS: u32 = 64;
-/// These hold many values in each lane, and wait on little.
-const WIDE_KERNELS: [(&str, u32); 3] = [("filter(", 96), ("cci(", 80), ("slide_more(", 128)];
 /// Set while cargo runs this program in place of rustc.
 const WRAPPING: &str = "WARPSWEEP_WRAP_RUSTC";
 
@@ -42,24 +38,7 @@ pub fn ptx(root: &Path, lock: Lock) -> Result<String> {
     let listing = kernel_outputs(root)
         .find(|path| path.extension().is_some_and(|extension| extension == "s"))
         .context("rustc wrote no PTX")?;
-    Ok(add_directives(&fs::read_to_string(listing)?))
-}
-
-/// Adds the directives that Rust cannot state: each kernel's register limit, and that the assembler
-/// is to unroll no loop, since its copies push the interpreter out of the instruction cache.
-fn add_directives(ptx: &str) -> String {
-    let (mut text, mut kernel) = (String::new(), None);
-    for line in ptx.lines() {
-        kernel = line.strip_prefix(".visible .entry ").or(kernel);
-        if let Some(name) = kernel.take_if(|_| line == "{") {
-            let wide = WIDE_KERNELS.iter().find(|(start, _)| name.starts_with(start));
-            let registers = wide.map_or(REGISTERS, |&(_, registers)| registers);
-            text += &format!(".maxnreg {registers}\n");
-        }
-        text += line;
-        text += if line.starts_with(".address_size") { "\n.pragma \"nounroll\";\n" } else { "\n" };
-    }
-    text
+    Ok(fs::read_to_string(listing)?)
 }
 
 pub fn clippy(root: &Path) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The hash of the kernels' sources, which heads the PTX so that a stale file can be told.
+//! The hash of the kernels' sources, kept beside the PTX so that a test can tell when that is stale.
 
 use std::fs;
 use std::path::Path;
@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
+pub const FILE: &str = "gpu/ptx/sources.sha256";
 const SOURCES: [&str; 3] = ["vm/src", "gpu/kernels/src", "gpu/kernels/Cargo.toml"];
 
-/// The first line of PTX that was built from the sources as they are now.
+/// The hash of the sources as they are now, without their comments, layout and tests.
 pub fn line(root: &Path) -> Result<String> {
     let mut files = Vec::new();
     for source in SOURCES {
@@ -20,14 +21,16 @@ pub fn line(root: &Path) -> Result<String> {
     for file in files {
         let text =
             fs::read_to_string(root.join(&file)).with_context(|| format!("reading {file}"))?;
-        // Git may check a file out with either line ending.
-        for part in [file, text.replace("\r\n", "\n")] {
+        let lines = text.lines().take_while(|&line| line != "#[cfg(test)]");
+        // No string in these sources holds two slashes.
+        let code = lines.flat_map(|line| line.split("//").take(1)).flat_map(str::split_whitespace);
+        for part in code.chain([&*file]) {
             hash.update(part);
             hash.update([0]);
         }
     }
     let hex: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-    Ok(format!("// sources: {hex}"))
+    Ok(format!("{hex}\n"))
 }
 
 fn list(root: &Path, relative: String, files: &mut Vec<String>) -> Result<()> {
@@ -61,17 +64,20 @@ mod tests {
     }
 
     #[test]
-    fn the_stamp_follows_names_and_contents_but_not_line_endings() {
+    fn the_stamp_follows_names_and_contents_but_not_comments() {
         let stamp = stamp_of("vm/src/deep/a.rs", "one\ntwo\n");
-        assert_eq!(stamp, stamp_of("vm/src/deep/a.rs", "one\r\ntwo\r\n"));
+        assert_eq!(
+            stamp,
+            stamp_of("vm/src/deep/a.rs", "/// A.\r\none // B.\r\n two\n#[cfg(test)]\nthree")
+        );
         assert_ne!(stamp, stamp_of("vm/src/deep/a.rs", "one\nthree\n"));
         assert_ne!(stamp, stamp_of("vm/src/deep/b.rs", "one\ntwo\n"));
     }
 
     #[test]
     fn the_committed_ptx_was_built_from_these_sources() {
-        let ptx = fs::read_to_string(crate::root().join(crate::PTX)).unwrap();
+        let stamp = fs::read_to_string(crate::root().join(FILE)).unwrap();
         let expected = line(crate::root()).unwrap();
-        assert_eq!(ptx.lines().next(), Some(&*expected), "stale PTX: run `cargo xtask ptx`");
+        assert_eq!(stamp, expected, "stale PTX: run `cargo xtask ptx`");
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rows;
+use super::request::Rows;
 
 const SHIFT: f32 = (1 << 23) as f32;
 

@@ -52,9 +52,9 @@ impl Operation {
 }
 
 /// Where results may wait: in a range of slots, and after those in the row's memory.
-pub struct Room {
+pub struct Scratch {
     pub slots: std::ops::Range<u32>,
-    /// The first free word of lanes in the row's memory.
+    /// The first free chunk in the row's memory.
     pub spills: u32,
 }
 
@@ -90,8 +90,8 @@ impl Code {
         self.push(action, 0, inputs);
     }
 
-    /// The instructions, and one past the last word of lanes that they spill to.
-    pub fn assemble(&self, room: &Room) -> (Vec<u32>, u32) {
+    /// The instructions, and one past the last chunk that they spill to.
+    pub fn assemble(&self, scratch: &Scratch) -> (Vec<u32>, u32) {
         let mut last_reader = vec![0; self.0.len()];
         for (index, operation) in self.0.iter().enumerate() {
             for operand in operation.reads() {
@@ -100,8 +100,8 @@ impl Code {
                 }
             }
         }
-        let mut free: Vec<_> = room.slots.clone().rev().map(|slot| (from::SLOT, slot)).collect();
-        let (mut homes, mut spills) = (vec![None; self.0.len()], room.spills);
+        let mut free: Vec<_> = scratch.slots.clone().rev().map(|slot| (from::SLOT, slot)).collect();
+        let (mut homes, mut spills) = (vec![None; self.0.len()], scratch.spills);
         let (mut code, mut held) = (Vec::new(), None);
         for (index, operation) in self.0.iter().enumerate() {
             let reading = |action, operand| {

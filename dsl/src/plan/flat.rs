@@ -1,4 +1,4 @@
-//! The settings of an order as a flat account would have them.
+//! Keeps the trade that a reversal closes out of the new trade's settings.
 //!
 //! On the bar of a reversal the old trade is still open, and `at_entry` and its like describe that.
 //! The new trade's settings take their arguments instead, as they do for any other order.
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use vm::broker::uses;
 
 use super::code::{Code, Operand};
-use super::live::Outcome;
+use super::rules::Outcome;
 use crate::graph::{Graph, Node, NodeId};
 
 pub struct Flat<'a> {

@@ -1,8 +1,8 @@
-//! Numbers the series or the masks, and tracks how far before a tile each is read.
+//! Numbers the series or the masks, and tracks the halo of earlier bars that each needs.
 
 use std::collections::BTreeMap;
 
-use vm::WORD;
+use vm::CHUNK;
 
 use super::field::Field;
 
@@ -55,7 +55,7 @@ impl Outputs {
         while id < self.histories.len() {
             let (first, stage) = (id, self.stages[id]);
             let words = |id: usize| match self.histories[id] {
-                bars if masks => bars.div_ceil(WORD),
+                bars if masks => bars.div_ceil(CHUNK),
                 bars => bars,
             };
             let mut longest = words(id);

@@ -4,9 +4,10 @@ use vm::job::words_of;
 use vm::kernel::Kernel;
 use vm::memory::Layout;
 use vm::record::Totals;
-use vm::{PAGE, WORD};
+use vm::{BLOCK, CHUNK};
 
-use super::{Memo, Outside};
+use super::memo::Memo;
+use super::outside::Outside;
 
 /// The jobs of a batch of rows, and the order in which they run on each tile.
 #[derive(Debug)]
@@ -58,21 +59,21 @@ impl Plan {
     /// The allowed size of tile that is nearest to `wanted`, in bars.
     pub fn tile(&self, wanted: u32) -> u32 {
         let history = self.series_history.max(self.mask_history);
-        wanted.max(history).clamp(1, self.bars).next_multiple_of(PAGE)
+        wanted.max(history).clamp(1, self.bars).next_multiple_of(BLOCK)
     }
 
     /// The words before the tile in a series and in a mask. Both keep every tile aligned.
     fn histories(&self) -> (u32, u32) {
-        let words = self.mask_history / WORD + 1;
-        (self.series_history.max(1).next_multiple_of(WORD), words.next_multiple_of(8))
+        let words = self.mask_history / CHUNK + 1;
+        (self.series_history.max(1).next_multiple_of(CHUNK), words.next_multiple_of(8))
     }
 
     /// Where the masks, the accounts and the totals start, and where the arena ends.
     fn bounds(&self, tile: u32) -> [u64; 4] {
         let (series_history, mask_history) = self.histories();
         let masks = u64::from(self.series) * u64::from(series_history + tile);
-        let accounts = masks + u64::from(self.masks) * u64::from(mask_history + tile / WORD);
-        let accounts = accounts.next_multiple_of(WORD.into());
+        let accounts = masks + u64::from(self.masks) * u64::from(mask_history + tile / CHUNK);
+        let accounts = accounts.next_multiple_of(CHUNK.into());
         let totals = accounts + self.account_words;
         [masks, accounts, totals, totals + u64::from(self.rows) * u64::from(words_of::<Totals>())]
     }
@@ -91,7 +92,7 @@ impl Plan {
             series_stride: series_history + tile,
             masks,
             mask_history,
-            mask_stride: mask_history + tile / WORD,
+            mask_stride: mask_history + tile / CHUNK,
             accounts,
             totals,
             words,

@@ -1,30 +1,23 @@
 //! The code that the broker runs: whatever reads trade state, and settings that move with the bars.
 
 use rustc_hash::FxHashMap;
-use vm::WORD;
+use vm::CHUNK;
 use vm::broker::uses;
 use vm::code::{LIVE_SLOTS, action, from};
 use vm::indicator::recurrence::RUNNING_WORDS;
 use vm::job::NONE;
 
-use super::code::{Arguments, Code, Operand, Room};
+use super::code::{Arguments, Code, Operand, Scratch};
 use super::field::{Field, fields};
 use super::flat::Flat;
 use super::market::Market;
-use crate::graph::{Binary, Node, NodeId, TradeState, Varies, Window};
-
-/// A value that code leaves in a slot: all of `nodes`, joined by `join`.
-#[derive(Clone)]
-pub struct Outcome {
-    pub slot: u32,
-    pub join: Binary,
-    pub nodes: Vec<NodeId>,
-}
+use super::rules::Outcome;
+use crate::graph::{Node, NodeId, TradeState, Varies, Window};
 
 /// When a stretch of code runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// On the words that no other code sees.
+    /// On the chunks that no other code sees.
     Watch,
     /// Where there may be an order, which may be a reversal.
     Order,
@@ -110,7 +103,7 @@ impl Live {
                 _ => {}
             }
         }
-        live.words = live.words.next_multiple_of(WORD);
+        live.words = live.words.next_multiple_of(CHUNK);
 
         let mut reaches = FxHashMap::default();
         for (_, inputs, _, [_, length]) in &looks {
@@ -127,10 +120,10 @@ impl Live {
                 let ring = *rings.entry(input).or_insert_with(|| {
                     let record = (action::RECORD, live.arguments.fields.len() as u32);
                     live.effects.entry(input).or_default().push(record);
-                    // The word being worked out, and the one that a look from it may straddle.
+                    // The chunk being worked out, and the one that a look from it may straddle.
                     let (at, capacity) =
-                        (live.words, (reaches[&input] + 2 * WORD).next_power_of_two());
-                    live.words += capacity + WORD;
+                        (live.words, (reaches[&input] + 2 * CHUNK).next_power_of_two());
+                    live.words += capacity + CHUNK;
                     [at, capacity - 1]
                 });
                 live.arguments.add(
@@ -143,7 +136,7 @@ impl Live {
             let place = live.arguments.add([series]);
             live.effects.entry(id).or_default().push((action::EMIT, place));
         }
-        live.first_spill = live.words / WORD;
+        live.first_spill = live.words / CHUNK;
         live
     }
 
@@ -218,9 +211,9 @@ impl Live {
             return NONE;
         }
         code.end(action::END, &[]);
-        let room = Room { slots: uses::FREE..LIVE_SLOTS, spills: self.first_spill };
-        let (code, spills) = code.assemble(&room);
-        self.words = self.words.max(spills * WORD);
+        let scratch = Scratch { slots: uses::FREE..LIVE_SLOTS, spills: self.first_spill };
+        let (code, spills) = code.assemble(&scratch);
+        self.words = self.words.max(spills * CHUNK);
         market.table.constant(code)
     }
 

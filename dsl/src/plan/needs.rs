@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::classes::Classifier;
+use super::request::{Request, Rows};
 use super::rules::Parts;
-use super::{Request, Rows};
 use crate::graph::{Binary, Graph, Node, NodeId, Unary, Varies};
 
 /// Arithmetic is fused unless that repeats it more than this many times over.

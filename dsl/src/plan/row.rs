@@ -5,18 +5,18 @@ use vm::code::{FORMULA_SLOTS, action};
 use vm::job::NONE;
 use vm::kernel::Kernel;
 
-use super::code::{Code, Room};
+use super::code::{Code, Scratch};
 use super::field::{Field, fields};
 use super::live::{Live, Role};
 use super::market::Market;
-use super::rules::{Deadline, Parts, Rule};
+use super::request::{Request, Rows};
+use super::rules::{Parts, Rule, TimeLimit};
 use super::table::Makes;
-use super::{Request, Rows};
 use crate::fixed;
 use crate::graph::Varies;
 
 /// More lengths than this would cost more to sort by than they tell.
-const CALM_LENGTHS: usize = 4;
+const RANKED_LENGTHS: usize = 4;
 
 /// Adds the rows' jobs. `kept` are the series of the request's nodes. Returns each row's log.
 pub fn trade(
@@ -41,7 +41,7 @@ pub fn trade(
         true => NONE.into(),
         false => market.mask_of_any(&rule.masked).id,
     });
-    let patience = parts.exit.each_ref().map(|rule| patience(market, rule));
+    let max_hold_bars = parts.exit.each_ref().map(|rule| max_hold_bars(market, rule));
     let log = if request.log { market.row_series(LOG_SERIES) } else { NONE.into() };
     let warmup = rows.warmup.map_or_else(|| market.formed(rows.rules.nodes()), Field::from);
 
@@ -51,7 +51,7 @@ pub fn trade(
     let accounts = (0..rows.count as u64).map(|row| (first + row * words) as u32).collect();
 
     let mut record = fields![program, &Field::new(each.clone(), accounts), &warmup].to_vec();
-    record.extend(enter.into_iter().chain(exit).chain(patience).chain(fields![&log]));
+    record.extend(enter.into_iter().chain(exit).chain(max_hold_bars).chain(fields![&log]));
     for (setting, unset) in parts.settings.into_iter().zip([0f32, 0.0, 0.0, 1.0]) {
         record.push(match setting {
             Some((id, Varies::Row)) => market.fixed(id).clone(),
@@ -59,19 +59,19 @@ pub fn trade(
         });
     }
     record.extend(live.arguments.fields);
-    let calm = calm(market);
-    market.table.add_rows(&each, kernel, &record, &calm);
+    let start_order = start_order(market);
+    market.table.add_rows(&each, kernel, &record, &start_order);
     (0..rows.count).filter(|_| request.log).map(|row| log.at(row)).collect()
 }
 
 /// The logarithm of the product of a row's lengths. Short windows trade often, and the busiest rows
 /// should start first, or a GPU idles while they finish.
-fn calm(market: &Market) -> Field {
+fn start_order(market: &Market) -> Field {
     let (graph, mut lengths) = (market.graph, Vec::new());
     for id in graph.ids().filter(|&id| market.needs.of(id).reached) {
         if let Some((length, _)) = fixed::lookback(graph.node(id))
             && graph.params(length) != 0
-            && lengths.len() < CALM_LENGTHS
+            && lengths.len() < RANKED_LENGTHS
             && !lengths.contains(&length)
         {
             lengths.push(length);
@@ -83,10 +83,10 @@ fn calm(market: &Market) -> Field {
     })
 }
 
-/// The bars held at which the first of a rule's deadlines falls.
-fn patience(market: &Market, rule: &Rule) -> Field {
-    rule.timed.iter().fold(Deadline::NEVER.into(), |least, deadline| {
-        let bars = market.fixed(deadline.limit).map(|bits| deadline.bars(f32::from_bits(bits)));
+/// The bars held at which the first of a rule's time limits falls.
+fn max_hold_bars(market: &Market, rule: &Rule) -> Field {
+    rule.timed.iter().fold(TimeLimit::NEVER.into(), |least, time_limit| {
+        let bars = market.fixed(time_limit.limit).map(|bits| time_limit.bars(f32::from_bits(bits)));
         least.zip(&bars, market.classifier, u32::min)
     })
 }
@@ -103,20 +103,20 @@ fn program(market: &mut Market, live: &mut Live, parts: &Parts) -> (u32, Kernel)
     let [long, short] = [0, 1].map(|side| {
         section(Role::Hold, &|slot| slot < uses::SETTINGS + 3 || slot == uses::EXIT + side)
     });
-    let page = page_code(market, live, parts);
+    let block = block_code(market, live, parts);
     let shorts = !parts.enter[1].is_empty();
     let kernel = if live.needs_full_broker() {
         Kernel::TradeFull
     } else if [order, long, short] != [NONE; 3] {
         Kernel::TradeLive
-    } else if page != NONE || parts.settings[0].is_some() {
+    } else if block != NONE || parts.settings[0].is_some() {
         Kernel::TradeMoving
     } else if shorts || parts.settings[1..3] != [None, None] || !parts.exit[0].timed.is_empty() {
         Kernel::TradeLevels
     } else {
         Kernel::Trade
     };
-    let extremes = match kernel != Kernel::Trade && market.table.shortcuts.skip_words {
+    let extremes = match kernel != Kernel::Trade && market.table.shortcuts.skip_chunks {
         true => {
             market.table.add(market.classifier, Kernel::Extremes, &[], Makes::Masks(2), 0).id.at(0)
         }
@@ -127,11 +127,11 @@ fn program(market: &mut Market, live: &mut Live, parts: &Parts) -> (u32, Kernel)
     let sides = [(shorts, uses::SHORTS), (shorts && !parts.enter[0].is_empty(), uses::BOTH_SIDES)];
     let bits = bits.chain(sides.into_iter().filter_map(|(holds, bit)| holds.then_some(bit)));
     let uses = bits.fold(live.states, |all, bit| all | 1 << bit);
-    (market.table.constant(vec![uses, extremes, page, watch, order, long, short]), kernel)
+    (market.table.constant(vec![uses, extremes, block, watch, order, long, short]), kernel)
 }
 
 /// Code that fills the buffers of the settings that move with the market alone.
-fn page_code(market: &mut Market, live: &mut Live, parts: &Parts) -> u32 {
+fn block_code(market: &mut Market, live: &mut Live, parts: &Parts) -> u32 {
     let mut code = Code::default();
     for (buffer, id, varies) in parts.moving() {
         if varies == Varies::Market {
@@ -143,5 +143,5 @@ fn page_code(market: &mut Market, live: &mut Live, parts: &Parts) -> u32 {
         return NONE;
     }
     code.end(action::END, &[]);
-    market.table.constant(code.assemble(&Room { slots: 0..FORMULA_SLOTS, spills: 0 }).0)
+    market.table.constant(code.assemble(&Scratch { slots: 0..FORMULA_SLOTS, spills: 0 }).0)
 }

@@ -3,18 +3,17 @@
 use rustc_hash::FxHashSet;
 use vm::broker::uses;
 
-use super::live::Outcome;
-use super::{Request, Rows};
+use super::request::{Request, Rows};
 use crate::graph::{Binary, Graph, Node, NodeId, TradeState, Varies};
 
 /// An exit once `bars_held` is above a value that is fixed for the row, or has reached it.
 #[derive(Clone, Copy)]
-pub struct Deadline {
+pub struct TimeLimit {
     pub limit: NodeId,
     inclusive: bool,
 }
 
-impl Deadline {
+impl TimeLimit {
     /// More bars than any data has.
     pub const NEVER: u32 = 1 << 27;
 
@@ -39,11 +38,19 @@ impl Deadline {
     }
 }
 
+/// A value that code leaves in a slot: all of `nodes`, joined by `join`.
+#[derive(Clone)]
+pub struct Outcome {
+    pub slot: u32,
+    pub join: Binary,
+    pub nodes: Vec<NodeId>,
+}
+
 /// A rule, cut at its outermost `and`s or `or`s.
 #[derive(Default)]
 pub struct Rule {
     pub masked: Vec<NodeId>,
-    pub timed: Vec<Deadline>,
+    pub timed: Vec<TimeLimit>,
     pub coded: Vec<NodeId>,
 }
 
@@ -52,11 +59,11 @@ impl Rule {
         let (mut rule, mut seen) = (Self::default(), FxHashSet::default());
         let mut open: Vec<_> = root.into_iter().collect();
         while let Some(id) = open.pop() {
-            let deadline = Deadline::of(graph, id).filter(|_| split && join == Binary::Or);
-            match (graph.node(id), deadline) {
+            let time_limit = TimeLimit::of(graph, id).filter(|_| split && join == Binary::Or);
+            match (graph.node(id), time_limit) {
                 _ if !seen.insert(id) => {}
                 _ if graph.varies(id) != Varies::Trading => rule.masked.push(id),
-                (_, Some(deadline)) => rule.timed.push(deadline),
+                (_, Some(time_limit)) => rule.timed.push(time_limit),
                 (&Node::Binary(op, a, b), _) if op == join && split => open.extend([a, b]),
                 _ => rule.coded.push(id),
             }
@@ -131,12 +138,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_deadline_is_the_first_count_for_which_its_comparison_holds() {
+    fn a_time_limit_is_the_first_count_for_which_its_comparison_holds() {
         let limit = Graph::default().number(0.0);
-        let bars = |inclusive, value| Deadline { limit, inclusive }.bars(value);
+        let bars = |inclusive, value| TimeLimit { limit, inclusive }.bars(value);
         assert_eq!([-3.0, 0.0, 2.5, 3.0].map(|value| bars(false, value)), [0, 1, 3, 4]);
         assert_eq!([-3.0, 0.0, 2.5, 3.0].map(|value| bars(true, value)), [0, 0, 3, 3]);
         assert_eq!([false, true].map(|inclusive| bars(inclusive, 9e7)), [90_000_005, 89_999_996]);
-        assert_eq!(bars(false, 1e30), Deadline::NEVER);
+        assert_eq!(bars(false, 1e30), TimeLimit::NEVER);
     }
 }

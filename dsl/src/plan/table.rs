@@ -1,4 +1,4 @@
-//! The table under construction: jobs, merged where they are equal, and the stage of each.
+//! The table under construction: jobs, with common subexpressions merged, and the stage of each.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -12,15 +12,16 @@ use super::classes::{Classes, Classifier, Kind};
 use super::field::Field;
 use super::history::Outputs;
 use super::layout::{Plan, Step, Tiles};
-use super::memo::{Job, Memo};
+use super::memo::{Memo, MemoKey};
+use super::outside::Outside;
 use super::queue::Queue;
-use super::{Outside, Request, Shortcuts};
+use super::request::{Request, Shortcuts};
 
-const BLOCK_WORDS: usize = 4096;
+const BATCH_WORDS: usize = 4096;
 
 /// A series or a mask for each row, and the stage after which all of them are ready.
 #[derive(Clone, Debug)]
-pub struct Made {
+pub struct Output {
     pub id: Field,
     pub stage: u32,
 }
@@ -121,12 +122,12 @@ impl Table {
         let start = self.words.len();
         let mut first = vec![0; stride];
         first[1..].iter_mut().zip(record).for_each(|(word, field)| *word = field.at(0));
-        // A block at a time, so that each field finds it in the cache.
-        let block = first.repeat((BLOCK_WORDS / stride).clamp(1, classes.count()));
+        // A batch at a time, so that each field finds it in the cache.
+        let batch = first.repeat((BATCH_WORDS / stride).clamp(1, classes.count()));
         self.words.reserve(classes.count() * stride);
-        for class in (0..classes.count()).step_by(block.len() / stride) {
+        for class in (0..classes.count()).step_by(batch.len() / stride) {
             let place = self.words.len();
-            self.words.extend(&block[..block.len().min((classes.count() - class) * stride)]);
+            self.words.extend(&batch[..batch.len().min((classes.count() - class) * stride)]);
             for (index, field) in record.iter().enumerate().filter(|(_, field)| field.params() != 0)
             {
                 let records = self.words[place..].chunks_exact_mut(stride);
@@ -144,7 +145,7 @@ impl Table {
         record: &[Field],
         makes: Makes,
         after: u32,
-    ) -> Made {
+    ) -> Output {
         self.add_near(classifier, kernel, record, makes, after, &[])
     }
 
@@ -157,7 +158,7 @@ impl Table {
         makes: Makes,
         after: u32,
         reads: &[usize],
-    ) -> Made {
+    ) -> Output {
         let mut reads = reads.iter().filter(|&&place| record[place].params() != 0);
         let reads = [reads.next(), reads.next()];
         let classes = classifier.of(record.iter().fold(0, |all, field| all | field.params()));
@@ -195,7 +196,7 @@ impl Table {
                     ready = ready.max(job.stage);
                     continue;
                 }
-                let job = code.map(|code| Job { kernel, record: own, code });
+                let job = code.map(|code| MemoKey { kernel, record: own, code });
                 if let Some(id) = job.and_then(|job| self.memo.recall(job, words, next)) {
                     ids.push(id);
                     continue;
@@ -218,20 +219,31 @@ impl Table {
             }
         }
         self.words.truncate(end);
-        Made { id: Field::new(classes, ids), stage: ready }
+        Output { id: Field::new(classes, ids), stage: ready }
     }
 
-    /// Adds the next rows' jobs for the broker. Those with the least `calm` start first.
-    pub fn add_rows(&mut self, each: &Classes, kernel: Kernel, record: &[Field], calm: &Field) {
+    /// Adds the next rows' jobs for the broker. Those with the least `start_order` start first.
+    pub fn add_rows(
+        &mut self,
+        each: &Classes,
+        kernel: Kernel,
+        record: &[Field],
+        start_order: &Field,
+    ) {
         let stride = 1 + record.len();
         let start = self.lay(each, record, stride);
         let jobs = self.jobs.entry((u32::MAX, kernel)).or_default();
         jobs.reserve(each.count());
-        calm.spread(each, 0, (start..self.words.len()).step_by(stride), |place, calm| {
-            self.words[place] = self.rows;
-            self.rows += 1;
-            jobs.push(place as u32, [calm, 0]);
-        });
+        start_order.spread(
+            each,
+            0,
+            (start..self.words.len()).step_by(stride),
+            |place, start_order| {
+                self.words[place] = self.rows;
+                self.rows += 1;
+                jobs.push(place as u32, [start_order, 0]);
+            },
+        );
     }
 
     /// A step of the jobs that `write` lists.

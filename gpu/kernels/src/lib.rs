@@ -14,8 +14,8 @@ mod warp;
 
 use core::arch::nvptx::{_block_dim_x, _block_idx_x, _block_idx_y, _thread_idx_x, trap};
 
-use vm::WORD;
-use vm::kernel::Kernel;
+use vm::LANES;
+use vm::kernel::{Kernel, task};
 use vm::memory::{Launch, Memory};
 use warp::Warp;
 
@@ -25,10 +25,10 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
     unsafe { trap() }
 }
 
-/// A block takes consecutive jobs, `turns` for each warp, so that jobs which read the same series
+/// A thread block takes consecutive jobs, `turns` for each warp, so that jobs which read the same series
 /// find them in one cache. The grid's second axis is the part.
 #[inline(always)]
-fn run(kernel: Kernel, memory: &Memory, job_count: u32, turns: u32) {
+fn run(kernel: Kernel, job_count: u32, turns: u32, task: impl Fn(u32, u32)) {
     // SAFETY: these only read registers.
     let (block, part, threads, thread) = unsafe {
         (
@@ -39,14 +39,14 @@ fn run(kernel: Kernel, memory: &Memory, job_count: u32, turns: u32) {
         )
     };
     if kernel.is_sequential() {
-        // One warp a block: the assembler then knows that all control flow is uniform.
-        return kernel.run::<Warp>(memory, block, 0);
+        // One warp a thread block: the assembler then knows that all control flow is uniform.
+        return task(block, 0);
     }
-    let warps = threads / WORD;
-    let mut job = block * warps * turns + warp::uniform(thread / WORD);
+    let warps = threads / LANES;
+    let mut job = block * warps * turns + warp::uniform(thread / LANES);
     let end = job_count.min((block + 1) * warps * turns);
     while job < end {
-        kernel.run::<Warp>(memory, job, part);
+        task(job, part);
         job += warps;
     }
 }
@@ -54,7 +54,7 @@ fn run(kernel: Kernel, memory: &Memory, job_count: u32, turns: u32) {
 macro_rules! entry_points {
     ($($kernel:ident $name:ident,)*) => {$(
         /// # Safety
-        /// As for [`Memory::new`]. A block is whole warps, and just one for a sequential kernel.
+        /// As for [`Memory::new`]. A thread block is whole warps, and just one for a sequential kernel.
         #[unsafe(no_mangle)]
         pub unsafe extern "ptx-kernel" fn $name(
             arena: *mut u32,
@@ -65,7 +65,9 @@ macro_rules! entry_points {
         ) {
             // SAFETY: the caller's promise.
             let memory = unsafe { Memory::new(arena, table, bars, launch) };
-            run(Kernel::$kernel, &memory, launch.job_count, turns);
+            run(Kernel::$kernel, launch.job_count, turns, #[inline(always)] |job, part| {
+                task::$name::<Warp>(&memory, job, part)
+            });
         }
     )*};
 }

@@ -8,9 +8,9 @@ use core::arch::nvptx::_thread_idx_x;
 use core::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::Pod;
-use vm::WORD;
 use vm::lanes::{Lanes, RECIPROCAL_SEED};
 use vm::math::Math;
+use vm::{BLOCK, CHUNK, LANES};
 
 const ALL: u32 = u32::MAX;
 
@@ -31,13 +31,13 @@ unsafe extern "unadjusted" {
 #[inline(always)]
 fn lane() -> u32 {
     // SAFETY: it only reads a register.
-    unsafe { _thread_idx_x() as u32 % WORD }
+    unsafe { _thread_idx_x() as u32 % LANES }
 }
 
 /// The first lane's value, which tells the assembler that all lanes agree.
 #[inline(always)]
 pub fn uniform(value: u32) -> u32 {
-    shuffle(ALL, value, 0, WORD - 1)
+    shuffle(ALL, value, 0, LANES - 1)
 }
 
 /// A shift that gives 0 from 32 places on, as the hardware's does.
@@ -132,7 +132,7 @@ impl Lanes for Warp {
 
     #[inline(always)]
     fn pick<T: Pod>(value: &T, lane: u32) -> T {
-        by_word(*value, |word| shuffle(ALL, word, lane, WORD - 1))
+        by_word(*value, |word| shuffle(ALL, word, lane, LANES - 1))
     }
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl Lanes for Warp {
 
     #[inline(always)]
     fn down<T: Pod>(value: &T, by: u32) -> T {
-        by_word(*value, |word| shuffle_down(ALL, word, by, WORD - 1))
+        by_word(*value, |word| shuffle_down(ALL, word, by, LANES - 1))
     }
 
     #[inline(always)]
@@ -226,7 +226,7 @@ impl Lanes for Warp {
 
     #[inline(always)]
     fn prefix_max(mut self) -> Self {
-        for step in 0..WORD.ilog2() {
+        for step in 0..LANES.ilog2() {
             self = self.max(Self(Self::up(&self.0, 1 << step)));
         }
         self
@@ -252,13 +252,13 @@ impl Lanes for Warp {
         ballot(ALL, *value != 0)
     }
 
-    /// Each lane looks in its own word, which takes half the instructions of the general form.
+    /// Each lane looks in its own chunk, which takes half the instructions of the general form.
     #[inline(always)]
     fn next_bit(words: &u32, _: u32, from: u32) -> u32 {
-        let first = lane() * WORD;
+        let first = lane() * CHUNK;
         let bits = words & shift_left(ALL, (from as i32 - first as i32).max(0) as u32);
-        let place = (first | lowest_bit(bits)).min(WORD * WORD);
-        shuffle(ALL, place, lowest_bit(ballot(ALL, bits != 0)), WORD - 1)
+        let place = (first | lowest_bit(bits)).min(BLOCK);
+        shuffle(ALL, place, lowest_bit(ballot(ALL, bits != 0)), LANES - 1)
     }
 
     #[inline(always)]

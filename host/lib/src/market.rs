@@ -74,7 +74,7 @@ impl Market {
             copy.write(0, 0, &column)?;
             // SAFETY: the copy is in that engine's memory.
             residents.push(unsafe {
-                part.with_input(resident, name, (copy.block(), series.first_row().1), false)
+                part.with_input(resident, name, (copy.view(), series.first_row().1), false)
             }?);
         }
         Ok(Self { engine, bars, residents })
@@ -192,7 +192,7 @@ impl Market {
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
         let rows = Rows::of(program, values, count, warmup);
-        Ok(self.engine.staged().keep_totals(resident, (&rows, &terms), progress, (kept, first))?)
+        Ok(self.engine.runtime().keep_totals(resident, (&rows, &terms), progress, (kept, first))?)
     }
 
     /// The first bar on which a row's entry signals count.
@@ -226,7 +226,7 @@ impl Market {
             return Ok((outcome.totals, outcome.trades, outcome.equity));
         };
         let row = Rows::of(program, values, 1, warmup);
-        let trace = self.engine.staged().trace(resident, &row, &terms, &[])?;
+        let trace = self.engine.runtime().trace(resident, &row, &terms, &[])?;
         Ok((trace.totals, trace.trades, trace.equity))
     }
 }

@@ -31,7 +31,7 @@ impl Market {
     ) -> Result<Vec<Vec<f32>>> {
         if let Some(resident) = self.resident() {
             let row = Rows::of(program, values, 1, warmup);
-            return Ok(self.engine().staged().trace(resident, &row, &terms, nodes)?.series);
+            return Ok(self.engine().runtime().trace(resident, &row, &terms, nodes)?.series);
         }
         let (steps, mut all) = (Steps::of(program), vec![Vec::new(); nodes.len()]);
         let step_of = |&node: &NodeId| {

@@ -1,25 +1,25 @@
-//! Finds many of a page's trades at once, for a strategy of one side whose levels stand still.
+//! Finds many of a block's trades at once, for a strategy of one side whose levels stand still.
 //!
 //! An entry signal sets the position and an exit signal clears it, just as bits make and stop a
-//! carry. So one addition shows where the position is open, and each lane notes its own word's trades.
-//! Those count up to the first that a level or a deadline may cut short.
+//! carry. So one addition shows where the position is open, and each lane notes its own chunk's trades.
+//! The trades are kept up to the first that a stop, a target or a time limit may cut short.
 
 use bytemuck::cast;
 
-use super::fill::Fill;
-use super::guard::Guard;
-use super::page::{Page, from_bar, word_of};
-use super::search::Seeker;
+use super::block::{Block, chunk_of, from_bar};
+use super::position::slipped;
+use super::round_trip::RoundTrip;
+use super::scanner::TradeScanner;
 use super::settings::{SIZE, STOP, TARGET};
-use super::stake::slipped;
+use super::stops::StopLevels;
 use super::{Mode, PENDING, SIGNALS, field};
-use crate::WORD;
 use crate::job::{NONE, Program, words_of};
 use crate::lanes::{Lanes, prefix};
 use crate::memory::column;
 use crate::record::Reason;
+use crate::{CHUNK, LANES};
 
-/// With orders in fewer words than this, one trade at a time is quicker.
+/// With orders in fewer chunks than this, one trade at a time is quicker.
 const BUSY: u32 = 3;
 
 /// The carry into each bit, where `set` makes one and `clear` stops it.
@@ -28,19 +28,18 @@ fn carries(set: u32, clear: u32, carry: u32) -> u32 {
     (!clear).wrapping_add(set).wrapping_add(carry) ^ !clear ^ set
 }
 
-impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
-    /// Takes the trades that open and close in the rest of the page, if it can, and says so.
+impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
+    /// Takes the trades that open and close in the rest of the block, if it can, and says so.
     #[inline(always)]
-    pub fn latch(&mut self, page: &Page<L>) -> bool {
-        let (cursor, short, size) =
-            (self.search.cursor, self.may_short(), self.settings.fixed(SIZE));
-        let ahead = page.order_words & u32::MAX << word_of(cursor);
+    pub fn latch(&mut self, block: &Block<L>) -> bool {
+        let (cursor, short, size) = (self.scan.cursor, self.may_short(), self.settings.fixed(SIZE));
+        let ahead = block.order_chunks & u32::MAX << chunk_of(cursor);
         if self.is_two_sided() || size <= 0.0 || ahead.count_ones() < BUSY {
             return false;
         }
-        let (first, last) = (|lane| page.first + lane * WORD, self.terms().to - 1);
-        let set = L::each(|lane| L::own(&page.orders, lane) & from_bar(cursor, first(lane)));
-        let clear = L::either(&page.exit, short, |exits| {
+        let (first, last) = (|lane| block.first + lane * CHUNK, self.terms().to - 1);
+        let set = L::each(|lane| L::own(&block.orders, lane) & from_bar(cursor, first(lane)));
+        let clear = L::either(&block.exit, short, |exits| {
             L::each(|lane| L::own(exits, lane) & !from_bar(last, first(lane)))
         });
         // Both signals on one bar would flip the position, which a carry cannot do.
@@ -48,7 +47,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
             return false;
         }
 
-        // The later of a word's two kinds of signal is the greater number.
+        // The later of a chunk's two kinds of signal is the greater number.
         let opens = L::vote(|lane| L::own(&set, lane) > L::own(&clear, lane));
         let open = carries(opens, L::vote(|lane| L::own(&set, lane) < L::own(&clear, lane)), 0);
         let events = L::each(|lane| {
@@ -58,14 +57,14 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
         });
         let through =
             prefix::<L, u32>(L::each(|lane| L::own(&events, lane).count_ones()), |a, b| a + b);
-        let (pending, state) = (self.search.pending, self.account.state);
-        let trades = (L::pick(&through, WORD - 1) / 2).min(WORD - pending);
+        let (pending, state) = (self.scan.pending, self.account.state);
+        let trades = (L::pick(&through, LANES - 1) / 2).min(LANES - pending);
         if trades == 0 {
             return false;
         }
 
-        // Entries and exits alternate, and each writes its half of a fill.
-        let fills = state.at(PENDING + (pending * words_of::<Fill>()) as i32);
+        // Entries and exits alternate, and each writes its half of a trip.
+        let trips = state.at(PENDING + (pending * words_of::<RoundTrip>()) as i32);
         L::for_each(
             #[inline(always)]
             |lane| {
@@ -74,8 +73,8 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
                 while (events != 0) & (number < 2 * trades) {
                     let bar = first(lane) + events.trailing_zeros() + 1;
                     let halves: [[u32; 2]; 2] =
-                        cast(Fill::new(short, [bar, bar], Reason::Signal, 0.0, size));
-                    fills.write(
+                        cast(RoundTrip::new(short, [bar, bar], Reason::Signal, 0.0, size));
+                    trips.write(
                         2 * number as i32,
                         if number % 2 == 0 { halves[0] } else { halves[1] },
                     );
@@ -84,38 +83,40 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
             },
         );
         L::sync();
-        let fill = |index: u32| fills.read_wide::<Fill>((index * words_of::<Fill>()) as i32);
+        let trip =
+            |index: u32| trips.read_wide::<RoundTrip>((index * words_of::<RoundTrip>()) as i32);
         let doubtful = match MODE {
             SIGNALS => 0,
             _ => L::vote(
                 #[inline(always)]
-                |lane| lane < trades && !self.is_clear(page, fill(lane)),
+                |lane| lane < trades && !self.is_clear(block, trip(lane)),
             ),
         };
         let trades = trades.min(doubtful.trailing_zeros());
         if trades > 0 {
-            (self.search.cursor, self.search.pending) =
-                (fill(trades - 1).exit_bar(), pending + trades);
+            (self.scan.cursor, self.scan.pending) = (trip(trades - 1).exit_bar(), pending + trades);
         }
         trades > 0
     }
 
-    /// Whether the extremes of its words show that a trade lasts until its signal.
+    /// Whether the extremes of its chunks show that a trade lasts until its signal.
     #[inline(always)]
-    fn is_clear(&self, page: &Page<L>, fill: Fill) -> bool {
-        let (short, entry_bar, signal) = (fill.is_short(), fill.entry_bar(), fill.exit_bar() - 1);
+    fn is_clear(&self, block: &Block<L>, trip: RoundTrip) -> bool {
+        let (short, entry_bar, signal) = (trip.is_short(), trip.entry_bar(), trip.exit_bar() - 1);
         let extremes: u32 = field!(self.account.program, Program.extremes);
-        if extremes == NONE || signal - entry_bar > self.patience(short) {
+        if extremes == NONE || signal - entry_bar > self.max_hold_bars(short) {
             return false;
         }
-        let guard =
-            Guard::new(short, slipped(self.terms(), !short, self.price(column::OPEN, entry_bar)));
+        let stops = StopLevels::new(
+            short,
+            slipped(self.terms(), !short, self.price(column::OPEN, entry_bar)),
+        );
         let (floor, ceiling) =
-            guard.band(short, self.settings.fixed(STOP), self.settings.fixed(TARGET));
-        let of = |id| self.account.memory.mask_page(id, page.first);
+            stops.band(short, self.settings.fixed(STOP), self.settings.fixed(TARGET));
+        let of = |id| self.account.memory.mask_block(id, block.first);
         let (lows, highs, mut clear) = (of(extremes), of(extremes + 1), true);
-        for word in word_of(entry_bar) as i32..word_of(signal) as i32 + 1 {
-            clear &= (lows.read::<f32>(word) > floor) & (highs.read::<f32>(word) < ceiling);
+        for chunk in chunk_of(entry_bar) as i32..chunk_of(signal) as i32 + 1 {
+            clear &= (lows.read::<f32>(chunk) > floor) & (highs.read::<f32>(chunk) < ceiling);
         }
         clear
     }

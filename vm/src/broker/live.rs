@@ -1,8 +1,8 @@
-//! Runs a row's code of trade state on one word.
+//! Runs a row's code of trade state on one chunk.
 
-use super::stake::Stake;
+use super::position::Position;
 use super::{Account, FULL, Mode, uses};
-use crate::WORD;
+use crate::CHUNK;
 use crate::code::{LIVE_SLOTS, action};
 use crate::indicator::ring::Past;
 use crate::indicator::{held, recurrence, scan};
@@ -15,7 +15,7 @@ use crate::op::TradeState;
 
 /// An open trade, as its code sees it.
 #[derive(Clone, Copy)]
-pub struct Position {
+pub struct OpenTrade {
     pub short: bool,
     pub entry_bar: u32,
     pub price: f32,
@@ -48,13 +48,13 @@ impl<L: Lanes> Live<L> {
         uses: u32,
         bar: u32,
         cash: f64,
-        open: Option<Position>,
+        open: Option<OpenTrade>,
     ) {
-        let word = bar / WORD * WORD;
+        let chunk = bar / CHUNK * CHUNK;
         let reads = |state| uses >> uses::state_slot(state) & 1 != 0;
         let mut set = |state, values: L| {
             let slot = uses::state_slot(state);
-            self.0.set(slot, [self.slot(slot).first((bar % WORD) as i32, values)]);
+            self.0.set(slot, [self.slot(slot).first((bar % CHUNK) as i32, values)]);
         };
         if reads(TradeState::Position) {
             let side = open.map_or(0.0, |trade| if trade.short { -1.0 } else { 1.0 });
@@ -64,27 +64,28 @@ impl<L: Lanes> Live<L> {
             set(TradeState::EntryPrice, L::splat(open.map_or(0.0, |trade| trade.price)));
         }
         if reads(TradeState::BarsHeld) {
-            let held = |lane| open.map_or(0, |trade| (word + lane) as i32 - trade.entry_bar as i32);
+            let held =
+                |lane| open.map_or(0, |trade| (chunk + lane) as i32 - trade.entry_bar as i32);
             set(TradeState::BarsHeld, L::from_fn(|lane| held(lane) as f32));
         }
         if reads(TradeState::Equity) {
             let mut equity = L::splat(finite(cash as f32));
-            if let Some(Position { short, entry_bar, size, .. }) = open {
+            if let Some(OpenTrade { short, entry_bar, size, .. }) = open {
                 let memory = account.memory;
                 let open = memory.column(column::OPEN).read(entry_bar as i32);
-                let stake = Stake::new(&memory.launch.terms, short, open, size.min(1.0));
-                let closes: L = memory.column(column::CLOSE).load(word as i32);
-                equity = closes.map(|close| finite((cash * stake.worth::<L>(close)) as f32));
+                let position = Position::new(&memory.launch.terms, short, open, size.min(1.0));
+                let closes: L = memory.column(column::CLOSE).load(chunk as i32);
+                equity = closes.map(|close| finite((cash * position.worth::<L>(close)) as f32));
             }
             set(TradeState::Equity, equity);
         }
     }
 
-    /// Runs the code at `code` on the word of `bar`. Its results are left in their slots.
+    /// Runs the code at `code` on the chunk of `bar`. Its results are left in their slots.
     #[inline(always)]
     pub fn run<const MODE: Mode>(&mut self, account: Account, code: u32, bar: u32) {
         let (memory, arguments, row) = (account.memory, account.arguments(), account.own());
-        let bar = (bar / WORD * WORD) as i32;
+        let bar = (bar / CHUNK * CHUNK) as i32;
         let mut machine = Machine::<L, 1>::new(memory.table(code), arguments, row, bar);
         loop {
             let (wanted, place, _) = machine.run(memory, &mut self.0);
@@ -97,7 +98,7 @@ impl<L: Lanes> Live<L> {
                     past().record(bar, value);
                     value
                 }
-                action::RECALL => past().word(bar - look().length as i32),
+                action::RECALL => past().chunk(bar - look().length as i32),
                 action::WINDOW => past().window(look(), bar),
                 action::FILTER => past().filter(memory, look(), bar),
                 action::ADVANCE => recurrence::live(
@@ -120,7 +121,7 @@ impl<L: Lanes> Live<L> {
                     held::live(arguments.read(place), row, bar, value, position, bars_held)
                 }
                 action::SPILL => {
-                    row.store(place * WORD as i32, value);
+                    row.store(place * CHUNK as i32, value);
                     value
                 }
                 _ => {

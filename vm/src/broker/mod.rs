@@ -1,34 +1,34 @@
-//! The broker: one row a warp, or a set of vector registers.
+//! The scanning broker: one row a warp, or a set of vector registers.
 //!
-//! Finding trades is apart from measuring them. [`search`] walks the signals and notes each trade's
+//! Finding trades is apart from measuring them. [`scanner`] walks the signals and notes each trade's
 //! bars and exit price. Every 32 trades, [`settle`] does their `f64` ledger, one a lane, and
 //! [`walk`] takes the returns and the drawdown of the bars inside them in `f32`. The totals so
 //! depend only on the list of trades, and never on where a tile ended.
 
+mod block;
 mod coded;
-mod fill;
-mod guard;
 mod latch;
 mod live;
-mod page;
+mod position;
 mod protect;
-mod search;
+mod round_trip;
+mod scanner;
 mod settings;
 mod settle;
-mod stake;
+mod stops;
 mod walk;
 
-pub use fill::{Logged, Replay};
+pub use round_trip::{Logged, Replay};
 pub use settings::SETTING_WORDS;
 
-use crate::WORD;
 use crate::job::{NONE, Program, Row, words_of};
 use crate::kernel::Job;
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
-use fill::Fill;
+use crate::{CHUNK, LANES};
 use live::Live;
-use search::{Search, Seeker};
+use round_trip::RoundTrip;
+use scanner::{Scan, TradeScanner};
 use settle::{Ledger, Sums};
 
 /// What a strategy's code reads and works out, as bits of [`Program::uses`].
@@ -63,7 +63,7 @@ pub mod uses {
 pub(crate) type Mode = u8;
 /// Long trades that only masks open and close.
 pub(crate) const SIGNALS: Mode = 0;
-/// Also shorts, deadlines, and a stop and a target that stand still.
+/// Also shorts, time limits, and a stop and a target that stand still.
 pub(crate) const LEVELS: Mode = 1;
 /// Also a trail, and settings that move with the market.
 pub(crate) const MOVING: Mode = 2;
@@ -78,12 +78,12 @@ pub const LOG_SERIES: u32 = 8;
 pub const LOG_START: u32 = 4;
 
 const PENDING: i32 = 0;
-const SUMS: i32 = PENDING + (WORD * words_of::<Fill>()) as i32;
-const SEARCH: i32 = SUMS + (WORD * words_of::<Sums>()) as i32;
-const LEDGER: i32 = SEARCH + words_of::<Search>() as i32;
+const SUMS: i32 = PENDING + (LANES * words_of::<RoundTrip>()) as i32;
+const SCAN: i32 = SUMS + (LANES * words_of::<Sums>()) as i32;
+const LEDGER: i32 = SCAN + words_of::<Scan>() as i32;
 
 /// The words of an account. The memory of the row's code follows them.
-pub const ACCOUNT_WORDS: u32 = (LEDGER as u32 + words_of::<Ledger>()).next_multiple_of(WORD);
+pub const ACCOUNT_WORDS: u32 = (LEDGER as u32 + words_of::<Ledger>()).next_multiple_of(CHUNK);
 
 /// One row's records and memory.
 #[derive(Clone, Copy)]
@@ -114,14 +114,14 @@ pub(crate) fn run<L: Lanes, const MODE: Mode>(memory: &Memory, job: Job) {
         state: memory.account(field!(job.record, Row.account)),
     };
     let (launch, state) = (&memory.launch, account.state);
-    let save = |search: Search| {
+    let save = |scan: Scan| {
         L::sync();
-        state.write_wide(SEARCH, search);
+        state.write_wide(SCAN, scan);
         L::sync();
     };
     if launch.start == 0 {
         settle::open::<L>(account);
-        save(Search::new(&launch.terms));
+        save(Scan::new(&launch.terms));
     }
     if let Some(log) = account.log() {
         log.write(0, 0u32);
@@ -129,19 +129,19 @@ pub(crate) fn run<L: Lanes, const MODE: Mode>(memory: &Memory, job: Job) {
     let mut live = Live::<L>::new(MODE >= LIVE);
     let last_tile = launch.end >= launch.terms.to;
     loop {
-        // The search rests in memory while trades are settled, so the two never share registers.
-        let mut seeker = Seeker::<L, MODE>::new(account, state.read_wide(SEARCH), &mut live);
-        seeker.seek();
-        let (mut search, pending) = (seeker.search, seeker.search.pending);
-        let due = pending == WORD || last_tile && pending > 0;
-        search.pending = if due { 0 } else { pending };
-        save(search);
+        // The scan's state is spilled while trades are settled, to keep register pressure down.
+        let mut scanner = TradeScanner::<L, MODE>::new(account, state.read_wide(SCAN), &mut live);
+        scanner.scan_tile();
+        let (mut scan, pending) = (scanner.scan, scanner.scan.pending);
+        let due = pending == LANES || last_tile && pending > 0;
+        scan.pending = if due { 0 } else { pending };
+        save(scan);
         if due && settle::batch::<L>(account, pending) {
-            search = state.read_wide(SEARCH);
-            search.stop();
-            save(search);
+            scan = state.read_wide(SCAN);
+            scan.stop();
+            save(scan);
         }
-        if pending < WORD {
+        if pending < LANES {
             break;
         }
     }

@@ -1,43 +1,43 @@
-//! The search for what ends a trade before its masks do: a level, or ruin.
+//! The scan for what ends a trade before its masks do: a level, or ruin.
 
 use bytemuck::Zeroable;
 
 use super::Mode;
-use super::guard::{Bars, Guard};
-use super::page::{Page, first_in, onward};
-use super::search::Seeker;
+use super::block::{Block, first_in, onward};
+use super::position::{Position, slipped};
+use super::scanner::TradeScanner;
 use super::settings::{STOP, TARGET};
-use super::stake::{Stake, slipped};
-use crate::WORD;
+use super::stops::{Bars, StopLevels};
+use crate::CHUNK;
 use crate::lanes::Lanes;
 use crate::memory::column;
 use crate::record::{Reason, Terms};
 
-impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
-    /// Readies the guard for this page, and returns the words in which it may be reached.
+impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
+    /// Sets the stops for this block, and returns the chunks in which one may be reached.
     #[inline(always)]
-    pub fn arm(&mut self, page: &Page<L>) -> u32 {
+    pub fn arm(&mut self, block: &Block<L>) -> u32 {
         let (short, settings) = (self.short(), self.settings);
-        if self.search.cursor == self.search.entry_bar {
-            let entry = slipped(self.terms(), !short, self.price(column::OPEN, self.search.cursor));
-            self.search.guard = Guard::new(short, entry);
+        if self.scan.cursor == self.scan.entry_bar {
+            let entry = slipped(self.terms(), !short, self.price(column::OPEN, self.scan.cursor));
+            self.scan.stops = StopLevels::new(short, entry);
         }
         if !settings.stand_still() {
             return u32::MAX;
         }
         let (floor, ceiling) =
-            self.search.guard.band(short, settings.fixed(STOP), settings.fixed(TARGET));
-        page.touching(floor, ceiling)
+            self.scan.stops.band(short, settings.fixed(STOP), settings.fixed(TARGET));
+        block.touching(floor, ceiling)
     }
 
-    /// Closes the trade if a level or ruin comes in this page no later than `signal`, and says so.
+    /// Closes the trade if a level or ruin comes in this block no later than `signal`, and says so.
     #[inline(always)]
-    pub fn protect(&mut self, page: &Page<L>, signal: u32) -> bool {
-        let (mut bar, end) = (self.search.cursor, page.end().min(signal + 1));
+    pub fn protect(&mut self, block: &Block<L>, signal: u32) -> bool {
+        let (mut bar, end) = (self.scan.cursor, block.end().min(signal + 1));
         if !self.settings.stand_still() {
-            // The first bars are on their way while the guard waits for the entry's price.
+            // The first bars are on their way while the stops wait for the entry's price.
             let bars = self.bars(bar);
-            self.arm(page);
+            self.arm(block);
             // A loop for each side, since the choice costs a fifth of a visit.
             return if self.short() {
                 self.visit_all(bars, end, true)
@@ -45,7 +45,7 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
                 self.visit_all(bars, end, false)
             };
         }
-        let near = self.arm(page);
+        let near = self.arm(block);
         loop {
             bar = first_in(near, bar);
             if bar >= end {
@@ -54,18 +54,19 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
             if self.visit(self.short(), self.bars(bar), 0, end - bar) {
                 return true;
             }
-            bar += WORD;
+            bar += CHUNK;
         }
     }
 
-    /// Starting at the entry, and not at its word, saves many a visit.
+    /// Visits 32 bars at a time from the entry itself, so that a short trade takes one visit and not
+    /// the two chunks that it straddles.
     #[inline(always)]
     fn visit_all(&mut self, mut bars: Bars<L>, end: u32, short: bool) -> bool {
         while !self.visit(short, bars, 0, end - bars.first) {
-            if bars.first + WORD >= end {
+            if bars.first + CHUNK >= end {
                 return false;
             }
-            bars = self.bars(bars.first + WORD);
+            bars = self.bars(bars.first + CHUNK);
         }
         true
     }
@@ -80,13 +81,13 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     /// trade ended.
     #[inline(always)]
     pub fn visit(&mut self, short: bool, bars: Bars<L>, first: u32, end: u32) -> bool {
-        let (memory, bar, end) = (self.account.memory, bars.first, end.min(WORD));
-        let levels = self.search.guard.levels::<L, MODE>(bars, self.settings, short, first as i32);
+        let (memory, bar, end) = (self.account.memory, bars.first, end.min(CHUNK));
+        let levels = self.scan.stops.levels::<L, MODE>(bars, self.settings, short, first as i32);
         let ruins = if levels.doubled { self.ruinous(bar) } else { 0 };
         let lane = L::lowest_bit((levels.reached | ruins) & onward(first));
         if lane >= end {
             if self.settings.trails() {
-                self.search.guard.outlast(&levels, end - 1);
+                self.scan.stops.outlast(&levels, end - 1);
             }
             return false;
         }
@@ -103,8 +104,8 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
     #[inline(always)]
     fn ruinous(&self, bar: u32) -> u32 {
         let closes = self.account.memory.column(column::CLOSE).load::<L>(bar as i32).unpack();
-        let (terms, open) = (self.terms(), self.price(column::OPEN, self.search.entry_bar));
-        let size = self.search.size;
+        let (terms, open) = (self.terms(), self.price(column::OPEN, self.scan.entry_bar));
+        let size = self.scan.size;
         L::vote(|lane| ruins::<L>(terms.fee, terms.slippage, open, size, L::own(&closes, lane)))
     }
 }
@@ -114,5 +115,5 @@ impl<L: Lanes, const MODE: Mode> Seeker<'_, '_, L, MODE> {
 #[inline(never)]
 fn ruins<L: Lanes>(fee: f64, slippage: f64, open: f32, size: f32, close: f32) -> bool {
     let terms = Terms { fee, slippage, ..Terms::zeroed() };
-    Stake::new(&terms, true, open, size.min(1.0)).worth::<L>(close) <= 0.0
+    Position::new(&terms, true, open, size.min(1.0)).worth::<L>(close) <= 0.0
 }

@@ -1,8 +1,8 @@
 //! A row's trail, stop, target and size.
 //!
-//! One that moves with the bars has a buffer in the row's memory: the page being searched, after
-//! the last word of the page before. Code of the market fills a whole page at once, which spreads
-//! the interpreter's cost. Code of trade state fills the word that it has just run on.
+//! One that moves with the bars has a buffer in the row's memory: the block being scanned, after
+//! the last chunk of the block before. Code of the market fills a whole block at once, which spreads
+//! the interpreter's cost. Code of trade state fills the chunk that it has just run on.
 
 use super::{Account, MOVING, Mode, field, uses};
 use crate::code::FORMULA_SLOTS;
@@ -11,15 +11,15 @@ use crate::lanes::Lanes;
 use crate::machine::{Machine, Slots};
 use crate::memory::{Span, Stream};
 use crate::stage::STRIP;
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK};
 
 pub const TRAIL: u32 = 0;
 pub const STOP: u32 = 1;
 pub const TARGET: u32 = 2;
 pub const SIZE: u32 = 3;
 
-/// The words of one buffer. A look at the page's last bars runs on into a word that is ignored.
-pub const SETTING_WORDS: u32 = WORD + PAGE + WORD;
+/// The words of one buffer. A look at the block's last bars runs on into a chunk that is ignored.
+pub const SETTING_WORDS: u32 = CHUNK + BLOCK + CHUNK;
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a, L: Lanes, const MODE: Mode> {
@@ -38,7 +38,7 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
     #[inline(always)]
     pub fn new(account: Account<'a>) -> Self {
         let bits = if MODE < MOVING { 0 } else { account.uses() >> uses::MOVING & 15 };
-        let trail = account.own().at(WORD as i32 - 1).stream();
+        let trail = account.own().at(CHUNK as i32 - 1).stream();
         let mut settings =
             Self { trail, account, fixed: field!(account.record, Row.settings), bits };
         let on = |setting| settings.moves(setting) | (settings.fixed(setting) > 0.0);
@@ -81,17 +81,17 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
         }
     }
 
-    /// A buffer, indexed from the page's first bar.
+    /// A buffer, indexed from the block's first bar.
     #[inline(always)]
     fn buffer(self, setting: u32) -> Span {
-        self.account.own().at((setting * SETTING_WORDS + WORD) as i32)
+        self.account.own().at((setting * SETTING_WORDS + CHUNK) as i32)
     }
 
-    /// A setting's value as a bar of the page set it.
+    /// A setting's value as a bar of the block set it.
     #[inline(always)]
     pub fn at(self, setting: u32, bar: u32) -> f32 {
         match self.moves(setting) {
-            true => self.buffer(setting).read((bar % PAGE) as i32),
+            true => self.buffer(setting).read((bar % BLOCK) as i32),
             false => self.fixed(setting),
         }
     }
@@ -100,7 +100,7 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
     #[inline(always)]
     pub fn in_force(self, setting: u32, bar: u32) -> L {
         match self.moves(setting) {
-            true => self.buffer(setting).load((bar % PAGE) as i32 - 1),
+            true => self.buffer(setting).load((bar % BLOCK) as i32 - 1),
             false => L::splat(self.fixed(setting)),
         }
     }
@@ -108,26 +108,26 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
     /// As [`Settings::in_force`], for the trail.
     #[inline(always)]
     pub fn trail(self, bar: u32) -> L {
-        if self.moves(TRAIL) { self.trail.load(bar % PAGE) } else { L::splat(self.fixed(TRAIL)) }
+        if self.moves(TRAIL) { self.trail.load(bar % BLOCK) } else { L::splat(self.fixed(TRAIL)) }
     }
 
-    /// Takes what code has worked out for the word of `bar`, from that bar on.
+    /// Takes what code has worked out for the chunk of `bar`, from that bar on.
     #[inline(always)]
     pub fn set(self, setting: u32, bar: u32, values: L) {
-        let (word, values) =
-            (self.buffer(setting).at((bar % PAGE / WORD * WORD) as i32), values.unpack());
+        let (chunk, values) =
+            (self.buffer(setting).at((bar % BLOCK / CHUNK * CHUNK) as i32), values.unpack());
         L::sync();
         L::for_each(|lane| {
-            if lane >= bar % WORD {
-                word.write(lane as i32, L::own(&values, lane));
+            if lane >= bar % CHUNK {
+                chunk.write(lane as i32, L::own(&values, lane));
             }
         });
         L::sync();
     }
 
-    /// Moves the buffers on to the page at `first`.
+    /// Moves the buffers on to the block at `first`.
     #[inline(always)]
-    pub fn turn_page(self, first: u32) {
+    pub fn load_block(self, first: u32) {
         if self.bits & 15 == 0 {
             return;
         }
@@ -135,25 +135,25 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
         for setting in 0..4 {
             if self.moves(setting) {
                 let buffer = self.buffer(setting);
-                buffer.store(-(WORD as i32), buffer.load::<L>((PAGE - WORD) as i32));
+                buffer.store(-(CHUNK as i32), buffer.load::<L>((BLOCK - CHUNK) as i32));
             }
         }
-        let (memory, code) = (self.account.memory, field!(self.account.program, Program.page));
+        let (memory, code) = (self.account.memory, field!(self.account.program, Program.block));
         let mut slots = Slots::<_, { FORMULA_SLOTS as usize }>::new();
-        let mut offset = if code == NONE { PAGE } else { 0 };
-        while offset < PAGE {
+        let mut offset = if code == NONE { BLOCK } else { 0 };
+        while offset < BLOCK {
             let (arguments, bar) = (self.account.arguments(), (first + offset) as i32);
             let mut machine =
                 Machine::<L, STRIP>::new(memory.table(code), arguments, arguments, bar);
             // Such code ends right after the last value that it emits.
             while !machine.is_done() {
                 let (_, place, _) = machine.run(memory, &mut slots);
-                let buffer = self.account.own().at((place + WORD + offset) as i32);
-                for word in 0..STRIP {
-                    buffer.store(word as i32 * WORD as i32, machine.accumulator[word]);
+                let buffer = self.account.own().at((place + CHUNK + offset) as i32);
+                for chunk in 0..STRIP {
+                    buffer.store(chunk as i32 * CHUNK as i32, machine.accumulator[chunk]);
                 }
             }
-            offset += STRIP as u32 * WORD;
+            offset += STRIP as u32 * CHUNK;
         }
         L::sync();
     }

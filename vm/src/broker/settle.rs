@@ -5,11 +5,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::fill::{Fill, Logged};
-use super::search::Search;
-use super::stake::{Stake, is_ruin};
+use super::position::{Position, is_ruin};
+use super::round_trip::{Logged, RoundTrip};
+use super::scanner::Scan;
 use super::walk::{LEVELS, Leg, Walk};
-use super::{Account, LEDGER, LOG_START, PENDING, SEARCH, SUMS};
+use super::{Account, LEDGER, LOG_START, PENDING, SCAN, SUMS};
 use crate::job::words_of;
 use crate::lanes::{Lanes, prefix, reduce};
 use crate::memory::{Span, column};
@@ -78,8 +78,8 @@ impl Sums {
 
 /// One trade, in multiples of the equity before it.
 #[derive(Clone, Copy)]
-struct Outcome {
-    fill: Fill,
+struct Settled {
+    trip: RoundTrip,
     leg: Leg,
     gain: f64,
     /// The equity after its exit.
@@ -90,19 +90,21 @@ struct Outcome {
 }
 
 #[inline(always)]
-fn outcome<L: Lanes>(account: Account, index: u32) -> Outcome {
+fn settled<L: Lanes>(account: Account, index: u32) -> Settled {
     let (memory, terms) = (account.memory, &account.memory.launch.terms);
     let price = |column, bar: u32| memory.column(column).read::<f32>(bar as i32);
-    let fill: Fill = account.state.read_wide(PENDING + (index * words_of::<Fill>()) as i32);
-    let (entry_bar, exit_bar) = (fill.entry_bar(), fill.exit_bar());
-    let stake = Stake::new(terms, fill.is_short(), price(column::OPEN, entry_bar), fill.size());
-    let closed = stake.close::<L>(terms, fill.price(price(column::OPEN, exit_bar)));
+    let trip: RoundTrip =
+        account.state.read_wide(PENDING + (index * words_of::<RoundTrip>()) as i32);
+    let (entry_bar, exit_bar) = (trip.entry_bar(), trip.exit_bar());
+    let position =
+        Position::new(terms, trip.is_short(), price(column::OPEN, entry_bar), trip.size());
+    let closed = position.close::<L>(terms, trip.price(price(column::OPEN, exit_bar)));
     let closes = exit_bar - entry_bar;
-    let first = stake.worth::<L>(price(column::CLOSE, entry_bar));
-    let last = stake.worth::<L>(price(column::CLOSE, exit_bar - 1));
+    let first = position.worth::<L>(price(column::CLOSE, entry_bar));
+    let last = position.worth::<L>(price(column::CLOSE, exit_bar - 1));
     let (first, last) = if closes == 0 { (1.0, 1.0) } else { (first, last) };
-    let leg = Leg { bar: entry_bar, closes, line: stake.line::<L>(), before: 0.0, after: 0.0 };
-    Outcome { fill, leg, gain: closed.gain, worth: closed.worth, first, last }
+    let leg = Leg { bar: entry_bar, closes, line: position.line::<L>(), before: 0.0, after: 0.0 };
+    Settled { trip, leg, gain: closed.gain, worth: closed.worth, first, last }
 }
 
 #[inline(always)]
@@ -142,25 +144,25 @@ pub fn batch<L: Lanes>(account: Account, count: u32) -> bool {
 fn settle<L: Lanes>(account: Account, count: u32) -> bool {
     let (state, terms) = (account.state, &account.memory.launch.terms);
     let ledger: Ledger = state.read(LEDGER);
-    let outcomes = L::each(
+    let trades = L::each(
         #[inline(always)]
-        |lane| outcome::<L>(account, lane.min(count - 1)),
+        |lane| settled::<L>(account, lane.min(count - 1)),
     );
-    let after = prefix::<L, f64>(L::each(|lane| L::own(&outcomes, lane).worth), |a, b| a * b);
+    let after = prefix::<L, f64>(L::each(|lane| L::own(&trades, lane).worth), |a, b| a * b);
     let before = L::up(&after, 1);
     let ruins = L::vote(|lane| {
         let broke = is_ruin(terms, ledger.cash * L::own(&after, lane));
-        (lane < count) & (broke | L::own(&outcomes, lane).fill.ended_by(Reason::Ruin))
+        (lane < count) & (broke | L::own(&trades, lane).trip.ended_by(Reason::Ruin))
     });
     let ruin = ruins.trailing_zeros();
     let count = count.min(ruin + 1);
 
     // A reversal's exit and entry fall on one bar, which has one return.
     let exits = L::each(|lane| {
-        let outcome = L::own(&outcomes, lane);
-        if lane == ruin { 0.0 } else { outcome.worth / outcome.last }
+        let settled = L::own(&trades, lane);
+        if lane == ruin { 0.0 } else { settled.worth / settled.last }
     });
-    let joined = |lane| L::own(&outcomes, lane).fill.is_reversed() & (lane != ruin);
+    let joined = |lane| L::own(&trades, lane).trip.is_reversed() & (lane != ruin);
     let carries = L::each(|lane| if joined(lane) { L::own(&exits, lane) } else { 1.0 });
     let carried = L::up(&carries, 1);
     let log = account.log().map(|log| (log, log.read::<u32>(0)));
@@ -168,7 +170,7 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
     let legs = L::each(
         #[inline(always)]
         |lane| {
-            let Outcome { fill, leg, gain, first, last, .. } = L::own(&outcomes, lane);
+            let Settled { trip, leg, gain, first, last, .. } = L::own(&trades, lane);
             let (before, carried) = match lane {
                 0 => (1.0, ledger.carried),
                 _ => (L::own(&before, lane), L::own(&carried, lane)),
@@ -186,14 +188,14 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
                         sums.add_bar(if (leg.closes == 0) | joined(lane) { 1.0 } else { exit });
                         sums.gains += if gain > 0.0 { pnl } else { 0.0 };
                         sums.losses -= if gain < 0.0 { pnl } else { 0.0 };
-                        sums.exposed_bars += leg.closes + u32::from(fill.ended_by(Reason::End));
+                        sums.exposed_bars += leg.closes + u32::from(trip.ended_by(Reason::End));
                     },
                 );
                 if let Some((log, logged)) = log {
-                    let open = account.memory.column(column::OPEN).read(fill.exit_bar() as i32);
-                    let fill = if lane == ruin { fill.ruined(open) } else { fill };
+                    let open = account.memory.column(column::OPEN).read(trip.exit_bar() as i32);
+                    let trip = if lane == ruin { trip.ruined(open) } else { trip };
                     let entry =
-                        Logged { fill, before: ledger.cash * before, after: ledger.cash * after };
+                        Logged { trip, before: ledger.cash * before, after: ledger.cash * after };
                     log.write((LOG_START + (logged + lane) * words_of::<Logged>()) as i32, entry);
                 }
             }
@@ -202,9 +204,8 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
             Leg { before: level(before), after: level(seen), ..leg }
         },
     );
-    let wins =
-        L::vote(|lane| (lane < count) & (lane != ruin) & (L::own(&outcomes, lane).gain > 0.0));
-    let clipped = L::vote(|lane| (lane < count) & L::own(&outcomes, lane).fill.is_clipped());
+    let wins = L::vote(|lane| (lane < count) & (lane != ruin) & (L::own(&trades, lane).gain > 0.0));
+    let clipped = L::vote(|lane| (lane < count) & L::own(&trades, lane).trip.is_clipped());
     let next = Ledger {
         cash: if ruins == 0 { ledger.cash * L::pick(&after, count - 1) } else { 0.0 },
         carried: L::pick(&carries, count - 1),
@@ -214,7 +215,7 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
         ruin_bar: if ruins == 0 {
             u32::MAX
         } else {
-            L::ask(count - 1, |lane| L::own(&outcomes, lane).fill.exit_bar())
+            L::ask(count - 1, |lane| L::own(&trades, lane).trip.exit_bar())
         },
         ..ledger
     };
@@ -258,8 +259,8 @@ fn totals<L: Lanes>(account: Account) -> Totals {
         if least > 0.0 { (1.0 - f64::from(sums.worst)).max(least).min(1.0) } else { 0.0 };
     // The bits of a NaN differ between targets.
     let plain = |x: f64| if x.is_nan() { f64::INFINITY } else { x };
-    // The search runs ahead of the ledger, so it may have seen orders that a ruin forestalls.
-    let clipped = ledger.clipped > 0 || state.read::<Search>(SEARCH).negative < ledger.ruin_bar;
+    // The scan runs ahead of the ledger, so it may have seen orders that a ruin forestalls.
+    let clipped = ledger.clipped > 0 || state.read::<Scan>(SCAN).negative < ledger.ruin_bar;
     Totals {
         final_equity: plain(ledger.cash),
         returns: plain(sums.returns),

@@ -6,13 +6,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Account;
+use super::position::Line;
 use super::settle::Sums;
-use super::stake::Line;
-use crate::WORD;
 use crate::lanes::{Lanes, reciprocal};
 use crate::memory::{Span, Stream, column};
+use crate::{CHUNK, LANES};
 
-/// Levels are held below this, so that their ratios stay finite.
+/// ChunkLevels are held below this, so that their ratios stay finite.
 pub const LEVELS: f32 = 1e36;
 
 /// In a long trade, the `f32` sums move to `f64` this often, in bars.
@@ -75,7 +75,7 @@ impl<L: Lanes> Walk<L> {
         let mut ahead = self.pair(bar);
         for lane in 0..count {
             // The next trade's first closes are on their way while this one is taken in.
-            let next = first((lane + 1) % WORD);
+            let next = first((lane + 1) % LANES);
             let own = core::mem::replace(&mut ahead, self.pair(next));
             self.trade(L::pick(legs, lane), bar, own);
             bar = next;
@@ -90,13 +90,13 @@ impl<L: Lanes> Walk<L> {
 
     #[inline(always)]
     fn trade(&mut self, leg: Leg, mut bar: u32, mut own: [L; 2]) {
-        const BARS: i32 = WORD as i32;
+        const BARS: i32 = CHUNK as i32;
         let (mut left, before) = (leg.closes as i32, L::splat(leg.before));
-        // Two whole words at a time, which halves the loop's own cost.
+        // Two whole chunks at a time, which halves the loop's own cost.
         while left > 2 * BARS {
             let past =
                 |bars| [self.closes.load_past(bar, bars), self.closes.load_past(bar, bars + 1)];
-            let (second, third) = (past(WORD), past(2 * WORD));
+            let (second, third) = (past(CHUNK), past(2 * CHUNK));
             let (worth, returns) = step::<L>(core::mem::replace(&mut own, third), leg.line);
             let (more, later) = step::<L>(second, leg.line);
             self.add(returns);
@@ -108,7 +108,7 @@ impl<L: Lanes> Walk<L> {
                 self.rise(levels);
                 self.rise(more);
             }
-            (bar, left) = (bar + 2 * WORD, left - 2 * BARS);
+            (bar, left) = (bar + 2 * CHUNK, left - 2 * BARS);
             if left & (FLUSH - 2 * BARS) == FLUSH - 2 * BARS {
                 self.flush();
             }
@@ -125,7 +125,7 @@ impl<L: Lanes> Walk<L> {
             if left < BARS {
                 return;
             }
-            (bar, left) = (bar + WORD, left - BARS);
+            (bar, left) = (bar + CHUNK, left - BARS);
             own = self.pair(bar);
         }
     }
@@ -145,7 +145,7 @@ impl<L: Lanes> Walk<L> {
         let levels = levels.min(L::splat(LEVELS));
         let peaks = levels.prefix_max().max(peak);
         self.worst = (levels * reciprocal(peaks)).min(self.fall());
-        self.peak = peaks.get(WORD - 1);
+        self.peak = peaks.get(LANES - 1);
         self.lowest = L::splat(self.peak);
     }
 

@@ -4,7 +4,7 @@
 //! of windows, and every value that it loads serves all of them.
 
 use super::{RUN, STRIP};
-use crate::PAGE;
+use crate::BLOCK;
 use crate::job::Slide;
 use crate::kernel::Job;
 use crate::lanes::{Lanes, unrolled};
@@ -17,12 +17,12 @@ const BARS: i32 = RUN as i32;
 const SCALE: f64 = 0.015;
 
 #[inline(always)]
-pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub fn run<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let record: Slide = job.record.read(0);
     let (input, output) = (memory.series(record.inputs[0]), memory.series(job.output));
     let length = record.length as i32;
-    let mut strip = page;
-    while strip < page + PAGE as i32 {
+    let mut strip = block;
+    while strip < block + BLOCK as i32 {
         L::for_each(
             #[inline(always)]
             |lane| {

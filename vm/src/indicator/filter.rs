@@ -9,7 +9,7 @@ use crate::kernel::Job;
 use crate::lanes::{Lanes, unrolled};
 use crate::math::finite;
 use crate::memory::{Memory, Span};
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK, LANES};
 
 /// Weights come in groups of this many, padded with zeros at the old end.
 pub const TAP_GROUP: u32 = 16;
@@ -58,7 +58,7 @@ pub(super) fn value(latest: f32, steps: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let record: Filter = job.record.read(0);
     let count = record.taps.count as i32;
     let sums = Sums {
@@ -70,20 +70,20 @@ pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
         count,
     };
     // The same sums, laid over the lanes as each target loads best.
-    let strip = if L::THREADS { TAP_GROUP * WORD } else { WORDS as u32 * WORD };
-    let mut bar = page;
-    while bar < page + PAGE as i32 {
+    let strip = if L::THREADS { TAP_GROUP * LANES } else { CHUNKS as u32 * CHUNK };
+    let mut bar = block;
+    while bar < block + BLOCK as i32 {
         if const { L::THREADS } {
             sums.runs::<L>(bar);
         } else {
-            sums.words::<L>(bar);
+            sums.chunks::<L>(bar);
         }
         bar += strip as i32;
     }
 }
 
 /// Enough independent sums to hide a multiply-add's latency.
-const WORDS: usize = 2;
+const CHUNKS: usize = 2;
 
 type Runs<L> = <L as Lanes>::Each<[f32; GROUP]>;
 
@@ -104,16 +104,16 @@ impl Sums {
         let mut sums = L::each(|_| [0.0; GROUP]);
         let mut older = L::each(|lane| self.steps.read_wide::<[f32; GROUP]>(bar(lane)));
         if self.count > 0 {
-            older = self.group::<L, true>(bar(WORD), 0, &older, &mut sums);
+            older = self.group::<L, true>(bar(LANES), 0, &older, &mut sums);
         }
         let mut group = GROUP as i32;
         // Twice a turn, so that the two sets of steps swap roles without being copied.
         while group < self.count {
-            let newer = self.group::<L, false>(bar(WORD), group, &older, &mut sums);
+            let newer = self.group::<L, false>(bar(LANES), group, &older, &mut sums);
             if group + (GROUP as i32) >= self.count {
                 break;
             }
-            older = self.group::<L, false>(bar(WORD), group + GROUP as i32, &newer, &mut sums);
+            older = self.group::<L, false>(bar(LANES), group + GROUP as i32, &newer, &mut sums);
             group += 2 * GROUP as i32;
         }
         L::for_each(
@@ -141,7 +141,7 @@ impl Sums {
         let passed = L::down(older, 1);
         let newer = L::each(
             #[inline(always)]
-            |lane| match lane < WORD - 1 {
+            |lane| match lane < LANES - 1 {
                 true => L::own(&passed, lane),
                 false => self.steps.read_wide(end + group),
             },
@@ -173,17 +173,17 @@ impl Sums {
 
     /// Consecutive bars across the lanes.
     #[inline(always)]
-    fn words<L: Lanes>(&self, bar: i32) {
-        let mut sums = [L::splat(0.0); WORDS];
+    fn chunks<L: Lanes>(&self, bar: i32) {
+        let mut sums = [L::splat(0.0); CHUNKS];
         for tap in 0..self.count {
             let (weight, steps) = (L::splat(self.taps.read(tap)), self.steps.at(bar + tap + 1));
-            for word in 0..WORDS {
-                sums[word] = weight.mul_add(steps.load(word as i32 * WORD as i32), sums[word]);
+            for chunk in 0..CHUNKS {
+                sums[chunk] = weight.mul_add(steps.load(chunk as i32 * CHUNK as i32), sums[chunk]);
             }
         }
-        for word in 0..WORDS {
-            let at = bar + word as i32 * WORD as i32;
-            self.output.store(at, self.input.load::<L>(at).zip(sums[word], value));
+        for chunk in 0..CHUNKS {
+            let at = bar + chunk as i32 * CHUNK as i32;
+            self.output.store(at, self.input.load::<L>(at).zip(sums[chunk], value));
         }
     }
 }

@@ -3,16 +3,16 @@
 //! They need no bars but the open trade's and that of its signal. The broker runs code on all of
 //! those anyway, so unlike other indicators of trade state they cost nothing while it is flat.
 
-use crate::WORD;
+use crate::CHUNK;
 use crate::job::Holding;
 use crate::lanes::{Lanes, unrolled};
 use crate::memory::Span;
 use crate::op::Held;
 
-/// The values on the word at `bar`.
+/// The values on the chunk at `bar`.
 #[inline(always)]
 pub fn live<L: Lanes>(record: Holding, row: Span, bar: i32, x: L, position: L, bars_held: L) -> L {
-    // A word is worked out again after each fill, so what it starts from must outlast its result.
+    // A chunk is worked out again after each fill, so what it starts from must outlast its result.
     let (carries, parity) = (row.at(record.at as i32), bar >> 5 & 1);
     let [x_before, before]: [f32; 2] = carries.read(2 * (1 - parity));
     let at_entry = record.kind == Held::AtEntry as u32;
@@ -40,7 +40,7 @@ pub fn live<L: Lanes>(record: Holding, row: Span, bar: i32, x: L, position: L, b
             if L::own(&held, lane) > lane as f32 { merge(before, own) } else { own }
         },
     );
-    carries.write(2 * parity, [x.get(WORD - 1), values.get(WORD - 1)]);
+    carries.write(2 * parity, [x.get(CHUNK - 1), values.get(CHUNK - 1)]);
     L::sync();
     values
 }

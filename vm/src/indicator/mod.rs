@@ -18,4 +18,4 @@ pub mod window;
 pub const RUN: usize = 8;
 
 /// The bars that 32 runs cover.
-const STRIP: i32 = RUN as i32 * crate::WORD as i32;
+const STRIP: i32 = RUN as i32 * crate::LANES as i32;

@@ -1,18 +1,17 @@
 //! `sar` and `supertrend`, whose steps do not compose.
 //!
-//! They do forget: two walks from different starts soon fall into the same state. So on a GPU each
-//! lane walks a stretch of the tile from a guess, and again from where the lane before it ended,
-//! until no start changes. That is the one true walk, and mostly takes two passes.
+//! Two walks from different starting states soon reach the same state, so a GPU runs them
+//! speculatively: see [`speculate`]. The result is that of the sequential walk.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::RUN;
-use crate::WORD;
 use crate::job::Follow;
 use crate::kernel::Job;
-use crate::lanes::{Lanes, unrolled};
+use crate::lanes::{Lanes, speculate, unrolled};
 use crate::memory::{Memory, Span};
 use crate::op::Path;
+use crate::{CHUNK, LANES};
 
 /// All zeros is the state before the first bar.
 trait Walker: Pod + PartialEq {
@@ -33,14 +32,14 @@ pub fn run<L: Lanes>(memory: &Memory, job: Job) {
 #[inline(always)]
 fn tile<L: Lanes, W: Walker>(memory: &Memory, output: u32, record: Follow) {
     let (start, end) = (memory.launch.start, memory.launch.end);
-    let carry = memory.mask(record.carry).at((start / WORD) as i32);
+    let carry = memory.mask(record.carry).at((start / CHUNK) as i32);
     let [a, b, c] = record.inputs;
     let inputs = [memory.series(a), memory.series(b), memory.series(c)];
     let output = memory.series(output);
     let carried = if start == 0 { W::zeroed() } else { carry.read(0) };
     let last = if L::THREADS {
-        let bars = (end - start) / WORD;
-        relay::<L, W>(
+        let bars = (end - start) / LANES;
+        speculate::<L, W>(
             carried,
             #[inline(always)]
             |lane, walker| walk(walker, &record, inputs, output, start + lane * bars, bars),
@@ -50,27 +49,6 @@ fn tile<L: Lanes, W: Walker>(memory: &Memory, output: u32, record: Follow) {
     };
     L::sync();
     carry.write(0, last);
-}
-
-/// The state after all 32 stretches. Each one's last walk is from its true start.
-#[inline(always)]
-fn relay<L: Lanes, W: Pod + PartialEq>(carried: W, stretch: impl Fn(u32, W) -> W) -> W {
-    let mut starts = L::each(|lane| if lane == 0 { carried } else { W::zeroed() });
-    // Each pass makes at least one more lane right.
-    let mut passes = WORD;
-    loop {
-        let ends = L::each(
-            #[inline(always)]
-            |lane| stretch(lane, L::own(&starts, lane)),
-        );
-        let before = L::up(&ends, 1);
-        let next = L::each(|lane| if lane == 0 { carried } else { L::own(&before, lane) });
-        passes -= 1;
-        if L::vote(|lane| L::own(&next, lane) != L::own(&starts, lane)) == 0 || passes == 0 {
-            return L::pick(&ends, WORD - 1);
-        }
-        starts = next;
-    }
 }
 
 #[inline(always)]
@@ -187,39 +165,5 @@ impl Walker for Supertrend {
         let rising = fresh | if self.rising != 0 { close >= lower } else { close > upper };
         *self = Self { lower, upper, close, rising: rising.into() };
         if rising { lower } else { upper }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use core::cell::Cell;
-
-    use super::*;
-    use crate::cpu::Portable;
-
-    /// The last state, each stretch's last start, and the number of passes.
-    fn relayed(stretch: fn(u32, u32) -> u32) -> (u32, [u32; 32], u32) {
-        let (starts, walks) = ([const { Cell::new(0) }; 32], Cell::new(0));
-        let last = relay::<Portable, u32>(7, |lane, state| {
-            starts[lane as usize].set(state);
-            walks.set(walks.get() + 1);
-            stretch(lane, state)
-        });
-        (last, starts.map(Cell::into_inner), walks.get() / WORD)
-    }
-
-    #[test]
-    fn a_relay_is_the_plain_walk_however_long_it_remembers() {
-        let forgets: fn(u32, u32) -> u32 = |lane, _| lane + 1;
-        let lingers: fn(u32, u32) -> u32 = |lane, state| if lane % 4 == 0 { 9 } else { state + 1 };
-        for (stretch, passes) in [(forgets, 2), (lingers, 5), (|lane, state| state + lane + 1, 32)]
-        {
-            let mut state = 7;
-            let starts = core::array::from_fn(|lane| {
-                let end = stretch(lane as u32, state);
-                core::mem::replace(&mut state, end)
-            });
-            assert_eq!(relayed(stretch), (state, starts, passes));
-        }
     }
 }

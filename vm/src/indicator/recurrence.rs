@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable, cast};
 
 use super::{RUN, STRIP};
-use crate::WORD;
+use crate::LANES;
 use crate::job::{Running, Smooth, Smoothing};
 use crate::kernel::Job;
 use crate::lanes::{Lanes, prefix, unrolled};
@@ -159,7 +159,7 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
     let through = prefix::<L, _>(runs, Step::then::<L>);
     let carried = Step::to(*means);
     let ends = L::each(|lane| carried.then::<L>(L::own(&through, lane)));
-    *means = L::pick(&ends, WORD - 1).add;
+    *means = L::pick(&ends, LANES - 1).add;
     let starts = L::up(&ends, 1);
     L::each(
         #[inline(always)]
@@ -217,24 +217,24 @@ pub(super) fn tile<L: Lanes, R: Rule<C>, const C: usize>(
     carry.write(0, Step::to(means));
 }
 
-/// A recurrence of trade state on the word at `bar`. `earlier` is its first input, if it has two.
+/// A recurrence of trade state on the chunk at `bar`. `earlier` is its first input, if it has two.
 #[inline(always)]
 pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, last: L) -> L {
     if record.smoothing.kind <= Recurrence::Rma as u32 {
-        word::<L, Ema, 1>(record, row, bar, [last, last])
+        chunk::<L, Ema, 1>(record, row, bar, [last, last])
     } else {
-        word::<L, Rsi, 2>(record, row, bar, [earlier, last])
+        chunk::<L, Rsi, 2>(record, row, bar, [earlier, last])
     }
 }
 
 #[inline(always)]
-pub(super) fn word<L: Lanes, R: Rule<C>, const C: usize>(
+pub(super) fn chunk<L: Lanes, R: Rule<C>, const C: usize>(
     record: Running,
     row: Span,
     bar: i32,
     x: [L; 2],
 ) -> L {
-    // A word is worked out again after each fill, so what it starts from must outlast its result.
+    // A chunk is worked out again after each fill, so what it starts from must outlast its result.
     let half = RUNNING_WORDS as i32 / 2;
     let (carries, parity) = (row.at(record.at as i32), bar >> 5 & 1);
     let mut means = [0.0; C];
@@ -261,7 +261,7 @@ pub(super) fn word<L: Lanes, R: Rule<C>, const C: usize>(
     values
 }
 
-/// The means after each bar of a word whose bars all have one weight. Every lane then keeps the
+/// The means after each bar of a chunk whose bars all have one weight. Every lane then keeps the
 /// same share, so only the added parts need to cross the lanes.
 #[inline(always)]
 fn steady<L: Lanes, const C: usize>(
@@ -285,7 +285,7 @@ fn steady<L: Lanes, const C: usize>(
             kept = if by < 16 { kept * kept } else { kept };
         });
         let _ = kept;
-        (ends[mean], means[mean]) = (sums, L::pick(&sums, WORD - 1));
+        (ends[mean], means[mean]) = (sums, L::pick(&sums, LANES - 1));
     }
     ends
 }

@@ -1,18 +1,18 @@
 //! Delays, windows and filters of trade state, over a ring of the latest values.
 //!
-//! A word is worked out as if nothing fills, and again after each fill. Each time it overwrites its
-//! own places in the ring, so only its last, true, values remain. A ring's first word is repeated
+//! A chunk is worked out as if nothing fills, and again after each fill. Each time it overwrites its
+//! own places in the ring, so only its last, true, values remain. A ring's first chunk is repeated
 //! after its last, so that any 32 bars are one load.
 
 use super::filter;
 use super::summary::{Extent, Sample, Summary, with_summary};
-use crate::WORD;
+use crate::CHUNK;
 use crate::job::{Look, Ring};
 use crate::lanes::{Lanes, prefix, reduce, suffix};
 use crate::math::{Divisor, finite};
 use crate::memory::{Memory, Span};
 
-const BARS: i32 = WORD as i32;
+const BARS: i32 = CHUNK as i32;
 
 #[derive(Clone, Copy)]
 pub struct Past {
@@ -26,7 +26,7 @@ impl Past {
         Self { values: row.at(ring.at as i32), wrap: ring.wrap as i32 }
     }
 
-    /// Stores the word at `bar`. The first also fills the bars before it with its first value.
+    /// Stores the chunk at `bar`. The first also fills the bars before it with its first value.
     #[inline(always)]
     pub fn record<L: Lanes>(self, bar: i32, values: L) {
         L::sync();
@@ -46,7 +46,7 @@ impl Past {
 
     /// The 32 values from `bar` on.
     #[inline(always)]
-    pub fn word<L: Lanes>(self, bar: i32) -> L {
+    pub fn chunk<L: Lanes>(self, bar: i32) -> L {
         self.values.load(bar & self.wrap)
     }
 
@@ -64,9 +64,9 @@ impl Past {
     #[inline(always)]
     pub fn filter<L: Lanes>(self, memory: &Memory, look: Look, bar: i32) -> L {
         let (taps, count) = (memory.table(look.detail), look.length as i32);
-        let (mut sum, mut before) = (L::splat(0.0), self.word::<L>(bar - count));
+        let (mut sum, mut before) = (L::splat(0.0), self.chunk::<L>(bar - count));
         for tap in 0..count {
-            let now = self.word::<L>(bar - count + tap + 1);
+            let now = self.chunk::<L>(bar - count + tap + 1);
             sum = L::splat(taps.read(tap)).mul_add((now - before).map(finite), sum);
             before = now;
         }
@@ -81,8 +81,8 @@ struct Pasts([Past; 2]);
 impl Pasts {
     #[inline(always)]
     fn samples<L: Lanes, S: Summary>(self, first: i32) -> L::Each<Sample> {
-        let x = self.0[0].word::<L>(first).unpack();
-        let y = if S::PAIRED { self.0[1].word::<L>(first).unpack() } else { x };
+        let x = self.0[0].chunk::<L>(first).unpack();
+        let y = if S::PAIRED { self.0[1].chunk::<L>(first).unpack() } else { x };
         L::each(
             #[inline(always)]
             |lane| Sample { x: L::own(&x, lane), y: L::own(&y, lane), bar: first + lane as i32 },
@@ -117,7 +117,7 @@ impl Pasts {
             }
             return summaries;
         }
-        // A prefix of this word, a suffix of the oldest 32 bars, and the core between them.
+        // A prefix of this chunk, a suffix of the oldest 32 bars, and the core between them.
         let empty = S::empty(L::pick(&pivots, 0));
         let (empty, oldest) = (L::each(|_| empty), bar - length + 1);
         let newer = prefix::<L, S>(self.add::<L, S>(empty, bar, i32::MAX), S::merge);

@@ -1,6 +1,6 @@
 //! Recurrences in which each bar says how much of the running value to keep.
 
-use super::recurrence::{Ema, Rule, Step, tile, word};
+use super::recurrence::{Ema, Rule, Step, chunk, tile};
 use crate::job::{Running, Smooth};
 use crate::kernel::Job;
 use crate::lanes::Lanes;
@@ -54,13 +54,13 @@ pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job) {
     }
 }
 
-/// A scan of trade state on the word at `bar`. `earlier` is its first input, if it has two.
+/// A scan of trade state on the chunk at `bar`. `earlier` is its first input, if it has two.
 #[inline(always)]
 pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, last: L) -> L {
     match record.smoothing.kind {
-        CUM => word::<L, Scan<CUM>, 1>(record, row, bar, [last, last]),
-        BARS_SINCE => word::<L, Scan<BARS_SINCE>, 1>(record, row, bar, [last, last]),
-        VALUE_WHEN => word::<L, Scan<VALUE_WHEN>, 1>(record, row, bar, [earlier, last]),
-        _ => word::<L, Scan<AMA>, 1>(record, row, bar, [earlier, last]),
+        CUM => chunk::<L, Scan<CUM>, 1>(record, row, bar, [last, last]),
+        BARS_SINCE => chunk::<L, Scan<BARS_SINCE>, 1>(record, row, bar, [last, last]),
+        VALUE_WHEN => chunk::<L, Scan<VALUE_WHEN>, 1>(record, row, bar, [earlier, last]),
+        _ => chunk::<L, Scan<AMA>, 1>(record, row, bar, [earlier, last]),
     }
 }

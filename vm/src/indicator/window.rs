@@ -6,7 +6,7 @@
 
 use super::summary::{Extent, Sample, Summary, with_summary};
 use super::{RUN, STRIP};
-use crate::PAGE;
+use crate::BLOCK;
 use crate::job::{Slide, Summarise, words_of};
 use crate::kernel::Job;
 use crate::lanes::Lanes;
@@ -77,24 +77,24 @@ impl Inputs {
 }
 
 #[inline(always)]
-pub(crate) fn summarise<L: Lanes, const MORE: bool>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn summarise<L: Lanes, const MORE: bool>(memory: &Memory, job: Job, block: i32) {
     let record: Summarise = job.record.read(0);
     let (inputs, output) = (Inputs::new(memory, record.inputs), memory.series(job.output));
     if const { !MORE } {
-        with_summary!(record.kind, S => table::<L, S>(inputs, output, record.level, page));
+        with_summary!(record.kind, S => table::<L, S>(inputs, output, record.level, block));
     } else {
-        with_summary!(more record.kind, S => table::<L, S>(inputs, output, record.level, page));
+        with_summary!(more record.kind, S => table::<L, S>(inputs, output, record.level, block));
     }
 }
 
 #[inline(always)]
-fn table<L: Lanes, S: Summary>(inputs: Inputs, output: Span, level: u32, page: i32) {
+fn table<L: Lanes, S: Summary>(inputs: Inputs, output: Span, level: u32, block: i32) {
     const { assert!(words_of::<S>() <= RUN as u32) };
-    for strip in 0..PAGE as i32 / STRIP {
+    for strip in 0..BLOCK as i32 / STRIP {
         L::for_each(
             #[inline(always)]
             |lane| {
-                let bar = page + strip * STRIP + lane as i32 * BARS;
+                let bar = block + strip * STRIP + lane as i32 * BARS;
                 let Some(below) = level.checked_sub(1) else {
                     let run = inputs.run::<S>(bar);
                     return output.write(bar, of_run(S::empty(run[0]), run));
@@ -111,17 +111,17 @@ fn table<L: Lanes, S: Summary>(inputs: Inputs, output: Span, level: u32, page: i
 }
 
 #[inline(always)]
-pub(crate) fn slide<L: Lanes, const WIDE: bool>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn slide<L: Lanes, const WIDE: bool>(memory: &Memory, job: Job, block: i32) {
     let window = Windows::new(memory, job);
     with_summary!(window.kind, S => if const { (words_of::<S>() > 2) == WIDE } {
-        window.slide::<L, S>(page);
+        window.slide::<L, S>(block);
     });
 }
 
 #[inline(always)]
-pub(crate) fn slide_more<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub(crate) fn slide_more<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let window = Windows::new(memory, job);
-    with_summary!(more window.kind, S => window.slide::<L, S>(page));
+    with_summary!(more window.kind, S => window.slide::<L, S>(block));
 }
 
 /// The windows of one length. `EARLY` says that some of them reach before the first bar.
@@ -149,19 +149,19 @@ impl<'a> Windows<'a> {
     }
 
     #[inline(always)]
-    fn slide<L: Lanes, S: Summary>(&self, page: i32) {
-        if page < self.length {
-            self.page::<L, S, true>(page);
+    fn slide<L: Lanes, S: Summary>(&self, block: i32) {
+        if block < self.length {
+            self.block::<L, S, true>(block);
         } else {
-            self.page::<L, S, false>(page);
+            self.block::<L, S, false>(block);
         }
     }
 
     #[inline(always)]
-    fn page<L: Lanes, S: Summary, const EARLY: bool>(&self, page: i32) {
+    fn block<L: Lanes, S: Summary, const EARLY: bool>(&self, block: i32) {
         let full = Divisor::new(self.length.into());
-        let mut strip = page;
-        while strip < page + PAGE as i32 {
+        let mut strip = block;
+        while strip < block + BLOCK as i32 {
             let cores = self.cores::<L, S, EARLY>(strip);
             L::for_each(
                 #[inline(always)]

@@ -1,17 +1,17 @@
-//! Holds values from another library to the language's rule: what is not finite gives 0.
+//! Replaces NaN and infinity with 0 in values from another library, as the language requires.
 //!
-//! They are the whole arena, in whole pages.
+//! The values fill the whole arena, in whole blocks.
 
 use crate::lanes::Lanes;
 use crate::math::finite;
 use crate::memory::Memory;
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK};
 
 #[inline(always)]
-pub fn run<L: Lanes>(memory: &Memory, page: i32) {
+pub fn run<L: Lanes>(memory: &Memory, block: i32) {
     let values = memory.account(0);
-    for word in 0..(PAGE / WORD) as i32 {
-        let bar = page + word * WORD as i32;
+    for chunk in 0..(BLOCK / CHUNK) as i32 {
+        let bar = block + chunk * CHUNK as i32;
         values.store(bar, values.load::<L>(bar).map(finite));
     }
 }

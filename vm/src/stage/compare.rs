@@ -5,19 +5,20 @@ use crate::job::Compare;
 use crate::kernel::Job;
 use crate::lanes::Lanes;
 use crate::memory::{Memory, Span};
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK};
 
 #[inline(always)]
-pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub fn run<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let record: Compare = job.record.read(0);
-    let (a, b) = (memory.lagged(record.a).at(page), memory.lagged(record.b).at(page));
-    let masks = [memory.mask(job.output).at(page >> 5), memory.mask(job.output + 1).at(page >> 5)];
-    for strip in 0..PAGE as usize / WORD as usize / STRIP {
-        let bar = (strip * STRIP) as i32 * WORD as i32;
+    let (a, b) = (memory.lagged(record.a).at(block), memory.lagged(record.b).at(block));
+    let masks =
+        [memory.mask(job.output).at(block >> 5), memory.mask(job.output + 1).at(block >> 5)];
+    for strip in 0..BLOCK as usize / CHUNK as usize / STRIP {
+        let bar = (strip * STRIP) as i32 * CHUNK as i32;
         let (mut left, mut right) = ([L::splat(0.0); STRIP], [L::splat(0.0); STRIP]);
-        for word in 0..STRIP {
-            left[word] = a.load(bar + word as i32 * WORD as i32);
-            right[word] = b.load(bar + word as i32 * WORD as i32);
+        for chunk in 0..STRIP {
+            left[chunk] = a.load(bar + chunk as i32 * CHUNK as i32);
+            right[chunk] = b.load(bar + chunk as i32 * CHUNK as i32);
         }
         write(masks, bar, &left, &right);
     }
@@ -27,9 +28,9 @@ pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
 #[inline(always)]
 pub(super) fn write<L: Lanes>(masks: [Span; 2], bar: i32, a: &[L; STRIP], b: &[L; STRIP]) {
     let (mut above, mut below) = ([0; STRIP], [0; STRIP]);
-    for word in 0..STRIP {
-        above[word] = a[word].above(b[word]);
-        below[word] = b[word].above(a[word]);
+    for chunk in 0..STRIP {
+        above[chunk] = a[chunk].above(b[chunk]);
+        below[chunk] = b[chunk].above(a[chunk]);
     }
     masks[0].write_wide(bar >> 5, above);
     masks[1].write_wide(bar >> 5, below);

@@ -7,15 +7,15 @@ use crate::kernel::Job;
 use crate::lanes::Lanes;
 use crate::machine::{Machine, Slots};
 use crate::memory::Memory;
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK};
 
 #[inline(always)]
-pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
+pub fn run<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let code = memory.table(job.record.read::<Formula>(0).code);
     let arguments = job.record.at(words_of::<Formula>() as i32);
     let mut slots = Slots::<_, { FORMULA_SLOTS as usize }>::new();
-    let mut bar = page;
-    while bar < page + PAGE as i32 {
+    let mut bar = block;
+    while bar < block + BLOCK as i32 {
         // A formula never spills, so any span will do for that.
         let mut machine = Machine::<L, STRIP>::new(code, arguments, arguments, bar);
         let (last, _, operand) = machine.run(memory, &mut slots);
@@ -25,10 +25,10 @@ pub fn run<L: Lanes>(memory: &Memory, job: Job, page: i32) {
             compare::write(masks, bar, &machine.accumulator, &operand);
         } else {
             let output = memory.series(job.output).at(bar);
-            for word in 0..STRIP {
-                output.store(word as i32 * WORD as i32, machine.accumulator[word]);
+            for chunk in 0..STRIP {
+                output.store(chunk as i32 * CHUNK as i32, machine.accumulator[chunk]);
             }
         }
-        bar += STRIP as i32 * WORD as i32;
+        bar += STRIP as i32 * CHUNK as i32;
     }
 }

@@ -8,5 +8,5 @@ pub mod gather;
 pub mod history;
 pub mod logic;
 
-/// The words that one step of a formula or a comparison covers.
+/// The chunks that one step of a formula or a comparison covers.
 pub const STRIP: usize = 8;

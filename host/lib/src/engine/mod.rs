@@ -82,7 +82,7 @@ impl EngineOptions {
 pub struct Engine {
     kind: EngineKind,
     /// The reference engine has a CPU engine here too, for its threads.
-    staged: Arc<Runtime>,
+    runtime: Arc<Runtime>,
     /// Those that share its sweeps.
     others: Vec<Arc<Runtime>>,
     reason: Option<String>,
@@ -109,7 +109,7 @@ impl Engine {
                     .collect::<Result<Vec<_>>>()?,
                 EngineKind::Cpu | EngineKind::Reference => vec![Runtime::cpu(&limits)?.into()],
             };
-            Ok(Self { kind, staged: all.remove(0), others: all, reason })
+            Ok(Self { kind, runtime: all.remove(0), others: all, reason })
         };
         if let Some(kind) = options.kind {
             return open(kind, None);
@@ -132,18 +132,18 @@ impl Engine {
             return Err(input!("expected one or more CPU or GPU engines to join"));
         };
         let mut all: Vec<Arc<Runtime>> = Vec::new();
-        for part in engines.iter().flat_map(|engine| once(&engine.staged).chain(&engine.others)) {
+        for part in engines.iter().flat_map(|engine| once(&engine.runtime).chain(&engine.others)) {
             if all.iter().any(|known| Arc::ptr_eq(known, part)) {
                 return Err(input!("an engine cannot be joined with itself, or with its clone"));
             }
             all.push(part.clone());
         }
-        Ok(Self { kind: first.kind, staged: all.remove(0), others: all, reason: None })
+        Ok(Self { kind: first.kind, runtime: all.remove(0), others: all, reason: None })
     }
 
     /// The number of its GPU, or of its first.
     pub fn device(&self) -> Option<usize> {
-        self.staged.device()
+        self.runtime.device()
     }
 
     /// Which engine this is.
@@ -172,20 +172,20 @@ impl Engine {
     /// Runs `work` in the engine's thread pool, so that its parallel parts keep to the limit.
     #[doc(hidden)]
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.staged.install(work)
+        self.runtime.install(work)
     }
 
-    pub(crate) fn staged(&self) -> &Runtime {
-        &self.staged
+    pub(crate) fn runtime(&self) -> &Runtime {
+        &self.runtime
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Runtime> {
-        once(&self.staged).chain(&self.others).map(Arc::as_ref)
+        once(&self.runtime).chain(&self.others).map(Arc::as_ref)
     }
 
     /// Whether the two keep their results in one memory.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.staged, &other.staged)
+        Arc::ptr_eq(&self.runtime, &other.runtime)
     }
 
     pub(crate) fn place(&self) -> String {
@@ -196,7 +196,7 @@ impl Engine {
     pub(crate) fn bind(&self, resident: &Resident, name: &str, view: View) -> Result<Resident> {
         assert!(view.engine().is(self), "views are checked before they are bound");
         // SAFETY: a view is in its own engine's memory.
-        Ok(unsafe { self.staged.with_input(resident, name, view.first_row(), view.is_foreign()) }?)
+        Ok(unsafe { self.runtime.with_input(resident, name, view.first_row(), view.is_foreign()) }?)
     }
 }
 

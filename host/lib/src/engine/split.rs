@@ -19,8 +19,8 @@ pub(crate) fn totals(
     terms: &Terms,
     watch: &dyn Watch,
 ) -> Result<Vec<Totals>, EngineError> {
-    if let [(staged, resident)] = parts {
-        return staged.totals(resident, &[*rows], terms, watch);
+    if let [(runtime, resident)] = parts {
+        return runtime.totals(resident, &[*rows], terms, watch);
     }
     let mut totals = vec![Totals::default(); rows.count];
     let size = rows.count.div_ceil(PIECES * parts.len()).max(1);
@@ -28,10 +28,10 @@ pub(crate) fn totals(
     let mut pieces = totals.chunks_mut(size).enumerate();
     let firsts: Vec<_> = pieces.by_ref().take(parts.len()).collect();
     let pieces = &Mutex::new(pieces);
-    threads::each(parts.iter().zip(firsts), |(&(staged, resident), first)| {
+    threads::each(parts.iter().zip(firsts), |(&(runtime, resident), first)| {
         for (piece, totals) in once(first).chain(from_fn(|| pieces.lock().ok()?.next())) {
             let rows = rows.part(piece * size, totals.len());
-            totals.copy_from_slice(&staged.totals(resident, &[rows], terms, watch)?);
+            totals.copy_from_slice(&runtime.totals(resident, &[rows], terms, watch)?);
         }
         Ok(())
     })

@@ -35,9 +35,9 @@ pub(super) fn totals(
         // The last first, since it needs the series of all the bars before it.
         let waiting = Mutex::new(totals.iter_mut().zip(periods).rev());
         let next = || waiting.lock().ok()?.next();
-        let work = |(staged, resident): (&Runtime, &Resident)| -> Result<(), EngineError> {
+        let work = |(runtime, resident): (&Runtime, &Resident)| -> Result<(), EngineError> {
             while let Some((totals, period)) = next() {
-                *totals = staged.totals(resident, &batch, &period.terms, progress)?;
+                *totals = runtime.totals(resident, &batch, &period.terms, progress)?;
             }
             Ok(())
         };
@@ -45,7 +45,7 @@ pub(super) fn totals(
     };
     // Planning takes one thread a call, and a GPU would wait for it.
     let turns = (0..periods.len())
-        .flat_map(|turn| parts.iter().filter(move |(staged, _)| turn < staged.calls_at_once()));
+        .flat_map(|turn| parts.iter().filter(move |(runtime, _)| turn < runtime.calls_at_once()));
     let callers: Vec<_> = turns.take(periods.len()).copied().collect();
     let is_crowded = callers.len() > parts.len();
     match run(callers) {

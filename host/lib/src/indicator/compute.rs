@@ -96,11 +96,11 @@ impl Engine {
             Ok(series.valid_from(first_valid))
         };
         let to_device = || {
-            let several = (rows > 1).then(|| self.staged().matrix(rows * grid.count, bars.len()));
+            let several = (rows > 1).then(|| self.runtime().matrix(rows * grid.count, bars.len()));
             let mut matrix = several.transpose()?;
             let first_valid = each_row(&mut |first, job| {
                 match &mut matrix {
-                    Some(matrix) => self.staged().place(&job.keep()?, matrix, first)?,
+                    Some(matrix) => self.runtime().place(&job.keep()?, matrix, first)?,
                     None => matrix = Some(job.keep()?),
                 }
                 Ok(())
@@ -183,7 +183,7 @@ impl Bound {
         }
         let bind =
             |resident, (name, view): (&String, _)| engine.bind(&resident, name, own(view, row)?);
-        pairs.try_fold(engine.staged().no_bars(len)?, bind).map(Self::Resident)
+        pairs.try_fold(engine.runtime().no_bars(len)?, bind).map(Self::Resident)
     }
 
     fn source(&self) -> Source<'_> {

@@ -75,7 +75,7 @@ impl<'a> Job<'a> {
                 each(row, block.bars.start as usize, piece);
             }
         };
-        Ok(self.engine.staged().series(
+        Ok(self.engine.runtime().series(
             resident,
             &self.wanted(),
             &mut sink,
@@ -97,11 +97,11 @@ impl<'a> Job<'a> {
     }
 
     pub fn keep(&self) -> Result<Matrix> {
-        let staged = self.engine.staged();
+        let runtime = self.engine.runtime();
         if let Source::Resident(resident) = self.source {
-            return Ok(staged.keep_series(resident, &self.wanted(), &self.indicator.progress)?);
+            return Ok(runtime.keep_series(resident, &self.wanted(), &self.indicator.progress)?);
         }
-        let mut matrix = staged.matrix(self.grid.count, self.bars.len())?;
+        let mut matrix = runtime.matrix(self.grid.count, self.bars.len())?;
         matrix.write(0, 0, &self.download()?.values)?;
         Ok(matrix)
     }

@@ -20,7 +20,7 @@ pub struct DeviceSeries {
 impl DeviceSeries {
     /// Borrows all of it.
     pub fn view(&self) -> View<'_> {
-        View::new(&self.engine, self.matrix.block(), self.bars.start, &self.first_valid)
+        View::new(&self.engine, self.matrix.view(), self.bars.start, &self.first_valid)
     }
 
     /// Borrows one row.
@@ -66,7 +66,7 @@ impl Engine {
             }
         });
         let first_valid = first_valid.collect::<Result<_>>()?;
-        let mut matrix = self.staged().matrix(rows, bars)?;
+        let mut matrix = self.runtime().matrix(rows, bars)?;
         matrix.write(0, 0, values)?;
         Ok(DeviceSeries { engine: self.clone(), matrix, bars: 0..bars, first_valid })
     }

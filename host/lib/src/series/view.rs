@@ -9,7 +9,7 @@ use gpu::Region;
 
 use crate::error::{Result, input};
 use crate::{Engine, Series};
-use engine::Block;
+use engine::BufferView;
 
 /// Rows of values in an engine's memory, borrowed from a [`DeviceSeries`](crate::DeviceSeries).
 ///
@@ -46,7 +46,7 @@ use engine::Block;
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     engine: &'a Engine,
-    block: Block<'a>,
+    block: BufferView<'a>,
     first_bar: usize,
     first_valid: &'a [usize],
     /// Another library wrote it, so its values may not be finite.
@@ -65,7 +65,7 @@ pub(crate) fn check_bars(bars: usize) -> Result<()> {
 impl<'a> View<'a> {
     pub(super) fn new(
         engine: &'a Engine,
-        block: Block<'a>,
+        block: BufferView<'a>,
         first_bar: usize,
         first_valid: &'a [usize],
     ) -> Self {
@@ -109,7 +109,7 @@ impl<'a> View<'a> {
         let Some(end) = bytes.filter(fits).and_then(|bytes| address.checked_add(bytes)) else {
             return Err(input!("{rows} rows that are {stride} values apart overflow an address"));
         };
-        if let Some(device) = engine.staged().gpu_device() {
+        if let Some(device) = engine.runtime().gpu_device() {
             let (own, end) = (device.index(), (end - 4 * (stride - bars)) as u64);
             match device.allocation(address as u64) {
                 None => return Err(input!("{pointer:p} is not in the memory of GPU {own}")),
@@ -125,7 +125,7 @@ impl<'a> View<'a> {
         }
         // SAFETY: the caller's promise.
         let block = unsafe {
-            Block::foreign(Region { address: address as u64, rows, width: bars, stride })
+            BufferView::foreign(Region { address: address as u64, rows, width: bars, stride })
         };
         Ok(Self { engine, block, first_bar: 0, first_valid, foreign: true })
     }
@@ -185,7 +185,7 @@ impl<'a> View<'a> {
     pub fn download(&self) -> Result<Series> {
         let mut series = Series::zeroed(self.bars(), self.first_valid.into())?;
         // SAFETY: a view is in its own engine's memory.
-        unsafe { self.engine.staged().download(self.block, &mut series.values) }?;
+        unsafe { self.engine.runtime().download(self.block, &mut series.values) }?;
         Ok(series)
     }
 
@@ -205,7 +205,7 @@ impl<'a> View<'a> {
     }
 
     /// Its first row, and how far into it the first valid bar is.
-    pub(crate) fn first_row(&self) -> (Block<'a>, usize) {
+    pub(crate) fn first_row(&self) -> (BufferView<'a>, usize) {
         let width = self.block.region().width;
         (self.block, self.first_valid[0].saturating_sub(self.first_bar).min(width))
     }

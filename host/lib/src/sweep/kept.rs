@@ -11,7 +11,7 @@ use vm::record::Totals;
 use super::{HeatMap, Objective, Row, Rows, rows};
 use crate::error::{Error, Result, input};
 use crate::{Bars, Engine, Market, Metric, Metrics, Progress, Settings, Strategy, Target, ToHost};
-use engine::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, Merit};
+use engine::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, SortBy};
 
 /// Every row's result, in an engine's memory. It is ranked there, and only the answer comes back.
 pub struct DeviceSweep {
@@ -72,7 +72,7 @@ impl Market {
             Ok(all)
         };
         let to_device = || {
-            let mut totals = engine.staged().kept_totals(count)?;
+            let mut totals = engine.runtime().kept_totals(count)?;
             for batch in batches.clone() {
                 let (rows, values) = batch?;
                 self.keep_totals(program, &values, rows, &settings, progress, &mut totals)?;
@@ -133,19 +133,19 @@ impl DeviceSweep {
         Self { min_trades, ..self }
     }
 
-    fn merit(&self, by: Metric) -> Merit {
-        Merit { metric: by.kind(), min_trades: self.min_trades, basis: self.basis }
+    fn merit(&self, by: Metric) -> SortBy {
+        SortBy { metric: by.kind(), min_trades: self.min_trades, basis: self.basis }
     }
 
     /// The best rows, best first, as [`Market::sweep`] would rank them.
     pub fn top(&self, by: Metric, count: usize) -> Result<Vec<Row>> {
         let (set, objective) = (self.rows.resolve(&self.strategy)?, Objective::from(by));
-        let best = self.engine.staged().best(&self.totals, self.merit(by), count)?;
+        let best = self.engine.runtime().best(&self.totals, self.merit(by), count)?;
         let row = |picked: vm::rank::Picked| {
             Ok(Row {
                 row: picked.row,
                 params: set.values(picked.row..picked.row + 1)?,
-                score: objective.score_of(vm::metric::merit(picked.key)),
+                score: objective.score_of(vm::metric::score_of(picked.key)),
                 metrics: Metrics::new(picked.totals, self.basis),
                 market: 0,
                 parts: Vec::new(),
@@ -174,7 +174,7 @@ impl DeviceSweep {
             axes.push(axis);
         }
         let merits =
-            self.engine.staged().best_in_cells(&self.totals, self.merit(by), (&cells, count))?;
+            self.engine.runtime().best_in_cells(&self.totals, self.merit(by), (&cells, count))?;
         let by = Objective::from(by);
         let scores = merits.into_iter().map(|merit| by.score_of(merit?)).collect();
         Ok(HeatMap { params: params.iter().map(|&name| name.into()).collect(), axes, scores })

@@ -23,7 +23,7 @@ pub(super) struct Place {
 impl Place {
     #[inline]
     pub fn new(merit: f64, index: u64) -> Self {
-        Self { score: vm::metric::order(merit), index }
+        Self { score: vm::metric::sort_key(merit), index }
     }
 }
 

@@ -132,8 +132,8 @@ impl Market {
         self.check_outside(program)?;
         let totals = if let Some(resident) = self.resident() {
             let rows = Rows::of(program, values, count, warmup);
-            let (staged, watch) = (self.engine().staged(), Silent(progress));
-            staged.follow(resident, &rows, &terms, &watch, &mut followers, Follower::trade)?
+            let (runtime, watch) = (self.engine().runtime(), Silent(progress));
+            runtime.follow(resident, &rows, &terms, &watch, &mut followers, Follower::trade)?
         } else {
             let width = program.params().len();
             let interpret = |(row, follower): (usize, &mut Follower)| {

@@ -148,7 +148,7 @@ impl Job<'_> {
         let trace = |market: &Market| -> Result<Trace> {
             let resident =
                 market.resident().ok_or_else(|| input!("the reference cannot verify itself"))?;
-            Ok(self.probe.trace(market.engine().staged(), resident, backtest)?)
+            Ok(self.probe.trace(market.engine().runtime(), resident, backtest)?)
         };
         let (own, kind) = (trace(market)?, market.engine().kind());
         if let Some(other) = other

@@ -4,11 +4,11 @@
 use vm::code::{action, from};
 use vm::kernel::Kernel;
 
-use super::code::{Arguments, Code, Operand};
-use super::field::fields;
-use super::market::{Lagged, Market};
-use super::table::{Made, Makes};
+use super::{Lagged, Market};
 use crate::graph::{Binary, Node, NodeId, Unary};
+use crate::plan::code::{Arguments, Code, Operand};
+use crate::plan::field::fields;
+use crate::plan::table::{Makes, Output};
 
 /// A longer chain is made into a mask, so that reusing it stays cheap.
 const MAX_TERMS: usize = 8;
@@ -27,7 +27,7 @@ pub struct Test {
 }
 
 impl Test {
-    fn of(mask: Made) -> Self {
+    fn of(mask: Output) -> Self {
         Self { terms: vec![Term { mask: mask.into(), negated: false }], negated: false }
     }
 
@@ -41,8 +41,8 @@ impl Test {
 }
 
 /// Where the first of a pair is above the second, and where it is below.
-fn sides(pair: Made) -> [Test; 2] {
-    let below = Made { id: pair.id.map(|id| id + 1), ..pair };
+fn sides(pair: Output) -> [Test; 2] {
+    let below = Output { id: pair.id.map(|id| id + 1), ..pair };
     [Test::of(pair), Test::of(below)]
 }
 
@@ -101,7 +101,7 @@ impl Market<'_> {
         if a <= b { [above, below] } else { [below, above] }
     }
 
-    fn comparison(&mut self, a: NodeId, b: NodeId) -> Made {
+    fn comparison(&mut self, a: NodeId, b: NodeId) -> Output {
         if let (Some(a), Some(b)) = (self.stored(a).cloned(), self.stored(b).cloned()) {
             let record = [self.read(&a), self.read(&b)].concat();
             let after = a.made.stage.max(b.made.stage);
@@ -142,25 +142,25 @@ impl Market<'_> {
     }
 
     /// The mask of where all of `ids` hold.
-    pub fn mask_of_all(&mut self, ids: &[NodeId]) -> Made {
+    pub fn mask_of_all(&mut self, ids: &[NodeId]) -> Output {
         let test = self.all(ids.iter().map(|&id| self.test(id)).collect::<Vec<_>>());
         self.mask(&test)
     }
 
     /// The mask of where any of `ids` holds.
-    pub fn mask_of_any(&mut self, ids: &[NodeId]) -> Made {
+    pub fn mask_of_any(&mut self, ids: &[NodeId]) -> Output {
         let test = self.any(ids.iter().map(|&id| self.test(id)).collect::<Vec<_>>());
         self.mask(&test)
     }
 
     /// A node's mask, which then stands in for its chain.
-    pub fn mask_of(&mut self, id: NodeId) -> Made {
+    pub fn mask_of(&mut self, id: NodeId) -> Output {
         let mask = self.mask(&self.test(id));
         self.forms[id.index()].test = Some(Test::of(mask.clone()));
         mask
     }
 
-    fn mask(&mut self, test: &Test) -> Made {
+    fn mask(&mut self, test: &Test) -> Output {
         if let [Term { mask, negated: false }] = &test.terms[..]
             && mask.lag.max() == 0
         {

@@ -2,8 +2,8 @@
 
 use core::arch::x86_64::*;
 
-use super::vector::Register;
-use crate::lanes::RECIPROCAL_SEED;
+use crate::vector::Register;
+use vm::lanes::RECIPROCAL_SEED;
 
 /// Declares methods made of intrinsics.
 macro_rules! intrinsics {
@@ -17,12 +17,28 @@ macro_rules! intrinsics {
     )*};
 }
 
+/// Each calls a macro with the attribute that turns its instructions on.
+macro_rules! with_avx2 {
+    ($apply:ident $($rest:tt)*) => {
+        $apply!(#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")] $($rest)*);
+    };
+}
+macro_rules! with_avx512 {
+    ($apply:ident $($rest:tt)*) => {
+        $apply!(
+            #[target_feature(enable = "avx512f,avx512dq,avx512vl,avx512bw,fma,bmi1,bmi2,lzcnt,popcnt")]
+            $($rest)*
+        );
+    };
+}
+pub(crate) use {with_avx2, with_avx512};
+
 /// Declares [`Register::apart`], which compiles whatever is inlined into it with `features`.
 macro_rules! apart {
-    ($features:literal) => {
+    (#[$features:meta]) => {
         #[inline(always)]
         fn apart<T>(f: impl FnOnce() -> T) -> T {
-            #[target_feature(enable = $features)]
+            #[$features]
             #[inline(never)]
             fn compiled<T>(f: impl FnOnce() -> T) -> T {
                 f()
@@ -53,7 +69,7 @@ fn indexes<const N: usize>(from: impl Fn(usize) -> usize) -> [u32; N] {
 pub struct Avx2(__m256);
 
 impl Register for Avx2 {
-    apart!("avx2,fma,bmi1,bmi2,lzcnt,popcnt");
+    with_avx2!(apart);
     lanewise!(add _mm256_add_ps sub _mm256_sub_ps mul _mm256_mul_ps div _mm256_div_ps);
     lanewise!(min _mm256_min_ps max _mm256_max_ps);
     intrinsics! {
@@ -91,7 +107,7 @@ impl Register for Avx2 {
 pub struct Avx512(__m512);
 
 impl Register for Avx512 {
-    apart!("avx512f,avx512dq,avx512vl,avx512bw,fma,bmi1,bmi2,lzcnt,popcnt");
+    with_avx512!(apart);
     lanewise!(add _mm512_add_ps sub _mm512_sub_ps mul _mm512_mul_ps div _mm512_div_ps);
     lanewise!(min _mm512_min_ps max _mm512_max_ps);
     intrinsics! {

@@ -1,8 +1,8 @@
-//! A trade as the search finds it, and as the host turns it back into money.
+//! A round trip as the scanner finds it, and as the host turns it back into money.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::stake::Stake;
+use super::position::Position;
 use crate::math::Soft;
 use crate::record::{Reason, Terms, Trade};
 
@@ -12,7 +12,7 @@ const FLAG: u32 = 1 << 31;
 /// A trade's bars and size. The top bits of each bar hold its side and its reason.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Fill {
+pub(super) struct RoundTrip {
     entry: u32,
     /// As the strategy set it, which may be above 1.
     size: f32,
@@ -21,7 +21,7 @@ pub(super) struct Fill {
     level: f32,
 }
 
-impl Fill {
+impl RoundTrip {
     #[inline(always)]
     pub fn new(short: bool, bars: [u32; 2], reason: Reason, level: f32, size: f32) -> Self {
         let entry = bars[0] | if short { FLAG } else { 0 };
@@ -93,7 +93,7 @@ impl Fill {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Logged {
-    pub(super) fill: Fill,
+    pub(super) trip: RoundTrip,
     pub(super) before: f64,
     pub(super) after: f64,
 }
@@ -104,33 +104,33 @@ pub struct Replay {
     /// The equity once it has closed.
     pub after: f64,
     before: f64,
-    stake: Stake,
+    position: Position,
 }
 
 impl Replay {
     pub fn new(logged: Logged, terms: &Terms, opens: &[f32]) -> Self {
         use Reason::*;
-        let Logged { fill, before, after } = logged;
-        let stake =
-            Stake::new(terms, fill.is_short(), opens[fill.entry_bar() as usize], fill.size());
-        let closed = stake.close::<Soft>(terms, fill.price(opens[fill.exit_bar() as usize]));
+        let Logged { trip, before, after } = logged;
+        let position =
+            Position::new(terms, trip.is_short(), opens[trip.entry_bar() as usize], trip.size());
+        let closed = position.close::<Soft>(terms, trip.price(opens[trip.exit_bar() as usize]));
         let reasons = [Stop, Trail, Target, Ruin, End];
-        let reason = reasons.into_iter().find(|&reason| fill.ended_by(reason)).unwrap_or(Signal);
+        let reason = reasons.into_iter().find(|&reason| trip.ended_by(reason)).unwrap_or(Signal);
         let trade = Trade {
-            short: fill.is_short(),
-            entry_bar: fill.entry_bar(),
-            exit_bar: fill.exit_bar(),
-            entry_price: stake.entry,
+            short: trip.is_short(),
+            entry_bar: trip.entry_bar(),
+            exit_bar: trip.exit_bar(),
+            entry_price: position.entry,
             exit_price: closed.exit,
-            qty: before * stake.units::<Soft>(),
+            qty: before * position.units::<Soft>(),
             pnl: if reason == Ruin { -before } else { before * closed.gain },
             reason,
         };
-        Self { trade, after, before, stake }
+        Self { trade, after, before, position }
     }
 
     /// The equity at a close inside the trade.
     pub fn equity(&self, close: f32) -> f64 {
-        self.before * self.stake.worth::<Soft>(close)
+        self.before * self.position.worth::<Soft>(close)
     }
 }

@@ -2,8 +2,8 @@
 
 use core::array::from_fn;
 
-use super::vector::Register;
-use crate::lanes::RECIPROCAL_SEED;
+use crate::vector::Register;
+use vm::lanes::RECIPROCAL_SEED;
 
 pub const WIDTH: usize = 4;
 

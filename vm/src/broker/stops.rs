@@ -18,7 +18,7 @@ const NEVER: f32 = f32::NEG_INFINITY;
 /// The protection of one open trade. Prices here are negated for a short.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Guard {
+pub struct StopLevels {
     pub entry: f32,
     /// The best price of the finished bars.
     anchor: f32,
@@ -35,10 +35,10 @@ pub struct Bars<L> {
     pub trail: L,
 }
 
-/// The levels of one word, and the bars that reach them.
-pub struct Levels<L> {
+/// The levels of one chunk, and the bars that reach them.
+pub struct ChunkLevels<L> {
     stop: L,
-    /// The nearer of the stop and the trail.
+    /// The guard: the nearer of the stop and the trail.
     guard: L,
     target: L,
     anchors: L,
@@ -49,7 +49,7 @@ pub struct Levels<L> {
     stopped: u32,
     /// The bars that reach the guard or the target.
     pub reached: u32,
-    /// Whether a short may be ruined in this word.
+    /// Whether a short may be ruined in this chunk.
     pub doubled: bool,
 }
 
@@ -64,7 +64,7 @@ fn above(price: f32, fraction: f32) -> f32 {
     -below(-price, fraction)
 }
 
-impl Guard {
+impl StopLevels {
     #[inline(always)]
     pub fn new(short: bool, entry: f64) -> Self {
         let entry = (entry as f32).min(f32::MAX);
@@ -87,7 +87,7 @@ impl Guard {
         settings: Settings<L, MODE>,
         short: bool,
         first: i32,
-    ) -> Levels<L> {
+    ) -> ChunkLevels<L> {
         let (entry, never) = (self.entry, L::splat(NEVER));
         let (worst, best) = if short { (high.map(|x| -x), low.map(|x| -x)) } else { (low, high) };
         let (mut stop, mut target, mut targeted, mut stopped) = (never, never, 0, 0);
@@ -106,7 +106,7 @@ impl Guard {
         }
         let guarded = !worst.above(guard);
         let doubled = short && worst.above(L::splat(RUINOUS_RISE * entry)) != u32::MAX;
-        Levels {
+        ChunkLevels {
             stop,
             guard,
             target,
@@ -122,13 +122,13 @@ impl Guard {
 
     /// Moves the trail past the bars that the trade outlasts, up to this lane.
     #[inline(always)]
-    pub fn outlast<L: Lanes>(&mut self, levels: &Levels<L>, lane: u32) {
+    pub fn outlast<L: Lanes>(&mut self, levels: &ChunkLevels<L>, lane: u32) {
         self.anchor = levels.anchors.get(lane);
         self.trail = levels.highest.get(lane);
     }
 }
 
-impl<L: Lanes> Levels<L> {
+impl<L: Lanes> ChunkLevels<L> {
     /// The level at which the trade ends on a bar that reaches one, and the reason.
     #[inline(always)]
     pub fn exit(&self, memory: &Memory, short: bool, bar: u32, lane: u32) -> (f32, Reason) {

@@ -7,18 +7,18 @@ use vm::indicator::window::{level_bars, levels};
 use vm::job::NONE;
 use vm::kernel::Kernel;
 
-use super::code::{Arguments, Code};
-use super::field::{Field, fields};
-use super::market::{Lagged, Market};
-use super::table::{Made, Makes};
+use super::{Lagged, Market};
 use crate::graph::{Binary, NodeId, Path, Recurrence, Window};
+use crate::plan::code::{Arguments, Code};
+use crate::plan::field::{Field, fields};
+use crate::plan::table::{Makes, Output};
 
 /// The levels of summaries that the longest window reads.
 const LEVELS: u32 = levels(crate::limits::MAX_LENGTH);
 
 impl Market<'_> {
     /// A window with one input has it twice.
-    pub fn window(&mut self, kind: Window, inputs: [NodeId; 2], length: NodeId) -> Made {
+    pub fn window(&mut self, kind: Window, inputs: [NodeId; 2], length: NodeId) -> Output {
         let first = self.unlagged(inputs[0]);
         let second = if inputs[0] == inputs[1] { first.clone() } else { self.unlagged(inputs[1]) };
         let length = self.length(length);
@@ -49,7 +49,7 @@ impl Market<'_> {
         self.table.add(self.classifier, kernel, &record, Makes::Series, stage)
     }
 
-    pub fn follow(&mut self, kind: Path, inputs: &[NodeId], settings: &[NodeId]) -> Made {
+    pub fn follow(&mut self, kind: Path, inputs: &[NodeId], settings: &[NodeId]) -> Output {
         let mut record = vec![(kind as u32).into(), self.formed(inputs.iter().copied())];
         record.extend(
             [0, 1].map(|at| settings.get(at).map_or(0.into(), |&id| self.fixed(id).clone())),
@@ -67,7 +67,7 @@ impl Market<'_> {
         [(kind as u32).into(), first, length, low, high]
     }
 
-    pub fn smooth(&mut self, kind: Recurrence, inputs: &[NodeId], length: NodeId) -> Made {
+    pub fn smooth(&mut self, kind: Recurrence, inputs: &[NodeId], length: NodeId) -> Output {
         let (mut record, mut after) = (self.smoothing(kind, inputs, length).to_vec(), 0);
         for index in 0..3 {
             let series = self.series(inputs[index.min(inputs.len() - 1)]).clone();
@@ -90,7 +90,7 @@ impl Market<'_> {
         [Field::new(classes, places), shape[0].map(tap_count)]
     }
 
-    pub fn filter(&mut self, input: NodeId, shape: [NodeId; 3]) -> Made {
+    pub fn filter(&mut self, input: NodeId, shape: [NodeId; 3]) -> Output {
         let input = self.unlagged(input);
         let (mut code, mut arguments) = (Code::default(), Arguments::default());
         let [now, before] = [0, 1].map(|lag| {

@@ -1,4 +1,4 @@
-//! Fills and costs: what a position is worth, as a multiple of the equity before its entry.
+//! Fill prices and costs: what a position is worth, as a multiple of the equity before its entry.
 
 use crate::math::{Divisor, Math};
 use crate::record::Terms;
@@ -21,7 +21,7 @@ pub fn slipped(terms: &Terms, buy: bool, price: f32) -> f64 {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Stake {
+pub struct Position {
     short: bool,
     pub entry: f64,
     size: f64,
@@ -40,7 +40,7 @@ pub struct Closed {
     pub worth: f64,
 }
 
-impl Stake {
+impl Position {
     /// A position opened at `open`, before slippage.
     #[inline(always)]
     pub fn new(terms: &Terms, short: bool, open: f32, size: f32) -> Self {

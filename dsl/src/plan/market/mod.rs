@@ -1,31 +1,35 @@
 //! Goes through a strategy's nodes, inputs first, and makes each in the form that is needed.
 
+mod indicator;
+mod longer;
+mod signal;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use vm::code::{FORMULA_SLOTS, action, from};
 use vm::kernel::Kernel;
 
-use super::classes::Classifier;
-use super::code::{Arguments, Code, Operand, Room};
-use super::field::{Field, fields};
-use super::needs::Needs;
-use super::outside::Feed;
-use super::signal::Test;
-use super::table::{Made, Makes, Table};
 use crate::fixed;
 use crate::graph::{Graph, Interval, Node, NodeId, Varies, Window};
+use crate::plan::classes::Classifier;
+use crate::plan::code::{Arguments, Code, Operand, Scratch};
+use crate::plan::field::{Field, fields};
+use crate::plan::needs::Needs;
+use crate::plan::outside::Feed;
+use crate::plan::table::{Makes, Output, Table};
 use crate::timeline::Timeline;
+use signal::Test;
 
 /// A series or a mask, as it was some bars ago.
 #[derive(Clone, Debug)]
 pub struct Lagged {
-    pub made: Made,
+    pub made: Output,
     pub lag: Field,
 }
 
-impl From<Made> for Lagged {
-    fn from(made: Made) -> Self {
+impl From<Output> for Lagged {
+    fn from(made: Output) -> Self {
         Self { made, lag: 0.into() }
     }
 }
@@ -52,7 +56,7 @@ pub struct Market<'a> {
     pub table: &'a mut Table,
     pub forms: Vec<Forms>,
     /// The masks of each pair that has been compared.
-    pub compared: FxHashMap<(NodeId, NodeId), Made>,
+    pub compared: FxHashMap<(NodeId, NodeId), Output>,
 }
 
 impl<'a> Market<'a> {
@@ -228,7 +232,7 @@ impl<'a> Market<'a> {
     }
 
     /// A node's series with no lag, for kernels that read whole aligned runs.
-    pub fn unlagged(&mut self, id: NodeId) -> Made {
+    pub fn unlagged(&mut self, id: NodeId) -> Output {
         let series = self.series(id).clone();
         if series.lag.max() == 0 {
             return series.made;
@@ -288,8 +292,8 @@ impl<'a> Market<'a> {
         }
     }
 
-    pub fn formula(&mut self, code: &Code, arguments: Arguments, makes: Makes) -> Made {
-        let (code, spills) = code.assemble(&Room { slots: 0..FORMULA_SLOTS, spills: 0 });
+    pub fn formula(&mut self, code: &Code, arguments: Arguments, makes: Makes) -> Output {
+        let (code, spills) = code.assemble(&Scratch { slots: 0..FORMULA_SLOTS, spills: 0 });
         assert_eq!(spills, 0, "fusing stops at a depth that fits the slots");
         let computed = makes == Makes::Series && !arguments.reads_mask;
         let makes = if computed { Makes::Computed(code.len() as u32) } else { makes };

@@ -45,21 +45,21 @@ pub struct Meter {
     pub held: Count,
 }
 
-pub enum Memory {
+pub enum Storage {
     Cpu(Words),
     Gpu(gpu::Buffer),
 }
 
-pub struct Store {
-    pub memory: Memory,
+pub struct Buffer {
+    pub memory: Storage,
     meter: Arc<Meter>,
 }
 
-impl Store {
+impl Buffer {
     pub fn zeroed(backend: &Backend, words: usize, meter: &Arc<Meter>) -> Result<Self> {
         let memory = match backend {
-            Backend::Cpu(_) => Memory::Cpu(Words::zeroed(words)?),
-            Backend::Gpu(device) => Memory::Gpu(device.zeroed(words)?),
+            Backend::Cpu(_) => Storage::Cpu(Words::zeroed(words)?),
+            Backend::Gpu(device) => Storage::Gpu(device.zeroed(words)?),
         };
         meter.allocations.add(1);
         meter.allocated.add(words);
@@ -68,8 +68,8 @@ impl Store {
 
     pub fn words(&self) -> usize {
         match &self.memory {
-            Memory::Cpu(words) => words.len(),
-            Memory::Gpu(buffer) => buffer.words(),
+            Storage::Cpu(words) => words.len(),
+            Storage::Gpu(buffer) => buffer.words(),
         }
     }
 
@@ -85,16 +85,16 @@ impl Store {
 
     fn put(&mut self, at: usize, words: &[u32]) -> Result<()> {
         match &mut self.memory {
-            Memory::Cpu(own) => own[at..][..words.len()].copy_from_slice(words),
-            Memory::Gpu(buffer) => buffer.write(at, words)?,
+            Storage::Cpu(own) => own[at..][..words.len()].copy_from_slice(words),
+            Storage::Gpu(buffer) => buffer.write(at, words)?,
         }
         Ok(())
     }
 
     pub fn fill(&mut self, places: Range<usize>, word: u32) -> Result<()> {
         match &mut self.memory {
-            Memory::Cpu(own) => own[places].fill(word),
-            Memory::Gpu(buffer) => buffer.fill(places, word)?,
+            Storage::Cpu(own) => own[places].fill(word),
+            Storage::Gpu(buffer) => buffer.fill(places, word)?,
         }
         Ok(())
     }
@@ -102,30 +102,30 @@ impl Store {
     pub fn read(&self, at: usize, words: &mut [u32]) -> Result<()> {
         self.meter.downloaded.add(words.len());
         match &self.memory {
-            Memory::Cpu(own) => words.copy_from_slice(&own[at..][..words.len()]),
-            Memory::Gpu(buffer) => buffer.read(at, words)?,
+            Storage::Cpu(own) => words.copy_from_slice(&own[at..][..words.len()]),
+            Storage::Gpu(buffer) => buffer.read(at, words)?,
         }
         Ok(())
     }
 
     /// All of it, as one row.
-    pub fn block(&self) -> Block<'_> {
+    pub fn view(&self) -> BufferView<'_> {
         let address = match &self.memory {
-            Memory::Cpu(words) => words.as_ptr().expose_provenance() as u64,
-            Memory::Gpu(buffer) => buffer.address(),
+            Storage::Cpu(words) => words.as_ptr().expose_provenance() as u64,
+            Storage::Gpu(buffer) => buffer.address(),
         };
-        Block { region: flat(address, self.words()), owner: PhantomData }
+        BufferView { region: flat(address, self.words()), owner: PhantomData }
     }
 
     fn region_mut(&mut self) -> Region {
         match &mut self.memory {
-            Memory::Cpu(words) => flat(words.as_mut_ptr().expose_provenance() as u64, words.len()),
-            Memory::Gpu(buffer) => flat(buffer.address(), buffer.words()),
+            Storage::Cpu(words) => flat(words.as_mut_ptr().expose_provenance() as u64, words.len()),
+            Storage::Gpu(buffer) => flat(buffer.address(), buffer.words()),
         }
     }
 }
 
-impl Drop for Store {
+impl Drop for Buffer {
     fn drop(&mut self) {
         self.meter.allocated.sub(self.words());
     }
@@ -137,20 +137,20 @@ fn flat(address: u64, words: usize) -> Region {
 
 /// Rows within a flat region, the first of them `at` words in.
 fn within(flat: Region, at: usize, rows: usize, width: usize, stride: usize) -> Region {
-    assert!(rows > 0 && at + (rows - 1) * stride + width <= flat.width, "rows lie in their store");
+    assert!(rows > 0 && at + (rows - 1) * stride + width <= flat.width, "rows lie in their buffer");
     Region { address: flat.address + 4 * at as u64, rows, width, stride }
 }
 
 /// Rows of words in a backend's memory, which can be read for as long as they are borrowed.
 #[derive(Clone, Copy, Debug)]
-pub struct Block<'a> {
+pub struct BufferView<'a> {
     region: Region,
     owner: PhantomData<&'a [u32]>,
 }
 
-impl Block<'_> {
+impl BufferView<'_> {
     /// # Safety
-    /// The words must be readable, and not be written, while the block lasts.
+    /// The words must be readable, and not be written, while the view lasts.
     pub unsafe fn foreign(region: Region) -> Self {
         Self { region, owner: PhantomData }
     }
@@ -179,8 +179,8 @@ impl Runtime {
     /// Both must be in this backend's memory.
     pub(super) unsafe fn copy(
         &self,
-        from: Block,
-        to: &mut Store,
+        from: BufferView,
+        to: &mut Buffer,
         at: usize,
         stride: usize,
     ) -> Result<()> {
@@ -193,7 +193,7 @@ impl Runtime {
     ///
     /// # Safety
     /// They must be in this backend's memory.
-    pub unsafe fn download(&self, from: Block, to: &mut [f32]) -> Result<()> {
+    pub unsafe fn download(&self, from: BufferView, to: &mut [f32]) -> Result<()> {
         let Region { rows, width, .. } = from.region;
         let to = flat(to.as_mut_ptr().expose_provenance() as u64, to.len());
         self.meter().downloaded.add(rows * width);
@@ -207,7 +207,7 @@ impl Runtime {
         // SAFETY: the caller's promise.
         unsafe {
             match &self.backend {
-                Backend::Cpu(_) => cpu::copy(&self.pool, from, to.1),
+                Backend::Cpu(_) => cpu::copy(&self.threads, from, to.1),
                 Backend::Gpu(device) => device.copy((Side::Device, from), to)?,
             }
         }

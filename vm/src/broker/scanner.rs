@@ -1,36 +1,36 @@
-//! Finds a row's trades, visiting only the words in which something may happen.
+//! Finds a row's trades, visiting only the chunks in which something may happen.
 //!
-//! Each visit assumes that the position stays as it is to the end of the word, finds the first bar
+//! Each visit assumes that the position stays as it is to the end of the chunk, finds the first bar
 //! that says otherwise, and goes on from there.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::fill::Fill;
-use super::guard::Guard;
+use super::block::Block;
 use super::live::Live;
-use super::page::Page;
+use super::position::Position;
+use super::round_trip::RoundTrip;
 use super::settings::{SIZE, Settings};
-use super::stake::Stake;
+use super::stops::StopLevels;
 use super::{Account, LIVE, MOVING, Mode, PENDING, SIGNALS, field, uses};
 use crate::job::{Row, words_of};
 use crate::lanes::Lanes;
 use crate::memory::{Stream, column};
 use crate::op::TradeState;
 use crate::record::{Reason, Terms};
-use crate::{PAGE, WORD};
+use crate::{BLOCK, CHUNK, LANES};
 
 pub const FLAT: u32 = 0;
 pub const HOLDING: u32 = 1;
 /// Holding, with an exit signal at the cursor. Code must say whether that is a reversal.
 pub const LEAVING: u32 = 2;
 
-/// The failures after which a page is searched one trade at a time.
+/// The failures after which a block is scanned one trade at a time.
 const LATCH_TRIES: u32 = 3;
 
-/// How far the search has come.
+/// How far the scan has come.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Search {
+pub struct Scan {
     /// The equity before the open trade. Kept only for code that reads `equity`.
     pub cash: f64,
     /// The first bar that is not dealt with.
@@ -39,18 +39,18 @@ pub struct Search {
     pub short: u32,
     pub entry_bar: u32,
     pub size: f32,
-    pub guard: Guard,
-    /// The end of the page that the settings' buffers hold.
-    pub turned: u32,
+    pub stops: StopLevels,
+    /// The end of the block that the settings' buffers hold.
+    pub loaded: u32,
     /// The trades found and not yet settled.
     pub pending: u32,
     /// The bar of the first order whose size was below 0. It starts past the last bar.
     pub negative: u32,
-    /// It moves in accesses of 16 bytes.
+    /// To a multiple of 16 bytes, for wide loads and stores.
     pub padding: [u32; 3],
 }
 
-impl Search {
+impl Scan {
     #[inline(always)]
     pub fn new(terms: &Terms) -> Self {
         Self { cash: terms.cash, negative: u32::MAX, ..Self::zeroed() }
@@ -69,65 +69,65 @@ pub struct Order {
     pub short: bool,
 }
 
-pub struct Seeker<'a, 'b, L: Lanes, const MODE: Mode> {
+pub struct TradeScanner<'a, 'b, L: Lanes, const MODE: Mode> {
     pub account: Account<'a>,
-    pub search: Search,
+    pub scan: Scan,
     pub settings: Settings<'a, L, MODE>,
     pub highs: Stream<L>,
     pub lows: Stream<L>,
     pub uses: u32,
-    patience: [u32; 2],
+    max_hold_bars: [u32; 2],
     pub live: &'b mut Live<L>,
 }
 
-impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
+impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
     #[inline(always)]
-    pub fn new(account: Account<'a>, search: Search, live: &'b mut Live<L>) -> Self {
-        let (uses, patience) = (account.uses(), field!(account.record, Row.patience));
+    pub fn new(account: Account<'a>, scan: Scan, live: &'b mut Live<L>) -> Self {
+        let (uses, max_hold_bars) = (account.uses(), field!(account.record, Row.max_hold_bars));
         let prices = |column| account.memory.column(column).stream();
         let (highs, lows) = (prices(column::HIGH), prices(column::LOW));
         Self {
             account,
-            search,
+            scan,
             settings: Settings::new(account),
             highs,
             lows,
             uses,
-            patience,
+            max_hold_bars,
             live,
         }
     }
 
     /// Goes on until 32 trades are pending or the tile ends.
     #[inline(always)]
-    pub fn seek(&mut self) {
+    pub fn scan_tile(&mut self) {
         let launch = &self.account.memory.launch;
         let exact = !self.coded(uses::ENTER) && !self.coded(uses::ENTER + 1);
-        while self.search.cursor < launch.end.min(launch.terms.to) && self.search.pending < WORD {
-            let page =
-                Page::<L>::load::<MODE>(self.account, self.search.cursor / PAGE * PAGE, exact);
-            let busy = self.search.phase != FLAT || page.order_words != 0;
-            if MODE >= MOVING && busy && self.search.turned != page.end() {
-                self.settings.turn_page(page.first);
-                self.search.turned = page.end();
-                // Loading the page again is cheaper than holding it through that.
+        while self.scan.cursor < launch.end.min(launch.terms.to) && self.scan.pending < LANES {
+            let block =
+                Block::<L>::load::<MODE>(self.account, self.scan.cursor / BLOCK * BLOCK, exact);
+            let busy = self.scan.phase != FLAT || block.order_chunks != 0;
+            if MODE >= MOVING && busy && self.scan.loaded != block.end() {
+                self.settings.load_block(block.first);
+                self.scan.loaded = block.end();
+                // Reloading the masks is cheaper than keeping them in registers meanwhile.
                 continue;
             }
             if const { MODE >= LIVE } {
-                self.follow_code(&page);
+                self.follow_code(&block);
             } else {
                 let mut tries = LATCH_TRIES;
-                while (self.search.phase == HOLDING || self.order(&page, &mut tries))
-                    && self.hold(&page)
+                while (self.scan.phase == HOLDING || self.order(&block, &mut tries))
+                    && self.hold(&block)
                 {}
             }
         }
     }
 
-    /// Whether the search can go on in this page.
+    /// Whether the scan can go on in this block.
     #[inline(always)]
-    pub fn has_room(&self, page: &Page<L>) -> bool {
-        (self.search.cursor < page.end()) & (self.search.pending < WORD)
+    pub fn can_go_on(&self, block: &Block<L>) -> bool {
+        (self.scan.cursor < block.end()) & (self.scan.pending < LANES)
     }
 
     /// Whether code of trade state reads or works out what a bit of [`uses`] stands for.
@@ -148,7 +148,7 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
 
     #[inline(always)]
     pub fn short(&self) -> bool {
-        MODE != SIGNALS && self.search.short != 0
+        MODE != SIGNALS && self.scan.short != 0
     }
 
     #[inline(always)]
@@ -162,29 +162,29 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
     }
 
     #[inline(always)]
-    pub fn stake(&self) -> Stake {
-        let open = self.price(column::OPEN, self.search.entry_bar);
-        Stake::new(self.terms(), self.short(), open, self.search.size.min(1.0))
+    pub fn position(&self) -> Position {
+        let open = self.price(column::OPEN, self.scan.entry_bar);
+        Position::new(self.terms(), self.short(), open, self.scan.size.min(1.0))
     }
 
-    /// Goes on until a trade opens. Returns whether it can be followed in this page.
+    /// Goes on until a trade opens. Returns whether it can be followed in this block.
     #[inline(always)]
-    fn order(&mut self, page: &Page<L>, tries: &mut u32) -> bool {
+    fn order(&mut self, block: &Block<L>, tries: &mut u32) -> bool {
         if const { MODE < MOVING } && *tries > 0 {
-            *tries -= u32::from(!self.latch(page));
-            if !self.has_room(page) {
+            *tries -= u32::from(!self.latch(block));
+            if !self.can_go_on(block) {
                 return false;
             }
         }
         loop {
-            let bar = page.next_order(self.search.cursor);
-            if bar >= page.end() {
-                self.search.cursor = page.end();
+            let bar = block.next_order(self.scan.cursor);
+            if bar >= block.end() {
+                self.scan.cursor = block.end();
                 return false;
             }
-            let short = self.may_short() && page.entries(true, bar) >> (bar % WORD) & 1 != 0;
-            if self.place(Order { bar, short }) | (bar + 1 == page.end()) {
-                return bar + 1 < page.end();
+            let short = self.may_short() && block.entries(true, bar) >> (bar % CHUNK) & 1 != 0;
+            if self.place(Order { bar, short }) | (bar + 1 == block.end()) {
+                return bar + 1 < block.end();
             }
         }
     }
@@ -193,65 +193,60 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
     #[inline(always)]
     pub fn place(&mut self, Order { bar, short }: Order) -> bool {
         let size = self.settings.at(SIZE, bar);
-        self.search.cursor = bar + 1;
+        self.scan.cursor = bar + 1;
         if size > 0.0 {
-            self.search = Search {
-                phase: HOLDING,
-                short: short.into(),
-                entry_bar: bar + 1,
-                size,
-                ..self.search
-            };
+            self.scan =
+                Scan { phase: HOLDING, short: short.into(), entry_bar: bar + 1, size, ..self.scan };
         } else if size < 0.0 {
-            self.search.negative = self.search.negative.min(bar);
+            self.scan.negative = self.scan.negative.min(bar);
         }
         size > 0.0
     }
 
     /// The first exit signal of the masks and the clock. The last bar counts as one.
     #[inline(always)]
-    pub fn next_signal(&self, page: &Page<L>) -> u32 {
-        let signal = page.next_exit(self.short(), self.search.cursor).min(self.terms().to - 1);
+    pub fn next_signal(&self, block: &Block<L>) -> u32 {
+        let signal = block.next_exit(self.short(), self.scan.cursor).min(self.terms().to - 1);
         if MODE == SIGNALS {
             signal
         } else {
-            signal.min(self.search.entry_bar + self.patience(self.short()))
+            signal.min(self.scan.entry_bar + self.max_hold_bars(self.short()))
         }
     }
 
     #[inline(always)]
-    pub fn patience(&self, short: bool) -> u32 {
-        if short { self.patience[1] } else { self.patience[0] }
+    pub fn max_hold_bars(&self, short: bool) -> u32 {
+        if short { self.max_hold_bars[1] } else { self.max_hold_bars[0] }
     }
 
-    /// Looks for the end of the open trade. Returns whether the search can go on in this page.
+    /// Looks for the end of the open trade. Returns whether the scan can go on in this block.
     #[inline(always)]
-    fn hold(&mut self, page: &Page<L>) -> bool {
-        let signal = self.next_signal(page);
-        if MODE == SIGNALS || !self.protect(page, signal) {
-            self.leave(page, signal, false);
+    fn hold(&mut self, block: &Block<L>) -> bool {
+        let signal = self.next_signal(block);
+        if MODE == SIGNALS || !self.protect(block, signal) {
+            self.leave(block, signal, false);
         }
-        self.has_room(page)
+        self.can_go_on(block)
     }
 
-    /// Goes on to a signal that nothing came before, or to the end of the page. With `coded`, only
+    /// Goes on to a signal that nothing came before, or to the end of the block. With `coded`, only
     /// code can tell whether it is a reversal.
     #[inline(always)]
-    pub fn leave(&mut self, page: &Page<L>, signal: u32, coded: bool) {
+    pub fn leave(&mut self, block: &Block<L>, signal: u32, coded: bool) {
         let last = self.terms().to - 1;
-        if signal >= page.end().min(last) {
-            self.search.cursor = page.end();
-            if last < page.end() {
+        if signal >= block.end().min(last) {
+            self.scan.cursor = block.end();
+            if last < block.end() {
                 self.finish(last, Reason::End);
             }
-        } else if !(self.is_two_sided() && page.has_order(!self.short(), signal)) {
+        } else if !(self.is_two_sided() && block.has_order(!self.short(), signal)) {
             self.close(signal + 1, Reason::Signal, 0.0, false);
         } else if coded {
-            (self.search.cursor, self.search.phase) = (signal, LEAVING);
+            (self.scan.cursor, self.scan.phase) = (signal, LEAVING);
         } else {
             self.close(signal + 1, Reason::Signal, 0.0, self.settings.at(SIZE, signal) > 0.0);
             // The order is then found like any other.
-            self.search.cursor = signal;
+            self.scan.cursor = signal;
         }
     }
 
@@ -259,20 +254,20 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> Seeker<'a, 'b, L, MODE> {
     #[inline(always)]
     pub fn finish(&mut self, bar: u32, reason: Reason) {
         self.close(bar, reason, self.price(column::CLOSE, bar), false);
-        self.search.stop();
+        self.scan.stop();
     }
 
     #[inline(always)]
     pub fn close(&mut self, bar: u32, reason: Reason, level: f32, reversed: bool) {
-        let Search { entry_bar, size, pending, .. } = self.search;
-        let fill =
-            Fill::new(self.short(), [entry_bar, bar], reason, level, size).reversed(reversed);
-        let place = PENDING + (pending * words_of::<Fill>()) as i32;
-        self.account.state.write_wide(place, fill);
+        let Scan { entry_bar, size, pending, .. } = self.scan;
+        let trip =
+            RoundTrip::new(self.short(), [entry_bar, bar], reason, level, size).reversed(reversed);
+        let place = PENDING + (pending * words_of::<RoundTrip>()) as i32;
+        self.account.state.write_wide(place, trip);
         if self.coded(uses::state_slot(TradeState::Equity)) {
-            let price = fill.price(self.price(column::OPEN, bar));
-            self.search.cash *= self.stake().close::<L>(self.terms(), price).worth;
+            let price = trip.price(self.price(column::OPEN, bar));
+            self.scan.cash *= self.position().close::<L>(self.terms(), price).worth;
         }
-        self.search = Search { cursor: bar, phase: FLAT, pending: pending + 1, ..self.search };
+        self.scan = Scan { cursor: bar, phase: FLAT, pending: pending + 1, ..self.scan };
     }
 }

@@ -5,11 +5,10 @@ use core::ops::{Add, Div, Mul, Sub};
 
 use bytemuck::Pod;
 
-use crate::WORD;
-use crate::lanes::Lanes;
-use crate::math::Math;
+use vm::lanes::Lanes;
+use vm::math::Math;
 
-const LANES: usize = WORD as usize;
+const LANES: usize = vm::LANES as usize;
 
 /// One register: nothing but `f32`s, for which any bits will do. The methods are as in [`Lanes`].
 pub trait Register: Copy {
@@ -159,7 +158,7 @@ impl<R: Register, const N: usize> Lanes for Vector<R, N> {
 
     #[inline(always)]
     fn for_each(mut f: impl FnMut(u32)) {
-        for lane in 0..WORD {
+        for lane in 0..vm::LANES {
             f(lane);
         }
     }

@@ -1,60 +1,60 @@
 //! Kernels that run outside a plan, on one flat arena.
 
 use bytemuck::{Pod, Zeroable};
-use vm::PAGE;
+use vm::BLOCK;
 use vm::kernel::Kernel;
 use vm::memory::{Launch, Layout};
 
 use crate::backend::Buffers;
-use crate::store::Store;
+use crate::buffer::Buffer;
 use crate::{Result, Runtime};
 
 /// The items in one launch: a GPU's grid has no more parts than this.
-const LAUNCH: usize = u16::MAX as usize * PAGE as usize;
+const LAUNCH: usize = u16::MAX as usize * BLOCK as usize;
 
 #[derive(Default)]
-pub struct Chore {
+pub struct Launches {
     pub table: Vec<u32>,
     /// Each step's kernel, the place of its one job, and its items.
     steps: Vec<(Kernel, u32, usize)>,
 }
 
-impl Chore {
+impl Launches {
     pub fn add(&mut self, kernel: Kernel, output: usize, record: impl Pod, items: usize) {
         let place = self.table.len() as u32;
         self.table.extend([place + 1, output as u32]);
         self.table.extend(bytemuck::pod_collect_to_vec::<u8, u32>(bytemuck::bytes_of(&record)));
-        self.steps.push((kernel, place, items.next_multiple_of(PAGE as usize)));
+        self.steps.push((kernel, place, items.next_multiple_of(BLOCK as usize)));
     }
 }
 
 impl Runtime {
     /// # Safety
     /// The jobs must keep inside the three buffers, none of which may have over 2^31 words.
-    pub(super) unsafe fn run_chore(
+    pub(super) unsafe fn run_launches(
         &self,
-        chore: &Chore,
-        arena: &mut Store,
-        bars: &Store,
+        launches: &Launches,
+        arena: &mut Buffer,
+        bars: &Buffer,
     ) -> Result<()> {
         let words = arena.words() as u32;
         let whole = Launch {
             layout: Layout { totals: words, words, ..Layout::default() },
             column_stride: bars.words() as u32,
-            table_words: chore.table.len() as u32,
+            table_words: launches.table.len() as u32,
             job_count: 1,
             ..Launch::zeroed()
         };
-        let steps = chore.steps.iter().flat_map(|&(kernel, jobs, items)| {
+        let steps = launches.steps.iter().flat_map(|&(kernel, jobs, items)| {
             (0..items).step_by(LAUNCH).map(move |start| {
                 let end = items.min(start + LAUNCH) as u32;
                 (kernel, Launch { jobs, start: start as u32, end, ..whole })
             })
         });
-        let copied = if self.device().is_some() { &chore.table[..] } else { &[] };
+        let copied = if self.device().is_some() { &launches.table[..] } else { &[] };
         let mut table = self.hold(copied.len())?;
         table.write_table(copied)?;
-        let buffers = Buffers { arena, table: (&chore.table, &table), bars };
+        let buffers = Buffers { arena, table: (&launches.table, &table), bars };
         // SAFETY: the caller's promise.
         unsafe { self.run_steps(&steps.collect::<Vec<_>>(), buffers, &()) }
     }
