@@ -8,7 +8,7 @@ use crate::error::{input, refusal};
 use crate::{Bars, Error, Mention, Result, format_time, parse_time};
 
 /// One end of a window. Bare digits are a bar number; anything else is a UTC date or time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Bound {
     /// Counted from the file's first bar, which is 0.
     Bar(usize),

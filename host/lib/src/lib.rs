@@ -34,7 +34,6 @@ mod bars;
 #[cfg(feature = "claude")]
 mod claude;
 pub mod data;
-mod dice;
 mod engine;
 mod error;
 mod evolve;
@@ -44,6 +43,7 @@ mod metrics;
 mod plots;
 mod progress;
 mod report;
+mod rng;
 mod run;
 mod series;
 mod settings;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use vm::record;
 
-use crate::{Bound, Market, Metrics, Progress, Result, Settings, Strategy};
+use crate::{Market, Metrics, Progress, Result, Settings, Strategy};
 
 /// The result of [`Market::run`].
 #[derive(Clone, Debug)]
@@ -145,8 +145,7 @@ impl Market {
     /// [`buy_and_hold`](Self::buy_and_hold) on some bars, with its equity curve.
     #[doc(hidden)]
     pub fn run_holding(&self, settings: &Settings, bars: &Range<usize>) -> Result<Run> {
-        let (from, to) = (Some(Bound::Bar(bars.start)), Some(Bound::Bar(bars.end)));
-        self.run(&Strategy::holding(), &Settings { from, to, warmup: None, ..settings.clone() })
+        self.run(&Strategy::holding(), &Settings { warmup: None, ..settings.within(bars) })
     }
 
     /// Buying at the first chance and selling at the last close, with the same costs.

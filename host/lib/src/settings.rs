@@ -1,13 +1,14 @@
 //! The account's terms and the bars that are measured.
 
 use data::{Bars, Bound};
+use serde::Serialize;
 use vm::record::Terms;
 
 use crate::error::{Result, input};
 use crate::metrics::Basis;
 
 /// How a strategy is traded and measured. Start from `default()`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// The starting equity: 10,000 by default.
@@ -67,6 +68,11 @@ impl Settings {
         let Self { cash, fee, slippage, .. } = *self;
         // A data set has at most 100 million bars.
         Ok(Terms { cash, fee, slippage, from: window.start as u32, to: window.end as u32 })
+    }
+
+    /// The same settings on other bars.
+    pub(crate) fn within(&self, bars: &std::ops::Range<usize>) -> Self {
+        Self { from: Some(Bound::Bar(bars.start)), to: Some(Bound::Bar(bars.end)), ..self.clone() }
     }
 
     pub(crate) fn resolve(&self, bars: &Bars) -> Result<Resolved> {

@@ -11,7 +11,7 @@ use crate::{Claude, ClaudeError, Strategy};
 /// The fittest of so many families are shown.
 const SHOWN: usize = 3;
 const WANTED: usize = 5;
-/// Every series of a batch keeps as many bars as its longest window, so one could sink the search.
+/// Every series in a batch keeps as many bars as the longest window, so one could exhaust memory.
 const LONGEST_WARMUP: u32 = 10_000;
 
 /// What came of [`Search::consult`].
@@ -39,17 +39,17 @@ impl Search<'_> {
         let mut families = HashSet::new();
         let best = state.survivors.iter().filter(|member| families.insert(&member.family));
         let best: Vec<_> = best.take(SHOWN).map(|m| (&m.source[..], m.fitness)).collect();
-        let has_volume = self.ground.market.bars().volume().is_some();
+        let has_volume = self.split.market.bars().volume().is_some();
         let request = prompt::rivals(&best, WANTED, has_volume, self.options.min_trades);
 
-        let check = |new: &Strategy| check_warmup(&admit(&self.ground, new, &self.options)?);
+        let check = |new: &Strategy| check_warmup(&admit(&self.split, new, &self.options)?);
         let (progress, spent) = (self.options.progress.clone(), Spent::default());
         let mut conversation =
             Conversation { wanted: WANTED, calls, check: &check, progress, spent };
         let (offered, fault) = claude.draft(request, &mut conversation);
         let (spent, mut keys) = (conversation.spent, HashSet::new());
         let is_new = |new: &&Strategy| {
-            admit(&self.ground, new, &self.options)
+            admit(&self.split, new, &self.options)
                 .is_ok_and(|new| !state.tried.contains(&new.key) && keys.insert(new.key))
         };
         let offered = offered.iter().filter(is_new).take(self.options.population);

@@ -14,7 +14,7 @@ use engine::{EngineError, Resident, Runtime};
 /// For each period, the sums of every row of every candidate.
 pub(super) fn totals(
     market: &Market,
-    brood: &[Candidate],
+    children: &[Candidate],
     periods: &[Resolved],
     progress: &Progress,
 ) -> Result<Vec<Vec<Totals>>> {
@@ -24,15 +24,17 @@ pub(super) fn totals(
         let one = |c: &Candidate, period| {
             market.totals(c.strategy.program(), &c.values, c.rows, period, progress)
         };
-        let all = |period| brood.iter().map(|c| one(c, period)).collect::<Result<Vec<_>>>();
+        let all = |period| children.iter().map(|c| one(c, period)).collect::<Result<Vec<_>>>();
         return periods.iter().map(|period| Ok(all(period)?.concat())).collect();
     }
     let warmup = periods[0].warmup;
-    let batch: Vec<_> =
-        brood.iter().map(|c| Rows::of(c.strategy.program(), &c.values, c.rows, warmup)).collect();
+    let batch: Vec<_> = children
+        .iter()
+        .map(|c| Rows::of(c.strategy.program(), &c.values, c.rows, warmup))
+        .collect();
     let run = |callers: Vec<(&Runtime, &Resident)>| {
         let mut totals = vec![Vec::new(); periods.len()];
-        // The last first, since it needs the series of all the bars before it.
+        // Latest period first: it takes longest, as its indicators read all the earlier bars.
         let waiting = Mutex::new(totals.iter_mut().zip(periods).rev());
         let next = || waiting.lock().ok()?.next();
         let work = |(runtime, resident): (&Runtime, &Resident)| -> Result<(), EngineError> {
@@ -43,7 +45,7 @@ pub(super) fn totals(
         };
         threads::each(callers, work).map(|()| totals)
     };
-    // Planning takes one thread a call, and a GPU would wait for it.
+    // A call plans on one thread, so several at once keep a GPU busy.
     let turns = (0..periods.len())
         .flat_map(|turn| parts.iter().filter(move |(runtime, _)| turn < runtime.calls_at_once()));
     let callers: Vec<_> = turns.take(periods.len()).copied().collect();

@@ -5,9 +5,10 @@ use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::ground::Ground;
+use super::split::HoldoutSplit;
 use super::{EvolveOptions, Search, State};
 use crate::error::{Result, input};
 use crate::{EngineKind, Settings};
@@ -32,28 +33,42 @@ struct File<T, S> {
     sha256: String,
 }
 
-pub(super) fn terms(ground: &Ground, options: &EvolveOptions, starts: &[u64]) -> Terms {
-    let Settings { cash, fee, slippage, warmup, bars_per_year, .. } = ground.within(&ground.bars);
-    let is_reference = ground.market.engine().kind() == EngineKind::Reference;
+pub(super) fn terms(split: &HoldoutSplit, options: &EvolveOptions, starts: &[u64]) -> Terms {
+    let is_reference = split.market.engine().kind() == EngineKind::Reference;
     let starts: Vec<_> = starts.iter().map(|key| format!("{key:016x}")).collect();
     let terms = [
-        ("the bars searched", format!("{:?}", ground.bars)),
-        ("the fingerprint of the bars", ground.market.fingerprint()),
-        ("the cash", cash.to_string()),
-        ("the fee", fee.to_string()),
-        ("the slippage", slippage.to_string()),
-        ("the warm-up", warmup.map_or("each row's own".into(), |bar| bar.to_string())),
-        ("the bars a year", bars_per_year.unwrap_or_default().to_string()),
-        ("the population", options.population.to_string()),
-        ("the rows for each strategy", options.rows_each.to_string()),
-        ("the periods", options.periods.to_string()),
-        ("the least trades", options.min_trades.to_string()),
-        ("the seed", options.seed.to_string()),
+        ("the bars searched", format!("{:?}", split.bars)),
+        ("the fingerprint of the bars", split.market.fingerprint()),
         ("the strategies to start from", format!("[{}]", starts.join(", "))),
-        ("breeding", if options.breeding { "on" } else { "off" }.into()),
         ("the engine", if is_reference { "reference" } else { "cpu or gpu" }.into()),
     ];
-    terms.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    // The bars searched stand for `from` and `to`, however those were spelt.
+    let settings = Settings { from: None, to: None, ..split.settings.clone() };
+    let terms = terms.into_iter().map(|(name, value)| (name.into(), value));
+    terms.chain(fields(&settings)).chain(fields(options)).collect()
+}
+
+/// Every serialised field as a term, so that a new setting or option needs no edit here.
+fn fields(of: &impl Serialize) -> Terms {
+    let Ok(Value::Object(fields)) = serde_json::to_value(of) else { unreachable!("a struct") };
+    let term = |(field, value): (String, Value)| {
+        let name = match &field[..] {
+            "warmup" => "the warm-up".into(),
+            "bars_per_year" => "the bars a year".into(),
+            "rows_each" => "the rows for each strategy".into(),
+            "min_trades" => "the least trades".into(),
+            "breeding" => "breeding".into(),
+            other => format!("the {}", other.replace('_', " ")),
+        };
+        let text = match (value.as_f64().filter(|_| value.is_f64()), value) {
+            (Some(number), _) => number.to_string(),
+            (_, Value::Null) if field == "warmup" => "each row's own".into(),
+            (_, Value::Bool(on)) => if on { "on" } else { "off" }.into(),
+            (_, other) => other.to_string(),
+        };
+        (name, text)
+    };
+    fields.into_iter().map(term).collect()
 }
 
 impl State {
@@ -92,8 +107,11 @@ impl Search<'_> {
         if file.sha256 != file.state.digest() {
             return Err(damaged(&"it does not match its checksum"));
         }
+        // A checkpoint that is older than a setting was written with its default.
+        let mut terms = fields(&Settings::default());
+        terms.extend(fields(&EvolveOptions::default()).into_iter().chain(file.terms));
         let changes = self.terms.iter().filter_map(|(term, now)| {
-            let then = file.terms.get(term).map_or("absent", String::as_str);
+            let then = terms.get(term).map_or("absent", String::as_str);
             (then != now).then(|| format!("{term}: {} then, {now} now", then.escape_debug()))
         });
         let changes: Vec<_> = changes.collect();

@@ -12,7 +12,7 @@ use crate::{Metrics, Trials};
 /// What each value or operation costs.
 const SIZE_PENALTY: f64 = 0.03;
 
-pub(super) struct Judge<'a> {
+pub(super) struct Scorer<'a> {
     pub periods: &'a [Resolved],
     pub min_trades: u32,
 }
@@ -25,7 +25,7 @@ pub(super) struct Score {
     pub best_row: usize,
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     /// The score of a strategy with these of the batch's rows, unless half of them have none.
     pub fn strategy(
         &self,
@@ -79,7 +79,7 @@ mod tests {
     use crate::Settings;
 
     /// Rows of two periods of 50 returns, each with its ratios a bar and its trades a period.
-    fn judge(rows: &[([f64; 2], u32)], size: usize) -> Option<Score> {
+    fn scorer(rows: &[([f64; 2], u32)], size: usize) -> Option<Score> {
         let bars = crate::synthetic_bars(51, 1).unwrap();
         let periods = [(); 2].map(|()| Settings::default().resolve(&bars).unwrap());
         let sums = |mean: f64, trades| {
@@ -87,8 +87,9 @@ mod tests {
             Totals { returns, squares, trades, ..Totals::default() }
         };
         let totals = [0, 1].map(|at| rows.iter().map(|row| sums(row.0[at], row.1)).collect());
-        let (judge, mut trials) = (Judge { periods: &periods, min_trades: 10 }, Trials::default());
-        let score = judge.strategy(&totals, 0..rows.len(), size, &mut trials);
+        let (scorer, mut trials) =
+            (Scorer { periods: &periods, min_trades: 10 }, Trials::default());
+        let score = scorer.strategy(&totals, 0..rows.len(), size, &mut trials);
         assert_eq!(trials.count(), rows.len() as u64);
         score
     }
@@ -96,7 +97,7 @@ mod tests {
     #[test]
     fn the_median_row_counts_and_a_lucky_row_or_period_does_not() {
         // In standard errors: 1 and 1, then 9 and 9, then 2 and 8, which is 5 less 3.
-        let score = judge(&[([0.1, 0.1], 5), ([0.9, 0.9], 5), ([0.2, 0.8], 5)], 10).unwrap();
+        let score = scorer(&[([0.1, 0.1], 5), ([0.9, 0.9], 5), ([0.2, 0.8], 5)], 10).unwrap();
         assert_relative_eq!(score.median, 2.0, max_relative = 1e-12);
         assert_relative_eq!(score.fitness, 1.7, max_relative = 1e-12);
         assert_eq!(score.best_row, 1);
@@ -104,9 +105,9 @@ mod tests {
 
     #[test]
     fn rows_with_few_trades_rank_last() {
-        let score = judge(&[([0.1, 0.1], 5), ([0.9, 0.9], 4), ([0.3, 0.3], 5)], 0).unwrap();
+        let score = scorer(&[([0.1, 0.1], 5), ([0.9, 0.9], 4), ([0.3, 0.3], 5)], 0).unwrap();
         assert_relative_eq!(score.median, 1.0, max_relative = 1e-12);
         assert_eq!(score.best_row, 2);
-        assert_eq!(judge(&[([0.1, 0.1], 5), ([0.9, 0.9], 4)], 0), None);
+        assert_eq!(scorer(&[([0.1, 0.1], 5), ([0.9, 0.9], 4)], 0), None);
     }
 }

@@ -6,15 +6,15 @@
 #[cfg(feature = "claude")]
 mod advice;
 mod batch;
-mod brood;
+mod breed;
 mod candidate;
 mod checkpoint;
+mod evolution;
 mod fitness;
 mod genome;
-mod ground;
 mod options;
-mod outcome;
 mod select;
+mod split;
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
@@ -24,19 +24,19 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "claude")]
 pub use advice::Advice;
-pub(crate) use ground::holdout_start;
+pub use evolution::Evolution;
 pub use options::EvolveOptions;
-pub use outcome::Evolution;
+pub(crate) use split::holdout_start;
 
 use crate::error::{Result, input};
 use crate::settings::Resolved;
 use crate::{Market, Settings, Strategy, Trials};
-use brood::Brood;
+use breed::Breeder;
 use candidate::Candidate;
-use fitness::Judge;
+use fitness::{Score, Scorer};
 use genome::Genome;
-use ground::Ground;
-use select::Member;
+use select::Individual;
+use split::HoldoutSplit;
 
 /// A search in progress, for a caller who wants to watch it, [save](Self::save) it or add to it.
 /// [`Market::evolve`] runs one from start to end.
@@ -59,10 +59,10 @@ use select::Member;
 pub struct Search<'a> {
     /// Only [`finish`](Self::finish) reads it.
     whole: &'a Market,
-    ground: Ground,
+    split: HoldoutSplit,
     periods: Vec<Resolved>,
     options: EvolveOptions,
-    /// What a checkpoint must agree with.
+    /// The settings and options that a resumed checkpoint must share.
     terms: checkpoint::Terms,
     pub(crate) state: State,
 }
@@ -71,8 +71,8 @@ pub struct Search<'a> {
 pub(crate) struct State {
     generations: Vec<Generation>,
     /// The fittest first.
-    survivors: Vec<Member>,
-    /// The key of every strategy so far.
+    survivors: Vec<Individual>,
+    /// The [`Genome::key`] of every strategy so far.
     tried: BTreeSet<u64>,
     trials: Trials,
     /// Sources that join the next generation.
@@ -120,15 +120,15 @@ impl<'a> Search<'a> {
     /// Sets the last 20% of the chosen bars aside, and checks the options against the rest.
     pub fn new(market: &'a Market, settings: &Settings, options: &EvolveOptions) -> Result<Self> {
         options.validate()?;
-        let ground = Ground::new(market, settings)?;
-        let periods = ground.periods(options.periods)?;
+        let split = HoldoutSplit::new(market, settings)?;
+        let periods = split.periods(options.periods)?;
         let mut starts = Vec::new();
         for start in &options.starts {
             market.check_unbound(start.program(), "cut")?;
-            starts.push(admit(&ground, start, options)?.key);
+            starts.push(admit(&split, start, options)?.key);
         }
-        let (terms, options) = (checkpoint::terms(&ground, options, &starts), options.clone());
-        Ok(Self { whole: market, ground, periods, options, terms, state: State::default() })
+        let (terms, options) = (checkpoint::terms(&split, options, &starts), options.clone());
+        Ok(Self { whole: market, split, periods, options, terms, state: State::default() })
     }
 
     /// The generations so far.
@@ -143,34 +143,30 @@ impl<'a> Search<'a> {
 
     /// Breeds and tries one more generation. After an error the search is as it was.
     pub fn step(&mut self) -> Result<Generation> {
-        let (market, generation) = (&self.ground.market, self.state.generations.len() + 1);
-        let brood = market.engine().install(|| self.breed(generation))?;
-        let totals = batch::totals(market, &brood, &self.periods, &self.options.progress)?;
+        let (market, generation) = (&self.split.market, self.state.generations.len() + 1);
+        let children = market.engine().install(|| self.breed(generation))?;
+        let totals = batch::totals(market, &children, &self.periods, &self.options.progress)?;
 
-        let judge = Judge { periods: &self.periods, min_trades: self.options.min_trades };
-        let firsts = brood
-            .iter()
-            .scan(0, |next, candidate| Some(std::mem::replace(next, *next + candidate.rows)));
-        let judge = |(candidate, first): (&Candidate, usize)| {
-            let (Candidate { strategy, size, rows, .. }, mut trials) =
-                (candidate, Trials::default());
-            let member =
-                judge.strategy(&totals, first..first + rows, *size, &mut trials).map(|s| {
-                    let genome = Genome::read(strategy, Some(candidate.row(s.best_row)))?;
-                    let (source, family) = (genome.source(), genome.family());
-                    Ok(Member { source, family, size: *size, score: s.median, fitness: s.fitness })
-                });
-            member.transpose().map(|member| (member, trials))
+        let scorer = Scorer { periods: &self.periods, min_trades: self.options.min_trades };
+        let mut firsts = vec![0];
+        children.iter().for_each(|child| firsts.push(firsts[firsts.len() - 1] + child.rows));
+        let score = |(candidate, first): (&Candidate, usize)| {
+            let (&Candidate { size, rows, .. }, mut trials) = (candidate, Trials::default());
+            let score = scorer.strategy(&totals, first..first + rows, size, &mut trials);
+            let Some(Score { median, fitness, best_row }) = score else {
+                return Ok((None, trials));
+            };
+            let genome = Genome::read(&candidate.strategy, Some(candidate.row(best_row)))?;
+            let (source, family) = (genome.source(), genome.family());
+            Ok((Some(Individual { source, family, size, score: median, fitness }), trials))
         };
-        let firsts: Vec<_> = firsts.collect();
-        let judged = || brood.par_iter().zip(firsts).map(judge).collect::<Result<Vec<_>>>();
-        let (members, trials): (Vec<_>, Vec<_>) =
-            market.engine().install(judged)?.into_iter().unzip();
+        let all = || children.par_iter().zip(firsts).map(score).collect::<Result<Vec<_>>>();
+        let (members, trials): (Vec<_>, Vec<_>) = market.engine().install(all)?.into_iter().unzip();
 
         let (state, members) = (&mut self.state, members.into_iter().flatten().collect::<Vec<_>>());
         let (fit, sum) = (members.len(), members.iter().map(|m| m.fitness).sum::<f64>());
         trials.iter().for_each(|trials| state.trials.merge(trials));
-        state.tried.extend(brood.iter().map(|candidate| candidate.key));
+        state.tried.extend(children.iter().map(|candidate| candidate.key));
         state.offered.clear();
         let rivals = state.survivors.drain(..).chain(members).collect();
         state.survivors = select::survivors(rivals, self.options.population);
@@ -178,10 +174,11 @@ impl<'a> Search<'a> {
             generation,
             best: state.survivors.first().map(|best| best.fitness),
             mean: (fit > 0).then(|| sum / fit as f64),
-            strategies: brood.len(),
+            strategies: children.len(),
             fit,
             rows: totals[0].len(),
-            mean_size: brood.iter().map(|c| c.size).sum::<usize>() as f64 / brood.len() as f64,
+            mean_size: children.iter().map(|c| c.size).sum::<usize>() as f64
+                / children.len() as f64,
             families: state.survivors.iter().map(|m| &m.family).collect::<HashSet<_>>().len(),
         };
         state.generations.push(summary.clone());
@@ -197,23 +194,23 @@ impl<'a> Search<'a> {
         for source in &state.offered {
             given.push(Strategy::compile(source)?);
         }
-        let given = given.iter().map(|strategy| admit(&self.ground, strategy, options));
+        let given = given.iter().map(|strategy| admit(&self.split, strategy, options));
         let parents = state.survivors.par_iter().filter(|_| options.breeding);
         let parents = parents.map(|member| Genome::read(&Strategy::compile(&member.source)?, None));
         let parents = parents.collect::<Result<Vec<_>>>()?;
-        let has_volume = self.ground.market.bars().volume().is_some();
-        Brood { parents: &parents, tried: &state.tried, options, generation, has_volume }
+        let has_volume = self.split.market.bars().volume().is_some();
+        Breeder { parents: &parents, tried: &state.tried, options, generation, has_volume }
             .fill(given.collect::<Result<_>>()?)
     }
 }
 
 /// Refuses a strategy that could not take part.
-fn admit(ground: &Ground, strategy: &Strategy, options: &EvolveOptions) -> Result<Candidate> {
+fn admit(split: &HoldoutSplit, strategy: &Strategy, options: &EvolveOptions) -> Result<Candidate> {
     let rules = strategy.program().rules();
     if rules.enter_long.is_none() && rules.enter_short.is_none() {
         return Err(input!("{} has no entry rule, so it can never trade", strategy.name()));
     }
-    ground.check(strategy)?;
+    split.check(strategy)?;
     let genome = Genome::read(strategy, None)?;
     Candidate::new(strategy.name(), &genome, genome.key(), options)
         .map_err(|why| input!("{}: {why}", strategy.name()))
@@ -222,7 +219,7 @@ fn admit(ground: &Ground, strategy: &Strategy, options: &EvolveOptions) -> Resul
 impl fmt::Debug for Search<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Search");
-        fields.field("bars", &self.ground.bars).field("generations", &self.generations().len());
+        fields.field("bars", &self.split.bars).field("generations", &self.generations().len());
         fields.finish_non_exhaustive()
     }
 }

@@ -1,6 +1,7 @@
 //! What a search is asked to do.
 
 use dsl::words::thousands;
+use serde::Serialize;
 
 use crate::error::{Result, input};
 use crate::{Progress, Strategy};
@@ -10,12 +11,13 @@ const MAX_ROWS: u64 = 4_000_000;
 const MAX_POPULATION: usize = 100_000;
 
 /// How to [search](super::Search). Start from `default()`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct EvolveOptions {
     /// The new strategies in each generation: 200 by default.
     pub population: usize,
     /// 20 by default.
+    #[serde(skip)]
     pub generations: usize,
     /// The rows of params that each strategy is tried with: 64 by default.
     pub rows_each: usize,
@@ -26,10 +28,12 @@ pub struct EvolveOptions {
     /// One seed gives one result, on any engine that has the CPU's bits.
     pub seed: u64,
     /// Strategies for the first generation, which also has the samples and random ones.
+    #[serde(skip)]
     pub starts: Vec<Strategy>,
     /// Without it every later generation is random, as a control. On by default.
     pub breeding: bool,
     /// Counts the rows once for each period, and cancels the generation in hand.
+    #[serde(skip)]
     pub progress: Progress,
 }
 

@@ -1,18 +1,18 @@
-//! Who lives to breed.
+//! Survivor selection: which strategies become parents.
 
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-/// So many of a population make one survivor.
+/// One survivor is kept for every so many of the population.
 const PER_SURVIVOR: usize = 4;
-const LEAST_SURVIVORS: usize = 8;
+const MIN_SURVIVORS: usize = 8;
 /// No family holds more than one in so many of the places.
 const FAMILIES: usize = 6;
 
 /// A strategy that has a fitness.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Member {
+pub(super) struct Individual {
     /// Its defaults are its best row.
     pub source: String,
     pub family: String,
@@ -30,9 +30,9 @@ impl super::Search<'_> {
     }
 }
 
-/// The fittest first, without twins, and with room for several families. Elders win ties.
-pub(super) fn survivors(mut members: Vec<Member>, population: usize) -> Vec<Member> {
-    let places = (population / PER_SURVIVOR).max(LEAST_SURVIVORS);
+/// The fittest first, one for each score, and capped by family. Older ones win ties.
+pub(super) fn survivors(mut members: Vec<Individual>, population: usize) -> Vec<Individual> {
+    let places = (population / PER_SURVIVOR).max(MIN_SURVIVORS);
     let (mut scores, mut families) = (HashSet::new(), HashMap::new());
     members.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
     members.retain(|member| {
@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn a_larger_twin_and_a_crowded_family_make_way() {
-        let member = |source: &str, family: &str, score, fitness| Member {
+        let member = |source: &str, family: &str, score, fitness| Individual {
             source: source.into(),
             family: family.into(),
             size: 0,

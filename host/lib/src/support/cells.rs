@@ -51,7 +51,7 @@ impl Cells {
                 let above = axis.partition_point(|&lowest| lowest <= params[place]);
                 cell * axis.len() + above.saturating_sub(1)
             });
-            if options.by.merit(score) > options.by.merit(self.scores[cell]) {
+            if options.by.sort_key(score) > options.by.sort_key(self.scores[cell]) {
                 self.scores[cell] = score;
                 self.rows[cell * self.width..][..self.width].copy_from_slice(params);
             }

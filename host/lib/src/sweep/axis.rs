@@ -7,7 +7,7 @@ use dsl::space::{Overrides, ParamRange, RowSet, Space};
 
 use crate::{Result, Strategy};
 
-/// The grid of a lone param is its axis, counted by the same rules as any other grid.
+/// A one-param strategy. Its grid gives an axis the same values that a sweep's grid would have.
 static LONE: LazyLock<Program> =
     LazyLock::new(|| dsl::compile("param p = 0\nenter_long when p").expect("it is valid"));
 

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use data::{Mention, message};
 use dsl::words::thousands;
 use vm::record::Totals;
 
-use super::judge::Shape;
+use super::score::Shape;
 use crate::error::{Result, input};
 use crate::metrics::Basis;
 use crate::settings::Resolved;
@@ -13,7 +14,7 @@ use crate::{Market, Metrics, Progress, Settings, Strategy};
 
 const MAX_FOLDS: usize = 100;
 /// A Sharpe ratio needs two returns.
-const LEAST_FOLD_BARS: usize = 3;
+const MIN_FOLD_BARS: usize = 3;
 
 /// Consecutive finished rows, as [`Market::sweep_each`] hands them over.
 #[derive(Debug)]
@@ -69,31 +70,30 @@ impl Batch {
     }
 }
 
-/// Where each row is backtested.
-pub(super) struct Venues<'a> {
+/// The markets and periods on which each row is backtested.
+pub(super) struct Backtests<'a> {
     shape: Shape,
     all: Vec<(&'a Market, Resolved)>,
 }
 
-impl<'a> Venues<'a> {
+impl<'a> Backtests<'a> {
     pub fn new(
         markets: &[&'a Market],
         strategy: &Strategy,
         settings: &Settings,
         folds: Option<usize>,
     ) -> Result<Self> {
-        let venue = |&market: &&'a Market| {
+        let backtest = |market: &'a Market| -> Result<_> {
             market.check_columns(strategy.name(), |column| strategy.program().reads(column))?;
             market.check_outside(strategy.program())?;
             Ok((market, settings.resolve(market.bars())?))
         };
-        let all = markets.iter().map(venue).zip(1..).map(|(venue, number): (Result<_>, u32)| {
-            let several = markets.len() > 1;
-            venue.map_err(
-                |fault| if several { input!("instrument {number}: {fault}") } else { fault },
-            )
-        });
-        let mut all = all.collect::<Result<Vec<_>>>()?;
+        let numbered = |(&market, number): (&&'a Market, u32)| match backtest(market) {
+            Err(fault) if markets.len() > 1 => Err(input!("instrument {number}: {fault}")),
+            result => result,
+        };
+        let mut all = markets.iter().zip(1..).map(numbered).collect::<Result<Vec<_>>>()?;
+        let option = Mention::named("folds");
         let shape = match (all.len(), folds) {
             (0, _) => return Err(input!("expected one or more markets to sweep, found none")),
             (1, None) => Shape::One,
@@ -103,7 +103,7 @@ impl<'a> Venues<'a> {
                 all.extend(periods.into_iter().map(|period| (markets[0], period)));
                 Shape::Folds
             }
-            _ => return Err(input!("--folds cannot go with several instruments; choose one")),
+            _ => Err(message!(option, " cannot go with several instruments; choose one"))?,
         };
         Ok(Self { shape, all })
     }
@@ -155,8 +155,8 @@ fn periods(whole: &Resolved, folds: usize) -> Result<Vec<Resolved>> {
     if !(2..=MAX_FOLDS).contains(&folds) {
         return Err(input!("expected 2 to {MAX_FOLDS} folds, found {folds}"));
     }
-    if bars.len() < folds * LEAST_FOLD_BARS {
-        let (needed, found) = (folds * LEAST_FOLD_BARS, thousands(bars.len() as u64));
+    if bars.len() < folds * MIN_FOLD_BARS {
+        let (needed, found) = (folds * MIN_FOLD_BARS, thousands(bars.len() as u64));
         return Err(input!(
             "too few bars: {folds} folds need {needed} or more, and there are {found}; use fewer \
              folds or more bars"

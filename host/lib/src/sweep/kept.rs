@@ -173,10 +173,10 @@ impl DeviceSweep {
             count *= axis.len();
             axes.push(axis);
         }
-        let merits =
+        let keys =
             self.engine.runtime().best_in_cells(&self.totals, self.merit(by), (&cells, count))?;
         let by = Objective::from(by);
-        let scores = merits.into_iter().map(|merit| by.score_of(merit?)).collect();
+        let scores = keys.into_iter().map(|key| by.score_of(key?)).collect();
         Ok(HeatMap { params: params.iter().map(|&name| name.into()).collect(), axes, scores })
     }
 

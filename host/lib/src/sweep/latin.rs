@@ -5,8 +5,8 @@ use dsl::words::thousands;
 
 use super::axis::Axis;
 use crate::Strategy;
-use crate::dice::{Dice, Purpose};
 use crate::error::{Result, input};
+use crate::rng::{Purpose, Rng};
 
 /// Each row depends on all the others, so they are held in memory.
 const MAX_ROWS: u64 = 10_000_000;
@@ -31,7 +31,7 @@ pub(super) fn rows(strategy: &Strategy, count: u64, seed: u64) -> Result<RowSet<
         let middles = (0..count).map(|share| (2 * share + 1) * steps / (2 * count));
         let value = |at| listed.as_ref().map_or_else(|| axis.at(at), |listed| listed[at as usize]);
         let mut column: Vec<_> = middles.map(value).collect();
-        Dice::new(seed, Purpose::Hypercube, place as u64).shuffle(&mut column);
+        Rng::new(seed, Purpose::Hypercube, place as u64).shuffle(&mut column);
         values.chunks_mut(width).zip(column).for_each(|(row, value)| row[place] = value);
     }
     Ok(space.listed((0..count as usize).map(|row| &values[row * width..][..width]))?)

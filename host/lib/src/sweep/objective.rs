@@ -61,15 +61,15 @@ impl Objective {
         Self { plateau: false, ..self.clone() }
     }
 
-    /// A score turned so that higher is better, and having none is worst.
+    /// The score, negated if lowest wins so that higher is always better. None is minus infinity.
     #[inline]
-    pub(crate) fn merit(&self, score: Option<f64>) -> f64 {
+    pub(crate) fn sort_key(&self, score: Option<f64>) -> f64 {
         score.map_or(f64::NEG_INFINITY, |score| if self.lowest_wins() { -score } else { score })
     }
 
-    /// Undoes [`merit`](Self::merit).
-    pub(crate) fn score_of(&self, merit: f64) -> Option<f64> {
-        merit.is_finite().then(|| self.merit(Some(merit)) + 0.0)
+    /// Undoes [`key`](Self::sort_key).
+    pub(crate) fn score_of(&self, key: f64) -> Option<f64> {
+        key.is_finite().then(|| self.sort_key(Some(key)) + 0.0)
     }
 }
 

@@ -1,9 +1,10 @@
 //! What a sweep tries and how it ranks.
 
+use data::{Mention, message};
+
 use super::plateau::Plateau;
 use super::{Filter, Objective, Row, Rows, Sweep};
-use crate::error::{Result, input};
-use crate::{Progress, Strategy};
+use crate::{Progress, Result, Strategy};
 
 /// What a sweep tries and how it ranks. Start from `default()`.
 #[derive(Clone, Debug)]
@@ -69,25 +70,31 @@ impl Sweep {
     /// The best row if it is worth choosing, or else why none is. `options` are the sweep's own.
     pub fn winner(&self, options: &SweepOptions) -> Result<&Row> {
         let (by, least) = (options.by.alone(), options.min_trades);
-        match (&self.best, &options.filter) {
-            _ if self.trials.traded() == 0 => Err(input!(
+        let lower = message!("lower ", Mention::named("min_trades"));
+        let loosen = message!("loosen ", Mention::named("where"));
+        let why = match (&self.best, &options.filter) {
+            _ if self.trials.traded() == 0 => message!(
                 "no row made a trade; check the entry rules, and that the warm-up leaves bars to \
                  trade on"
-            )),
-            (None, None) => Err(input!("no row has {least} or more trades; lower --min-trades")),
-            (None, Some(filter)) if least == 0 => {
-                Err(input!("no row passes `{filter}`; loosen --where"))
+            ),
+            (None, None) => message!("no row has {least} or more trades; ", lower),
+            (None, Some(filter)) if least == 0 => message!("no row passes `{filter}`; ", loosen),
+            (None, Some(filter)) => {
+                message!(
+                    "no row passes `{filter}` with {least} or more trades; ",
+                    loosen,
+                    " or ",
+                    lower
+                )
             }
-            (None, Some(filter)) => Err(input!(
-                "no row passes `{filter}` with {least} or more trades; loosen --where or lower \
-                 --min-trades"
-            )),
-            (Some(Row { score: None, .. }), _) if !self.parts.is_empty() => Err(input!(
-                "every row is ruined or has no {by} on at least one of the {} parts",
-                self.parts.len()
-            )),
-            (Some(Row { score: None, .. }), _) => Err(input!("every row is ruined or has no {by}")),
-            (Some(best), _) => Ok(best),
-        }
+            (Some(Row { score: None, .. }), _) => match self.parts.len() {
+                0 => message!("every row is ruined or has no {by}"),
+                n => {
+                    message!("every row is ruined or has no {by} on at least one of the {n} parts")
+                }
+            },
+            (Some(best), _) => return Ok(best),
+        };
+        Err(why.into())
     }
 }

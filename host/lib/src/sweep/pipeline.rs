@@ -27,7 +27,7 @@ impl<Make, Compute, Finish> Pipeline<Make, Compute, Finish> {
         let Self { mut make, mut compute, mut finish, overlap } = self;
         let mut next = Some(make());
         let mut unfinished = None;
-        let outcome = loop {
+        let result = loop {
             let (batch, more) = match next {
                 Some(Ok(made)) => made,
                 Some(Err(error)) => break Err(error),
@@ -53,7 +53,7 @@ impl<Make, Compute, Finish> Pipeline<Make, Compute, Finish> {
             unfinished = Some(computed?);
         };
         unfinished.map(finish).transpose()?;
-        outcome
+        result
     }
 }
 
@@ -69,14 +69,14 @@ mod tests {
         let through =
             |stage, batch| if stage == failing && batch == 2 { Err(stage) } else { Ok(batch) };
         let (mut batches, mut finished) = (0.., Vec::new());
-        let outcome = Pipeline {
+        let result = Pipeline {
             make: || through("make", batches.next().unwrap()).map(|batch| (batch, batch < 4)),
             compute: |batch| through("compute", batch),
             finish: |batch| through("finish", batch).map(|batch| finished.push(batch)),
             overlap,
         }
         .run();
-        (outcome, finished)
+        (result, finished)
     }
 
     #[test]
@@ -93,7 +93,7 @@ mod tests {
     fn a_batch_is_finished_while_the_next_is_computed() {
         let (tell, hear) = mpsc::channel();
         let mut batches = 0..;
-        let outcome = Pipeline {
+        let result = Pipeline {
             make: || Ok(batches.next().map(|batch| (batch, batch == 0)).unwrap()),
             compute: |batch| {
                 // Finishing the first batch waits for this.
@@ -109,6 +109,6 @@ mod tests {
             overlap: true,
         }
         .run();
-        assert_eq!(outcome, Ok(()));
+        assert_eq!(result, Ok(()));
     }
 }

@@ -1,11 +1,12 @@
 //! Ranks a row by the mean over itself and the rows one step away in any one param.
 
+use data::{Mention, message};
 use dsl::words::{amount, thousands};
 use serde::{Deserialize, Serialize};
 
 use super::axis::Axis;
-use super::judge::Judge;
-use super::rank::{Place, keep_smallest};
+use super::rank::{Rank, keep_smallest};
+use super::score::Scorer;
 use super::{Batch, Rows};
 use crate::Strategy;
 use crate::error::{Result, input};
@@ -13,10 +14,10 @@ use crate::error::{Result, input};
 /// Every cell's score is held until the end.
 const MAX_CELLS: u64 = 20_000_000;
 
-/// One row's own merit. Its cell counts the grid's combinations, the last param varying fastest.
+/// A row's own sort key and its index in the full grid, where the last param varies fastest.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Merit {
-    merit: f64,
+pub(super) struct Cell {
+    key: f64,
     cell: u32,
     /// Its number, or `UNRANKED`.
     row: u32,
@@ -32,10 +33,10 @@ pub(super) struct Plateau {
 impl Plateau {
     pub fn check(strategy: &Strategy, rows: &Rows) -> Result<()> {
         if !rows.is_grid() {
-            return Err(input!(
-                "`plateau` ranks a row by its neighbours in the grid, so it cannot go with random \
-                 or listed rows; sweep the grid, with --points or --range to size it"
-            ));
+            let why = "`plateau` ranks a row by its neighbours in the grid, so it cannot go with \
+                       random or listed rows; sweep the grid";
+            let [points, range] = ["points", "range"].map(Mention::named);
+            return Err(message!("{why}, with ", points, " or ", range, " to size it").into());
         }
         let cells = strategy.space()?.grid_size();
         if cells > MAX_CELLS as f64 {
@@ -51,44 +52,45 @@ impl Plateau {
         Ok(Self { axes: Axis::all(strategy)?.iter().map(Axis::distinct).collect() })
     }
 
-    pub fn merits(&self, batch: &Batch, judge: &Judge) -> impl Iterator<Item = Merit> {
+    pub fn keys(&self, batch: &Batch, scorer: &Scorer) -> impl Iterator<Item = Cell> {
         (0..batch.len()).map(move |row| {
             let cell = self.axes.iter().zip(batch.params(row)).fold(0, |cell, (axis, value)| {
                 cell * axis.len() + axis[1..].partition_point(|next| next <= value)
             });
-            let (merit, number) = (judge.merit(batch, row), batch.first_row() as u32 + row as u32);
-            let row = if judge.admits(batch, row) { number } else { UNRANKED };
-            Merit { merit, cell: cell as u32, row }
+            let (key, number) =
+                (scorer.sort_key(batch, row), batch.first_row() as u32 + row as u32);
+            let row = if scorer.admits(batch, row) { number } else { UNRANKED };
+            Cell { key, cell: cell as u32, row }
         })
     }
 
-    /// The numbers of the best rows with their neighbourhoods' merits, best first.
-    pub fn best(&self, rows: &[Merit], count: usize) -> Vec<(u64, f64)> {
+    /// The numbers of the best rows with their neighbourhoods' sort keys, best first.
+    pub fn best(&self, rows: &[Cell], count: usize) -> Vec<(u64, f64)> {
         // NaN is a combination that was not run.
-        let mut merits = vec![f64::NAN; self.axes.iter().map(Vec::len).product()];
-        rows.iter().for_each(|row| merits[row.cell as usize] = row.merit);
+        let mut keys = vec![f64::NAN; self.axes.iter().map(Vec::len).product()];
+        rows.iter().for_each(|row| keys[row.cell as usize] = row.key);
         // Were rows with no score passed over, a spike among ruins would look like a plateau.
-        let finite = merits.iter().copied().filter(|merit| merit.is_finite());
+        let finite = keys.iter().copied().filter(|key| key.is_finite());
         let floor = finite.fold(f64::INFINITY, f64::min);
         let ranked = rows.iter().filter(|row| row.row != UNRANKED);
-        let means = ranked.map(|row| (row.row.into(), self.mean(&merits, row.cell, floor)));
+        let means = ranked.map(|row| (row.row.into(), self.mean(&keys, row.cell, floor)));
         let mut best: Vec<_> = means.collect();
-        let place = |&(row, merit): &(u64, f64)| Place::new(merit, row);
+        let place = |&(row, key): &(u64, f64)| Rank::new(key, row);
         keep_smallest(&mut best, count, place);
         best.sort_unstable_by_key(place);
         best
     }
 
-    fn mean(&self, merits: &[f64], cell: u32, floor: f64) -> f64 {
+    fn mean(&self, keys: &[f64], cell: u32, floor: f64) -> f64 {
         let cell = cell as usize;
-        let (mut sum, mut count, mut stride) = (merits[cell], 1.0, 1);
+        let (mut sum, mut count, mut stride) = (keys[cell], 1.0, 1);
         for axis in self.axes.iter().rev() {
             let place = cell / stride % axis.len();
             let below = (place > 0).then(|| cell - stride);
             let above = (place + 1 < axis.len()).then(|| cell + stride);
-            for merit in [below, above].into_iter().flatten().map(|cell| merits[cell]) {
-                if !merit.is_nan() {
-                    (sum, count) = (sum + merit.max(floor), count + 1.0);
+            for key in [below, above].into_iter().flatten().map(|cell| keys[cell]) {
+                if !key.is_nan() {
+                    (sum, count) = (sum + key.max(floor), count + 1.0);
                 }
             }
             stride *= axis.len();
@@ -104,11 +106,10 @@ mod tests {
     #[test]
     fn a_broad_hill_beats_a_spike_among_ruins() {
         let ruin = f64::NEG_INFINITY;
-        let merits = [(0, 9.0), (1, ruin), (2, 3.0), (3, 4.0), (4, ruin), (5, -3.0), (7, 5.0)];
-        let row =
-            |(cell, merit)| Merit { merit, cell, row: if cell == 4 { UNRANKED } else { cell } };
+        let keys = [(0, 9.0), (1, ruin), (2, 3.0), (3, 4.0), (4, ruin), (5, -3.0), (7, 5.0)];
+        let row = |(cell, key)| Cell { key, cell, row: if cell == 4 { UNRANKED } else { cell } };
         let axes = vec![vec![0.0, 1.0], vec![0.0, 1.0, 2.0, 3.0]];
-        let best = Plateau { axes }.best(&merits.map(row), 9);
+        let best = Plateau { axes }.best(&keys.map(row), 9);
         let expected = [(7, 4.5), (3, 4.0), (2, 4.0 / 3.0), (0, 1.0), (5, -3.0), (1, ruin)];
         assert_eq!(best, expected);
     }

@@ -5,39 +5,39 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::judge::Judge;
+use super::score::Scorer;
 use super::{Batch, Sums};
 use crate::Trials;
 
 /// Scoring a row takes a few nanoseconds, so a smaller share is not worth waking a thread.
 const ROWS_A_TASK: usize = 16_384;
 
-/// A row's place: smaller is better. The fields are compared in order.
+/// A row's rank: smaller is better. The fields are compared in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Place {
+pub(super) struct Rank {
     score: u64,
     /// Ties keep row order.
     index: u64,
 }
 
-impl Place {
+impl Rank {
     #[inline]
-    pub fn new(merit: f64, index: u64) -> Self {
-        Self { score: vm::metric::sort_key(merit), index }
+    pub fn new(key: f64, index: u64) -> Self {
+        Self { score: vm::metric::sort_key(key), index }
     }
 }
 
 /// A row that may be among the best, with its sums in each of its backtests.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Leader {
-    place: Place,
+pub(super) struct TopRow {
+    rank: Rank,
     pub params: Vec<f32>,
     pub sums: Sums,
 }
 
-impl Leader {
+impl TopRow {
     pub fn index(&self) -> u64 {
-        self.place.index
+        self.rank.index
     }
 }
 
@@ -45,26 +45,26 @@ impl Leader {
 pub(super) struct Ranking {
     size: usize,
     /// In no order, and at most twice `size` between batches.
-    leaders: Vec<Leader>,
+    top_rows: Vec<TopRow>,
     /// Once `size` rows are known to be at least this good, no worse one matters.
-    cutoff: Option<Place>,
+    cutoff: Option<Rank>,
     admitted: u64,
     /// For each market.
     trials: Vec<Trials>,
 }
 
-/// What one task makes of its rows.
-struct Share {
+/// One task's part of a batch's ranking.
+struct Partial {
     admitted: u64,
     trials: Vec<Trials>,
-    /// The places of those that could be leaders.
-    best: BinaryHeap<Place>,
+    /// The ranks of those that may be among the best.
+    best: BinaryHeap<Rank>,
 }
 
 impl Ranking {
     pub fn new(size: usize, markets: usize) -> Self {
         let trials = vec![Trials::default(); markets];
-        Self { size, leaders: Vec::new(), cutoff: None, admitted: 0, trials }
+        Self { size, top_rows: Vec::new(), cutoff: None, admitted: 0, trials }
     }
 
     /// Whether `add` would use more than the calling thread.
@@ -72,33 +72,37 @@ impl Ranking {
         batch.len() > ROWS_A_TASK
     }
 
-    pub fn add(&mut self, batch: &Batch, judge: &Judge) {
+    pub fn add(&mut self, batch: &Batch, scorer: &Scorer) {
         let task = |task: usize| {
-            self.share(batch, judge, task * ROWS_A_TASK..batch.len().min((task + 1) * ROWS_A_TASK))
+            self.partial(
+                batch,
+                scorer,
+                task * ROWS_A_TASK..batch.len().min((task + 1) * ROWS_A_TASK),
+            )
         };
-        let shares: Vec<_> = if Self::is_parallel(batch) {
+        let partials: Vec<_> = if Self::is_parallel(batch) {
             (0..batch.len().div_ceil(ROWS_A_TASK)).into_par_iter().map(task).collect()
         } else {
             vec![task(0)]
         };
 
-        let mut places = Vec::new();
-        for share in shares {
-            self.count(share.admitted, &share.trials);
-            places.extend(share.best);
+        let mut ranks = Vec::new();
+        for partial in partials {
+            self.count(partial.admitted, &partial.trials);
+            ranks.extend(partial.best);
         }
-        keep_smallest(&mut places, self.size, |place| *place);
-        self.admit(places.into_iter().map(|place| {
-            let row = (place.index - batch.first_row()) as usize;
+        keep_smallest(&mut ranks, self.size, |rank| *rank);
+        self.admit(ranks.into_iter().map(|rank| {
+            let row = (rank.index - batch.first_row()) as usize;
             let sums = batch.results.iter().map(|(totals, _)| &totals[row]).collect();
-            Leader { place, params: batch.params(row).into(), sums }
+            TopRow { rank, params: batch.params(row).into(), sums }
         }));
     }
 
     /// Takes in the ranking of other rows. The order of merging changes no bit.
     pub fn merge(&mut self, other: Self) {
         self.count(other.admitted, &other.trials);
-        self.admit(other.leaders);
+        self.admit(other.top_rows);
     }
 
     fn count(&mut self, admitted: u64, trials: &[Trials]) {
@@ -106,31 +110,31 @@ impl Ranking {
         self.trials.iter_mut().zip(trials).for_each(|(all, some)| all.merge(some));
     }
 
-    fn admit(&mut self, leaders: impl IntoIterator<Item = Leader>) {
-        self.leaders.extend(leaders);
-        if self.leaders.len() / 2 >= self.size {
-            keep_smallest(&mut self.leaders, self.size, |leader| leader.place);
-            self.cutoff = self.leaders.iter().map(|leader| leader.place).max();
+    fn admit(&mut self, top_rows: impl IntoIterator<Item = TopRow>) {
+        self.top_rows.extend(top_rows);
+        if self.top_rows.len() / 2 >= self.size {
+            keep_smallest(&mut self.top_rows, self.size, |top_row| top_row.rank);
+            self.cutoff = self.top_rows.iter().map(|top_row| top_row.rank).max();
         }
     }
 
-    fn share(&self, batch: &Batch, judge: &Judge, rows: std::ops::Range<usize>) -> Share {
+    fn partial(&self, batch: &Batch, scorer: &Scorer, rows: std::ops::Range<usize>) -> Partial {
         let (mut admitted, mut best) = (0, BinaryHeap::new());
         let mut trials = vec![Trials::default(); self.trials.len()];
         for row in rows {
-            let Some(merit) = judge.tally(batch, row, &mut trials) else { continue };
+            let Some(key) = scorer.tally(batch, row, &mut trials) else { continue };
             admitted += 1;
-            let place = Place::new(merit, batch.first_row() + row as u64);
-            if self.cutoff.is_some_and(|cutoff| place > cutoff) {
+            let rank = Rank::new(key, batch.first_row() + row as u64);
+            if self.cutoff.is_some_and(|cutoff| rank > cutoff) {
                 continue;
             }
             if best.len() < self.size {
-                best.push(place);
-            } else if let Some(mut worst) = best.peek_mut().filter(|worst| place < **worst) {
-                *worst = place;
+                best.push(rank);
+            } else if let Some(mut worst) = best.peek_mut().filter(|worst| rank < **worst) {
+                *worst = rank;
             }
         }
-        Share { admitted, trials, best }
+        Partial { admitted, trials, best }
     }
 
     /// The rows that traded enough and passed the filter.
@@ -142,13 +146,13 @@ impl Ranking {
         self.trials[market]
     }
 
-    pub fn take_top(&mut self) -> Vec<Leader> {
-        self.leaders.sort_unstable_by_key(|leader| leader.place);
-        self.leaders.drain(..).take(self.size).collect()
+    pub fn take_top(&mut self) -> Vec<TopRow> {
+        self.top_rows.sort_unstable_by_key(|top_row| top_row.rank);
+        self.top_rows.drain(..).take(self.size).collect()
     }
 }
 
-pub(super) fn keep_smallest<T>(items: &mut Vec<T>, count: usize, key: impl Fn(&T) -> Place) {
+pub(super) fn keep_smallest<T>(items: &mut Vec<T>, count: usize, key: impl Fn(&T) -> Rank) {
     if items.len() > count {
         items.select_nth_unstable_by_key(count, key);
         items.truncate(count);
@@ -161,7 +165,7 @@ mod tests {
 
     use super::*;
     use crate::metrics::Basis;
-    use crate::sweep::judge::Shape;
+    use crate::sweep::score::Shape;
     use crate::{Metric, SweepOptions};
 
     fn rank(totals: &[Totals], batch_rows: usize, how: (Metric, usize, u32)) -> Vec<u64> {
@@ -177,10 +181,10 @@ mod tests {
                 shape: Shape::One,
                 results: vec![(totals.to_vec(), Basis::new(&terms, 365.0))],
             };
-            ranking.add(&batch, &Judge { options: &options });
+            ranking.add(&batch, &Scorer { options: &options });
         }
         assert_eq!(ranking.trials(0).count(), totals.len() as u64);
-        ranking.take_top().iter().map(Leader::index).collect()
+        ranking.take_top().iter().map(TopRow::index).collect()
     }
 
     #[test]

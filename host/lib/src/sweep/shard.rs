@@ -6,18 +6,18 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use vm::record::Totals;
 
-use super::plateau::Merit;
+use super::plateau::Cell;
 use super::rank::Ranking;
 use crate::error::{Result, input};
 
-/// The leaders and the tallies of some rows, from [`Sweeper::shard`](super::Sweeper::shard).
+/// The best rows and the tallies of some rows, from [`Sweeper::shard`](super::Sweeper::shard).
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shard {
     /// The rows that are in it: rising, and with a gap between any two stretches.
     pub(super) done: Vec<Range<u64>>,
     pub(super) ranking: Ranking,
-    /// Every row's, when a row's rank depends on its neighbours.
-    pub(super) merits: Vec<Merit>,
+    /// Every row's sort key, when a row's rank depends on its neighbours.
+    pub(super) keys: Vec<Cell>,
     /// The time in which only the caller was at work.
     #[serde(skip)]
     pub(super) waited: Duration,
@@ -25,7 +25,7 @@ pub struct Shard {
 
 impl Shard {
     pub(super) fn new(ranking: Ranking) -> Self {
-        Self { done: Vec::new(), ranking, merits: Vec::new(), waited: Duration::ZERO }
+        Self { done: Vec::new(), ranking, keys: Vec::new(), waited: Duration::ZERO }
     }
 
     /// How many rows it has.
@@ -43,7 +43,7 @@ impl Shard {
         }
         other.done.into_iter().for_each(|rows| self.mark(rows));
         self.ranking.merge(other.ranking);
-        self.merits.extend(other.merits);
+        self.keys.extend(other.keys);
         Ok(())
     }
 

@@ -7,11 +7,11 @@ use std::time::Instant;
 
 use dsl::space::RowSet;
 
-use super::batch::Venues;
-use super::judge::Judge;
+use super::batch::Backtests;
 use super::plateau::Plateau;
 use super::rank::Ranking;
-use super::waiting::Waiting;
+use super::score::Scorer;
+use super::waiting::{Waiting, Worker};
 use super::{Batch, Pipeline, Row, Shard, Sums, Sweep, SweepOptions, pick, rows};
 use crate::error::{Error, Result, input};
 use crate::{Engine, EngineKind, Market, Progress, Settings, Strategy};
@@ -20,7 +20,7 @@ use crate::{Engine, EngineKind, Market, Progress, Settings, Strategy};
 pub struct Sweeper<'a> {
     engine: &'a Engine,
     markets: usize,
-    venues: Venues<'a>,
+    backtests: Backtests<'a>,
     strategy: &'a Strategy,
     options: &'a SweepOptions,
     set: RowSet<'a>,
@@ -35,11 +35,11 @@ impl<'a> Sweeper<'a> {
         settings: &Settings,
         options: &'a SweepOptions,
     ) -> Result<Self> {
-        let venues = Venues::new(markets, strategy, settings, options.folds)?;
+        let backtests = Backtests::new(markets, strategy, settings, options.folds)?;
         options.validate(strategy)?;
         let (start, set) = (Instant::now(), options.rows.resolve(strategy)?);
         let (engine, markets) = (markets[0].engine(), markets.len());
-        Ok(Self { engine, markets, venues, strategy, options, set, start })
+        Ok(Self { engine, markets, backtests, strategy, options, set, start })
     }
 
     /// How many rows the whole sweep has.
@@ -60,7 +60,7 @@ impl<'a> Sweeper<'a> {
         each: impl FnMut(&Batch) -> Result<(), E> + Send,
     ) -> Result<Shard, E> {
         let progress = &self.options.progress;
-        let compute = |rows, values| self.venues.compute(self.strategy, rows, values, progress);
+        let compute = |rows, values| self.backtests.compute(self.strategy, rows, values, progress);
         self.rank(rows, compute, each)
     }
 
@@ -83,7 +83,7 @@ impl<'a> Sweeper<'a> {
         }
         let recall = |rows: Range<u64>, values| {
             let part = |sums: &Sums| sums.totals()[rows.start as usize..rows.end as usize].to_vec();
-            Ok(self.venues.batch(rows.start, self.set.width(), values, sums.iter().map(part)))
+            Ok(self.backtests.batch(rows.start, self.set.width(), values, sums.iter().map(part)))
         };
         self.rank(0..self.rows(), recall, |_| Ok(()))
     }
@@ -100,11 +100,11 @@ impl<'a> Sweeper<'a> {
         }
         // Even batches leave no small last one, which would share few of its series.
         let count = wanted.end - wanted.start;
-        let batch_rows = count.div_ceil(count.div_ceil(self.venues.batch_rows() as u64));
-        let (judge, plateau, waiting) = (Judge { options }, self.plateau()?, Waiting::default());
+        let batch_rows = count.div_ceil(count.div_ceil(self.backtests.batch_rows() as u64));
+        let (scorer, plateau, waiting) = (Scorer { options }, self.plateau()?, Waiting::default());
         let (mut made, mut shard) = (wanted.start, self.empty());
 
-        let outcome = Pipeline {
+        let result = Pipeline {
             make: || {
                 let rows = made..wanted.end.min(made + batch_rows);
                 made = rows.end;
@@ -115,24 +115,24 @@ impl<'a> Sweeper<'a> {
                 if options.progress.is_cancelled() {
                     return Err(Stop::Library(Error::Cancelled));
                 }
-                waiting.engine(|| compute(rows, values)).map_err(Stop::Library)
+                waiting.during(Worker::Engine, || compute(rows, values)).map_err(Stop::Library)
             },
             finish: |batch: Batch| {
                 if Ranking::is_parallel(&batch) {
-                    engine.install(|| shard.ranking.add(&batch, &judge));
+                    engine.install(|| shard.ranking.add(&batch, &scorer));
                 } else {
-                    shard.ranking.add(&batch, &judge);
+                    shard.ranking.add(&batch, &scorer);
                 }
                 if let Some(plateau) = &plateau {
-                    shard.merits.extend(plateau.merits(&batch, &judge));
+                    shard.keys.extend(plateau.keys(&batch, &scorer));
                 }
                 shard.mark(batch.first_row..batch.first_row + batch.len() as u64);
-                waiting.caller(|| each(&batch)).map_err(Stop::Caller)
+                waiting.during(Worker::Caller, || each(&batch)).map_err(Stop::Caller)
             },
             overlap: engine.kind() == EngineKind::Gpu,
         }
         .run();
-        match outcome {
+        match result {
             Ok(()) | Err(Stop::Library(Error::Cancelled)) => {
                 Ok(Shard { waited: waiting.total(), ..shard })
             }
@@ -147,18 +147,18 @@ impl<'a> Sweeper<'a> {
 
     /// The result, from a shard of all the rows or of the first ones.
     pub fn finish(&self, mut shard: Shard) -> Result<Sweep> {
-        let Self { venues, options, .. } = self;
+        let Self { backtests, options, .. } = self;
         if !matches!(shard.done[..], [] | [Range { start: 0, .. }]) {
             return Err(input!("a sweep cannot end with only the rows {:?}", shard.done));
         }
-        let judge = Judge { options };
+        let scorer = Scorer { options };
         let mut top = match self.plateau()? {
-            Some(plateau) => self.run_again(&plateau.best(&shard.merits, options.top.max(1)))?,
+            Some(plateau) => self.run_again(&plateau.best(&shard.keys, options.top.max(1)))?,
             None => (shard.ranking.take_top().into_iter())
-                .map(|leader| {
-                    let totals = leader.sums.totals().iter().map(|&totals| vec![totals]);
-                    let (index, width) = (leader.index(), self.set.width());
-                    judge.row(&venues.batch(index, width, leader.params, totals), 0)
+                .map(|top_row| {
+                    let totals = top_row.sums.totals().iter().map(|&totals| vec![totals]);
+                    let (index, width) = (top_row.index(), self.set.width());
+                    scorer.row(&backtests.batch(index, width, top_row.params, totals), 0)
                 })
                 .collect(),
         };
@@ -171,26 +171,26 @@ impl<'a> Sweeper<'a> {
             rows: shard.rows(),
             planned_rows: self.rows(),
             ranked_rows: shard.ranking.admitted(),
-            bars: venues.settings(market).window(),
-            bars_per_year: venues.settings(market).bars_per_year,
+            bars: backtests.settings(market).window(),
+            bars_per_year: backtests.settings(market).bars_per_year,
             trials: shard.ranking.trials(market),
-            parts: venues.parts(),
+            parts: backtests.parts(),
             elapsed: self.start.elapsed().saturating_sub(shard.waited),
         })
     }
 
-    /// The rows with these numbers and merits, which are known only once their figures are gone.
+    /// Backtests the plateau's winners again: it is ranked at the end, when no figures are held.
     fn run_again(&self, chosen: &[(u64, f64)]) -> Result<Vec<Row>> {
-        let Self { venues, strategy, options, set, .. } = self;
+        let Self { backtests, strategy, options, set, .. } = self;
         let mut rows = Vec::new();
-        for chosen in chosen.chunks(venues.batch_rows()) {
+        for chosen in chosen.chunks(backtests.batch_rows()) {
             let values = pick(set, chosen.iter().map(|&(index, _)| index))?;
-            let batch =
-                venues.compute(strategy, 0..chosen.len() as u64, values, &Progress::default())?;
-            rows.extend(chosen.iter().enumerate().map(|(row, &(index, merit))| Row {
+            let all = 0..chosen.len() as u64;
+            let batch = backtests.compute(strategy, all, values, &Progress::default())?;
+            rows.extend(chosen.iter().enumerate().map(|(row, &(index, key))| Row {
                 row: index,
-                score: options.by.score_of(merit),
-                ..Judge { options }.row(&batch, row)
+                score: options.by.score_of(key),
+                ..Scorer { options }.row(&batch, row)
             }));
         }
         Ok(rows)

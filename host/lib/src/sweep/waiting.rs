@@ -7,34 +7,32 @@ use std::time::{Duration, Instant};
 #[derive(Default)]
 pub struct Waiting(Mutex<State>);
 
+#[derive(Clone, Copy)]
+pub enum Worker {
+    Engine,
+    Caller,
+}
+
 #[derive(Default)]
 struct State {
-    engine: bool,
-    caller: bool,
+    /// By [`Worker`].
+    busy: [bool; 2],
     since: Option<Instant>,
     total: Duration,
 }
 
 impl Waiting {
-    pub fn engine<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.during(|state| &mut state.engine, work)
-    }
-
-    pub fn caller<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.during(|state| &mut state.caller, work)
-    }
-
     pub fn total(self) -> Duration {
         self.0.into_inner().expect("nothing under the lock panics").total
     }
 
-    fn during<T>(&self, flag: fn(&mut State) -> &mut bool, work: impl FnOnce() -> T) -> T {
+    pub fn during<T>(&self, worker: Worker, work: impl FnOnce() -> T) -> T {
         let mark = |busy| {
             let mut state = self.0.lock().expect("nothing under the lock panics");
             let ended = state.since.take().map(|since| since.elapsed());
             state.total += ended.unwrap_or_default();
-            *flag(&mut state) = busy;
-            state.since = (state.caller && !state.engine).then(Instant::now);
+            state.busy[worker as usize] = busy;
+            state.since = (state.busy == [false, true]).then(Instant::now);
         };
         mark(true);
         let result = work();

@@ -5,13 +5,13 @@
 
 use serde::Serialize;
 
-use crate::dice::{Dice, Purpose};
+use crate::rng::{Purpose, Rng};
 
 const RESAMPLES: usize = 1_000;
 /// The resamples below an interval, and those above it.
 const OUTSIDE: usize = 25;
-const MOST_BLOCKS: usize = 1_000;
-const LEAST_BLOCKS: usize = 8;
+const MAX_BLOCKS: usize = 1_000;
+const MIN_BLOCKS: usize = 8;
 
 /// The middle 95% of the results of resampling a run's returns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -29,9 +29,9 @@ pub struct Bootstrap {
     pub blocks: usize,
 }
 
-/// A stretch of an equity curve, in multiples of its start.
+/// A segment of an equity curve, in multiples of its start.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Stretch {
+struct Segment {
     end: f64,
     low: f64,
     high: f64,
@@ -39,16 +39,16 @@ struct Stretch {
     trough: f64,
 }
 
-impl Stretch {
+impl Segment {
     const FLAT: Self = Self { end: 1.0, low: 1.0, high: 1.0, trough: 1.0 };
 
     fn of(equity: &[f64]) -> Self {
-        let (start, mut stretch) = (equity[0], Self::FLAT);
+        let (start, mut segment) = (equity[0], Self::FLAT);
         for end in equity.iter().filter(|_| start > 0.0).map(|equity| equity / start) {
-            let (low, high) = (stretch.low.min(end), stretch.high.max(end));
-            stretch = Self { end, low, high, trough: stretch.trough.min(end / high) };
+            let (low, high) = (segment.low.min(end), segment.high.max(end));
+            segment = Self { end, low, high, trough: segment.trough.min(end / high) };
         }
-        stretch
+        segment
     }
 
     #[inline]
@@ -68,17 +68,17 @@ impl Bootstrap {
     pub(super) fn of(equity: &[f64], seed: u64) -> Option<Self> {
         let returns = equity.len() - 1;
         // The usual length of a block is the cube root of the series'.
-        let count = (returns / libm::cbrt(returns as f64).ceil() as usize).min(MOST_BLOCKS);
-        if count < LEAST_BLOCKS {
+        let count = (returns / libm::cbrt(returns as f64).ceil() as usize).min(MAX_BLOCKS);
+        if count < MIN_BLOCKS {
             return None;
         }
         let edge = |block: usize| returns * block / count;
         let blocks: Vec<_> =
-            (0..count).map(|block| Stretch::of(&equity[edge(block)..=edge(block + 1)])).collect();
+            (0..count).map(|block| Segment::of(&equity[edge(block)..=edge(block + 1)])).collect();
         let resample = |number| {
-            let mut dice = Dice::new(seed, Purpose::Bootstrap, number as u64);
-            let drawn = (0..count).map(|_| blocks[dice.below(count as u64) as usize]);
-            let path = drawn.fold(Stretch::FLAT, Stretch::then);
+            let mut rng = Rng::new(seed, Purpose::Bootstrap, number as u64);
+            let drawn = (0..count).map(|_| blocks[rng.below(count as u64) as usize]);
+            let path = drawn.fold(Segment::FLAT, Segment::then);
             (path.end - 1.0, 1.0 - path.trough)
         };
         let (gains, falls): (Vec<_>, Vec<_>) = (0..RESAMPLES).map(resample).unzip();
@@ -107,16 +107,16 @@ mod tests {
 
     /// Each bar multiplies or divides it by 1.01, at random.
     fn coin_tosses(bars: usize, cash: f64) -> Vec<f64> {
-        let mut dice = Dice::new(0, Purpose::Sample, 0);
-        let toss = |equity: &f64| Some(equity * [1.01, 1.0 / 1.01][dice.below(2) as usize]);
+        let mut rng = Rng::new(0, Purpose::Sample, 0);
+        let toss = |equity: &f64| Some(equity * [1.01, 1.0 / 1.01][rng.below(2) as usize]);
         std::iter::successors(Some(cash), toss).take(bars).collect()
     }
 
     #[test]
     fn chained_blocks_have_the_drawdown_of_the_whole_curve() {
         let equity = coin_tosses(1_001, 100.0);
-        let blocks = (0..50).map(|block| Stretch::of(&equity[block * 20..][..=20]));
-        let (chained, whole) = (blocks.fold(Stretch::FLAT, Stretch::then), Stretch::of(&equity));
+        let blocks = (0..50).map(|block| Segment::of(&equity[block * 20..][..=20]));
+        let (chained, whole) = (blocks.fold(Segment::FLAT, Segment::then), Segment::of(&equity));
         assert!(whole.trough < 0.9);
         assert_relative_eq!(chained.trough, whole.trough, max_relative = 1e-12);
         assert_relative_eq!(chained.end, whole.end, max_relative = 1e-12);

@@ -6,11 +6,11 @@ use std::f64::consts::{E, SQRT_2};
 
 use serde::{Deserialize, Serialize};
 
-use super::returns::Powers;
+use super::returns::PowerSums;
 use crate::{Metrics, Run};
 
 const EULER: f64 = 0.577_215_664_901_532_9;
-/// Ratios are tallied as whole numbers of this part, so that the order of rows changes no bit.
+/// Ratios are summed in fixed point with this scale, so that the order of rows changes no bit.
 const UNIT: f64 = (1u64 << 36) as f64;
 
 /// A tally of everything that was tried: how many rows, and how much their Sharpe ratios vary.
@@ -77,13 +77,13 @@ impl Trials {
 
     /// Deflates a run's Sharpe ratio for being the best of these trials, if it has one.
     pub fn deflate(&self, run: &Run) -> Option<Deflated> {
-        self.deflate_powers(&run.metrics, &Powers::of_equity(&run.equity), run.bars_per_year)
+        self.deflate_powers(&run.metrics, &PowerSums::of_equity(&run.equity), run.bars_per_year)
     }
 
     pub(super) fn deflate_powers(
         &self,
         metrics: &Metrics,
-        powers: &Powers,
+        powers: &PowerSums,
         bars_per_year: f64,
     ) -> Option<Deflated> {
         let (skew, kurtosis) = powers.shape();
@@ -138,11 +138,7 @@ fn upper_tail(z: f64) -> f64 {
 /// The inverse, for a chance of at most a half. Statistics crates use the platform's logarithm,
 /// whose last bit varies.
 fn with_upper_tail(chance: f64) -> f64 {
-    let halve = |(lo, hi): (f64, f64), _| match lo.midpoint(hi) {
-        middle if upper_tail(middle) > chance => (middle, hi),
-        middle => (lo, middle),
-    };
-    (0..64).fold((0.0, 40.0), halve).0
+    super::bisect(0.0..40.0, 64, |z| upper_tail(z) > chance).start
 }
 
 #[cfg(test)]

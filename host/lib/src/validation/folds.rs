@@ -14,9 +14,9 @@ const MAX_FOLDS: usize = 1_000;
 /// Under [`Split::Folds`], a training window is so many test windows long.
 const TRAIN_TO_TEST: usize = 3;
 /// A Sharpe ratio needs two returns.
-const LEAST_BARS: usize = 3;
+const MIN_BARS: usize = 3;
 
-/// A stretch of history, parsed from bare digits for bars, or from a time such as `180d`.
+/// A segment of history, parsed from bare digits for bars, or from a time such as `180d`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Length {
@@ -61,33 +61,24 @@ impl Default for WalkOptions {
 
 /// A place in history. It keeps its time, so that windows do not drift over gaps in the bars.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Cursor {
     bar: usize,
     time: i64,
 }
 
-impl Mark {
+impl Cursor {
     fn at(bar: usize, bars: &Bars) -> Self {
         Self { bar, time: bars.time().get(bar).copied().unwrap_or(i64::MAX) }
     }
 
-    fn after(self, length: Length, bars: &Bars) -> Self {
+    /// So much later, or earlier if `sign` is -1.
+    fn moved(self, sign: i64, length: Length, bars: &Bars) -> Self {
         match length {
             Length::Bars(0) => self,
+            Length::Bars(count) if sign < 0 => Self::at(self.bar.saturating_sub(count), bars),
             Length::Bars(count) => Self::at(self.bar.saturating_add(count), bars),
             Length::Time(interval) => {
-                let time = self.time.saturating_add(interval.micros());
-                Self { bar: bars.bar_at_or_after(time), time }
-            }
-        }
-    }
-
-    fn before(self, length: Length, bars: &Bars) -> Self {
-        match length {
-            Length::Bars(0) => self,
-            Length::Bars(count) => Self::at(self.bar.saturating_sub(count), bars),
-            Length::Time(interval) => {
-                let time = self.time - interval.micros();
+                let time = self.time.saturating_add(sign * interval.micros());
                 Self { bar: bars.bar_at_or_after(time), time }
             }
         }
@@ -97,12 +88,12 @@ impl Mark {
 impl WalkOptions {
     /// Each fold's training and test bars within `window`. Test windows follow one another to its end.
     pub fn windows(&self, bars: &Bars, window: Range<usize>) -> Result<Vec<[Range<usize>; 2]>> {
-        let first = Mark::at(window.start, bars);
+        let first = Cursor::at(window.start, bars);
         let too_few = |what: String| {
             let found = thousands(window.len() as u64);
             let gap = (self.gap != Length::Bars(0)).then(|| format!(" with a gap of {}", self.gap));
             input!(
-                "too few bars: {what}{} do not fit in {found}, as every window needs {LEAST_BARS} \
+                "too few bars: {what}{} do not fit in {found}, as every window needs {MIN_BARS} \
                  or more; use more bars, fewer folds or shorter windows",
                 gap.unwrap_or_default()
             )
@@ -112,7 +103,7 @@ impl WalkOptions {
                 (train, test, format!("{train} of training and {test} of testing"))
             }
             Split::Folds(folds @ 1..=MAX_FOLDS) => {
-                let usable = window.end.saturating_sub(first.after(self.gap, bars).bar);
+                let usable = window.end.saturating_sub(first.moved(1, self.gap, bars).bar);
                 let (test, what) = (usable / (folds + TRAIN_TO_TEST), format!("{folds} folds"));
                 (Length::Bars(usable - folds * test), Length::Bars(test), what)
             }
@@ -120,25 +111,25 @@ impl WalkOptions {
                 return Err(input!("expected 1 to {MAX_FOLDS} folds, found {folds}"));
             }
         };
-        if matches!(test, Length::Bars(..LEAST_BARS)) {
+        if matches!(test, Length::Bars(..MIN_BARS)) {
             return Err(too_few(what));
         }
         let mut start = match self.split {
-            Split::Folds(_) => first.after(self.gap, bars).after(train, bars),
-            Split::Lengths { .. } => first.after(train, bars).after(self.gap, bars),
+            Split::Folds(_) => first.moved(1, self.gap, bars).moved(1, train, bars),
+            Split::Lengths { .. } => first.moved(1, train, bars).moved(1, self.gap, bars),
         };
 
         let mut folds: Vec<[Range<usize>; 2]> = Vec::new();
-        while start.bar.saturating_add(LEAST_BARS) <= window.end {
+        while start.bar.saturating_add(MIN_BARS) <= window.end {
             let end = end_of_test(start, test, bars);
-            let trained = start.before(self.gap, bars);
-            let from = if self.anchored { first } else { trained.before(train, bars) };
+            let trained = start.moved(-1, self.gap, bars);
+            let from = if self.anchored { first } else { trained.moved(-1, train, bars) };
             let training = from.bar.max(window.start)..trained.bar;
-            if training.len() < LEAST_BARS {
+            if training.len() < MIN_BARS {
                 let time = data::format_time(bars.time()[start.bar]);
                 return Err(input!(
                     "too few bars: the test from {time} would be trained on {}, and needs \
-                     {LEAST_BARS} or more; use a longer training window",
+                     {MIN_BARS} or more; use a longer training window",
                     training.len()
                 ));
             }
@@ -155,11 +146,11 @@ impl WalkOptions {
 }
 
 /// A window with too few bars, as over a weekend, runs on to the end of a later one.
-fn end_of_test(start: Mark, test: Length, bars: &Bars) -> Mark {
-    let Length::Time(interval) = test else { return start.after(test, bars) };
-    let needed = bars.time()[start.bar + LEAST_BARS - 1] - start.time;
+fn end_of_test(start: Cursor, test: Length, bars: &Bars) -> Cursor {
+    let Length::Time(interval) = test else { return start.moved(1, test, bars) };
+    let needed = bars.time()[start.bar + MIN_BARS - 1] - start.time;
     let time = start.time + (needed / interval.micros() + 1) * interval.micros();
-    Mark { bar: bars.bar_at_or_after(time), time }
+    Cursor { bar: bars.bar_at_or_after(time), time }
 }
 
 impl FromStr for Length {

@@ -15,6 +15,8 @@ mod verdict;
 mod walkforward;
 pub(crate) mod wording;
 
+use std::ops::Range;
+
 pub use bootstrap::Bootstrap;
 pub use deflated::{Deflated, Trials};
 pub use folds::{Length, Split, WalkOptions};
@@ -23,3 +25,11 @@ pub use robustness::{Excursion, Robustness};
 pub use verdict::{Conclusion, Neighbours, SweepVerdict};
 pub use walkforward::{Choice, Fold, WalkForward};
 pub use wording::Verdict;
+
+/// Halves `range` so many times, closing in on the value at which `holds` stops being true.
+fn bisect(range: Range<f64>, steps: usize, holds: impl Fn(f64) -> bool) -> Range<f64> {
+    (0..steps).fold(range, |Range { start, end }, _| match start.midpoint(end) {
+        middle if holds(middle) => middle..end,
+        middle => start..middle,
+    })
+}

@@ -5,49 +5,49 @@
 
 use rayon::prelude::*;
 
-use super::returns::Powers;
+use super::returns::PowerSums;
 
-/// It gives 12,870 choices.
-const MOST_BLOCKS: usize = 16;
-const LEAST_BLOCKS: usize = 4;
-const LEAST_RETURNS_A_BLOCK: usize = 2;
+/// There are 12,870 ways to choose half of 16.
+const MAX_BLOCKS: usize = 16;
+const MIN_BLOCKS: usize = 4;
+const MIN_RETURNS_A_BLOCK: usize = 2;
 
 /// How many blocks to cut so many returns into, if they are enough.
 pub(super) fn blocks_for(returns: usize) -> Option<usize> {
-    let blocks = (returns / LEAST_RETURNS_A_BLOCK / 2 * 2).min(MOST_BLOCKS);
-    (blocks >= LEAST_BLOCKS).then_some(blocks)
+    let blocks = (returns / MIN_RETURNS_A_BLOCK / 2 * 2).min(MAX_BLOCKS);
+    (blocks >= MIN_BLOCKS).then_some(blocks)
 }
 
 /// A count, a sum and a sum of squares.
 type Sums = [f64; 3];
 
 /// Each row has the same even number of blocks. Rows that are all alike leave nothing to choose.
-pub(super) fn probability(rows: &[&[Powers]]) -> Option<f64> {
+pub(super) fn probability(rows: &[&[PowerSums]]) -> Option<f64> {
     rows.iter().find(|row| **row != rows[0])?;
     let (blocks, half) = (rows[0].len(), rows[0].len() / 2);
     // Any choice is some early blocks and some late ones, so it takes one addition a row.
     let [early, late] = [0, half].map(|first| subset_sums(rows, first, half));
-    let grades = |choice: usize| -> Vec<f64> {
+    let keys = |choice: usize| -> Vec<f64> {
         let pairs = early[choice % (1 << half)].iter().zip(&late[choice >> half]);
-        pairs.map(|(a, b)| grade([a[0] + b[0], a[1] + b[1], a[2] + b[2]])).collect()
+        pairs.map(|(a, b)| sharpe_key([a[0] + b[0], a[1] + b[1], a[2] + b[2]])).collect()
     };
-    // Those without the last block, each of which is tried with its opposite.
+    // Only choices without the last block: each is tried both ways round with its complement.
     let choices: Vec<usize> =
         (0..1 << (blocks - 1)).filter(|&c: &usize| c.count_ones() as usize == half).collect();
     let falls = choices.par_iter().with_min_len(64).map(|&choice| {
-        let (these, those) = (grades(choice), grades(choice ^ ((1 << blocks) - 1)));
+        let (these, those) = (keys(choice), keys(choice ^ ((1 << blocks) - 1)));
         usize::from(winner_falls(&these, &those)) + usize::from(winner_falls(&those, &these))
     });
     Some(falls.sum::<usize>() as f64 / (2 * choices.len()) as f64)
 }
 
 /// For each subset of `count` blocks from `first` on, each row's sums over it.
-fn subset_sums(rows: &[&[Powers]], first: usize, count: usize) -> Vec<Vec<Sums>> {
+fn subset_sums(rows: &[&[PowerSums]], first: usize, count: usize) -> Vec<Vec<Sums>> {
     let mut subsets = vec![vec![[0.0; 3]; rows.len()]];
     for subset in 1usize..1 << count {
         let block = first + subset.trailing_zeros() as usize;
         let with_block = subsets[subset & (subset - 1)].iter().zip(rows).map(|(rest, row)| {
-            let Powers { count, sums } = row[block];
+            let PowerSums { count, sums } = row[block];
             [rest[0] + count, rest[1] + sums[0], rest[2] + sums[1]]
         });
         subsets.push(with_block.collect());
@@ -57,9 +57,9 @@ fn subset_sums(rows: &[&[Powers]], first: usize, count: usize) -> Vec<Vec<Sums>>
 
 /// Rises with the Sharpe ratio, for a given count. A row that sat idle has 0.
 #[inline]
-fn grade([count, sum, squares]: Sums) -> f64 {
-    let grade = sum * sum.abs() / (count * squares);
-    if grade.is_nan() { 0.0 } else { grade }
+fn sharpe_key([count, sum, squares]: Sums) -> f64 {
+    let sharpe_key = sum * sum.abs() / (count * squares);
+    if sharpe_key.is_nan() { 0.0 } else { sharpe_key }
 }
 
 fn winner_falls(train: &[f64], test: &[f64]) -> bool {
@@ -82,7 +82,7 @@ mod tests {
     /// Each block has the returns `m + 1` and `m - 1`.
     fn of_means(rows: &[[i32; 4]]) -> Option<f64> {
         let block =
-            |m: i32| Powers { count: 2.0, sums: [2 * m, 2 * m * m + 2, 0, 0].map(f64::from) };
+            |m: i32| PowerSums { count: 2.0, sums: [2 * m, 2 * m * m + 2, 0, 0].map(f64::from) };
         let rows: Vec<_> = rows.iter().map(|means| means.map(block)).collect();
         probability(&rows.iter().map(|row| &row[..]).collect::<Vec<_>>())
     }

@@ -11,8 +11,8 @@ use crate::sweep::Pipeline;
 use crate::{Bars, EngineKind, Market, Objective, Row, Settings, Strategy, Sweep, SweepOptions};
 
 const MAX_SHUFFLES: usize = 1_000_000;
-/// Fewer have hardly any other order.
-const LEAST_BARS: usize = 10;
+/// Fewer bars have too few orders for a p-value.
+const MIN_BARS: usize = 10;
 /// Histories are made one a thread, up to so many bars at a time.
 const BARS_AT_ONCE: usize = 1 << 22;
 
@@ -82,13 +82,13 @@ impl<'a> Shuffles<'a> {
         market.check_unbound(strategy.program(), "shuffled")?;
         let resolved = settings.resolve(market.bars())?;
         let bars = resolved.window();
-        if bars.len() < LEAST_BARS {
+        if bars.len() < MIN_BARS {
             let found = bars.len();
             return Err(input!(
-                "too few bars to shuffle: expected {LEAST_BARS} or more, found {found}"
+                "too few bars to shuffle: expected {MIN_BARS} or more, found {found}"
             ));
         }
-        // A history ends with the window, which would give it another figure.
+        // A shuffled history stops at the window's end, so its own bars a year could differ.
         let settings = Settings { bars_per_year: Some(resolved.bars_per_year), ..settings.clone() };
         let options = SweepOptions { top: 0, ..options.clone() };
         Ok(Self { market, strategy, settings, options, bars })
@@ -106,7 +106,7 @@ impl<'a> Shuffles<'a> {
         let at_once =
             (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
         let (mut made, mut scores) = (wanted.start, Vec::new());
-        let outcome = Pipeline {
+        let result = Pipeline {
             make: || {
                 let numbers = made..wanted.end.min(made + at_once);
                 made = numbers.end;
@@ -120,12 +120,12 @@ impl<'a> Shuffles<'a> {
                 }
                 Ok(histories)
             },
-            // Freeing them is the host's work too.
+            // They are dropped here, while a GPU sweeps the next ones.
             finish: |_histories| Ok(()),
             overlap: engine.kind() == EngineKind::Gpu,
         }
         .run();
-        match outcome {
+        match result {
             Err(Error::Cancelled) if !scores.is_empty() => Ok(scores),
             other => other.map(|()| scores),
         }
@@ -135,7 +135,7 @@ impl<'a> Shuffles<'a> {
     pub fn finish(&self, real: &Sweep, scores: Vec<Option<f64>>) -> Result<Permutation> {
         let (best, by) = (real.winner(&self.options)?.clone(), self.options.by.clone());
         let as_good =
-            scores.iter().filter(|&&score| by.merit(score) >= by.merit(best.score)).count();
+            scores.iter().filter(|&&score| by.sort_key(score) >= by.sort_key(best.score)).count();
         let p_value = (as_good + 1) as f64 / (scores.len() + 1) as f64;
         let (rows, bars, bars_per_year) = (real.rows, real.bars.clone(), real.bars_per_year);
         Ok(Permutation { best, by, rows, scores, as_good, p_value, bars, bars_per_year })

@@ -11,12 +11,12 @@ use engine::Silent;
 
 /// How many returns there are, and the sums of their first four powers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Powers {
+pub(super) struct PowerSums {
     pub count: f64,
     pub sums: [f64; 4],
 }
 
-impl Powers {
+impl PowerSums {
     pub fn of_equity(equity: &[f64]) -> Self {
         let mut powers = Self { count: equity.len() as f64 - 1.0, ..Self::default() };
         equity.windows(2).for_each(|pair| powers.add(bar_return(pair[0], pair[1])));
@@ -57,7 +57,7 @@ struct Follower<'a> {
     fee: f64,
     /// One past the last bar of each block.
     ends: &'a [u32],
-    blocks: Vec<Powers>,
+    blocks: Vec<PowerSums>,
     block: usize,
     cash: f64,
     /// The latest bar, whose equity a reversal may yet change, and the equity before and at it.
@@ -101,7 +101,7 @@ impl Follower<'_> {
         self.equity = equity;
     }
 
-    fn finish(mut self) -> Vec<Powers> {
+    fn finish(mut self) -> Vec<PowerSums> {
         self.mark(u32::MAX, 0.0);
         self.blocks
     }
@@ -116,13 +116,14 @@ impl Market {
         settings: &Resolved,
         blocks: usize,
         progress: &Progress,
-    ) -> Result<Vec<(Totals, Vec<Powers>)>> {
+    ) -> Result<Vec<(Totals, Vec<PowerSums>)>> {
         let Resolved { terms, warmup, .. } = *settings;
         let Terms { cash, fee, from, to, .. } = terms;
         // The first bar has no return.
         let edge = |block| from + 1 + ((to - from - 1) as usize * block / blocks) as u32;
         let ends: Vec<_> = (1..=blocks).map(edge).collect();
-        let empty = |at| Powers { count: (edge(at + 1) - edge(at)).into(), ..Powers::default() };
+        let empty =
+            |at| PowerSums { count: (edge(at + 1) - edge(at)).into(), ..PowerSums::default() };
         let (closes, blocks) = (self.bars().close(), (0..blocks).map(empty).collect());
         let (before, equity, ends) = (cash, cash, &ends[..]);
         let start =
@@ -141,9 +142,9 @@ impl Market {
                     return Err(Error::Cancelled);
                 }
                 let row = &values[row * width..][..width];
-                let outcome = reference::run(program, self.bars(), row, &terms, warmup);
-                outcome.trades.iter().for_each(|trade| follower.trade(trade));
-                Ok(outcome.totals)
+                let result = reference::run(program, self.bars(), row, &terms, warmup);
+                result.trades.iter().for_each(|trade| follower.trade(trade));
+                Ok(result.totals)
             };
             let all = || followers.par_iter_mut().enumerate().map(interpret).collect::<Result<_>>();
             self.engine().install(all)?
@@ -162,7 +163,7 @@ mod tests {
     #[test]
     fn the_shape_of_a_worked_case() {
         // Returns of 0, 0, 0 and 1.
-        let (skew, kurtosis) = Powers::of_equity(&[1.0, 1.0, 1.0, 1.0, 2.0]).shape();
+        let (skew, kurtosis) = PowerSums::of_equity(&[1.0, 1.0, 1.0, 1.0, 2.0]).shape();
         assert_relative_eq!(skew, 2.0 / 3f64.sqrt(), max_relative = 1e-12);
         assert_relative_eq!(kurtosis, 7.0 / 3.0, max_relative = 1e-12);
     }
@@ -195,7 +196,7 @@ mod tests {
                 let run = market.run(&strategy.clone().set("n", n), &settings).unwrap();
                 assert!(totals.trades > 100 && totals.trades == run.metrics.trades());
                 for (block, found) in blocks.iter().enumerate() {
-                    let expected = Powers::of_equity(&run.equity[block * 4_750..][..=4_750]);
+                    let expected = PowerSums::of_equity(&run.equity[block * 4_750..][..=4_750]);
                     assert_eq!(found.count, expected.count);
                     assert_relative_eq!(found.sums[..], expected.sums[..], max_relative = 1e-6);
                 }

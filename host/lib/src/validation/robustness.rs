@@ -121,7 +121,7 @@ impl Market {
 /// The fee at which these trades, with no slippage, would end where they began.
 fn break_even_cost(trades: &[Trade], settings: &Settings) -> Option<f64> {
     let mut cash = settings.cash;
-    let stakes = trades.iter().map(|trade| {
+    let returns = trades.iter().map(|trade| {
         let (sign, slip) = (trade.sign(), trade.sign() * settings.slippage);
         let size = trade.qty * trade.entry_price * (1.0 + settings.fee) / cash;
         cash += trade.pnl;
@@ -129,14 +129,10 @@ fn break_even_cost(trades: &[Trade], settings: &Settings) -> Option<f64> {
         (trade.reason != Reason::Ruin)
             .then_some((size * sign * (ratio - 1.0), size * (ratio + 1.0)))
     });
-    let stakes: Vec<_> = stakes.collect::<Option<_>>()?;
+    let returns: Vec<_> = returns.collect::<Option<_>>()?;
     let profits = |cost: f64| {
         let growth = |&(gain, turnover): &(f64, f64)| (gain - turnover * cost) / (1.0 + cost);
-        stakes.iter().map(|stake| libm::log1p(growth(stake))).sum::<f64>() > 0.0
+        returns.iter().map(|trade| libm::log1p(growth(trade))).sum::<f64>() > 0.0
     };
-    let halve = |(lo, hi): (f64, f64), _| match lo.midpoint(hi) {
-        middle if profits(middle) => (middle, hi),
-        middle => (lo, middle),
-    };
-    profits(0.0).then(|| (0..44).fold((0.0, 1.0), halve).1)
+    profits(0.0).then(|| super::bisect(0.0..1.0, 44, profits).end)
 }

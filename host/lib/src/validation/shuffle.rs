@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::dice::{Dice, Purpose};
+use crate::rng::{Purpose, Rng};
 use crate::{Bars, Result};
 
 pub(super) struct Shuffler<'a> {
@@ -33,7 +33,7 @@ impl<'a> Shuffler<'a> {
     pub fn history(&self, seed: u64, number: u64) -> Result<Bars> {
         let Self { bars, moving: Range { start, end }, moves } = self;
         let mut order: Vec<u32> = (0..moves.len() as u32).collect();
-        Dice::new(seed, Purpose::Shuffle, number).shuffle(&mut order);
+        Rng::new(seed, Purpose::Shuffle, number).shuffle(&mut order);
 
         let [mut open, mut high, mut low, mut close] =
             [bars.open(), bars.high(), bars.low(), bars.close()].map(|all| all[..*end].to_vec());

@@ -3,18 +3,18 @@
 use serde::Serialize;
 
 use super::overfitting;
-use super::returns::Powers;
-use crate::dice::{Dice, Purpose};
+use super::returns::PowerSums;
 use crate::error::{Result, input};
+use crate::rng::{Purpose, Rng};
 use crate::sweep::{Axis, pick};
 use crate::{Market, Metrics, Objective, Settings, Strategy, Sweep, SweepOptions};
 
-/// The overfitting figure ranks so many rows at most. Their order of merit is known to a few per
-/// cent by then, and each is replayed bar by bar on the host.
+/// The overfitting figure ranks so many rows at most. That gives a rank to a few per cent, and
+/// each row is replayed bar by bar on the host.
 const SAMPLE_ROWS: u64 = 256;
 /// Long histories get fewer, so that the replay stays short.
 const SAMPLE_ROW_BARS: u64 = 1 << 27;
-const LEAST_SAMPLE_ROWS: u64 = 64;
+const MIN_SAMPLE_ROWS: u64 = 64;
 
 pub(super) const CONVINCING_DSR: f64 = 0.95;
 pub(super) const CONVINCING_PBO: f64 = 0.25;
@@ -99,9 +99,8 @@ impl Market {
         if resolved.window() != sweep.bars || set.count() != sweep.planned_rows {
             return Err(input!("a verdict needs the bars and the rows of its own sweep"));
         }
-        let size =
-            (SAMPLE_ROW_BARS / sweep.bars.len() as u64).clamp(LEAST_SAMPLE_ROWS, SAMPLE_ROWS);
-        let sample = Dice::new(seed, Purpose::Sample, 0).sample(size, sweep.rows);
+        let size = (SAMPLE_ROW_BARS / sweep.bars.len() as u64).clamp(MIN_SAMPLE_ROWS, SAMPLE_ROWS);
+        let sample = Rng::new(seed, Purpose::Sample, 0).sample(size, sweep.rows);
         let near = neighbours(strategy, &best.params)?;
         let blocks = overfitting::blocks_for(sweep.bars.len() - 1);
 
@@ -113,7 +112,7 @@ impl Market {
             self.block_returns(program, rows, &resolved, blocks.unwrap_or(1), progress)?;
         let (near, sample) = results[1..].split_at(near.len());
 
-        let powers = results[0].1.iter().fold(Powers::default(), Powers::merge);
+        let powers = results[0].1.iter().fold(PowerSums::default(), PowerSums::merge);
         let deflated = sweep.trials.deflate_powers(&best.metrics, &powers, sweep.bars_per_year);
         let sample: Vec<_> = sample.iter().map(|(_, blocks)| &blocks[..]).collect();
         let pbo = blocks.and_then(|_| self.engine().install(|| overfitting::probability(&sample)));
@@ -166,11 +165,11 @@ fn neighbours(strategy: &Strategy, row: &[f32]) -> Result<Vec<Vec<f32>>> {
 
 impl Neighbours {
     fn of(rows: &[Metrics], best: &Metrics, by: &Objective) -> Option<Self> {
-        let mut merits: Vec<_> = rows.iter().map(|row| by.merit(by.score(row))).collect();
-        merits.sort_unstable_by(f64::total_cmp);
+        let mut keys: Vec<_> = rows.iter().map(|row| by.sort_key(by.score(row))).collect();
+        keys.sort_unstable_by(f64::total_cmp);
         Some(Self {
-            worst: by.score_of(*merits.first()?),
-            median: by.score_of(merits[(merits.len() - 1) / 2]),
+            worst: by.score_of(*keys.first()?),
+            median: by.score_of(keys[(keys.len() - 1) / 2]),
             count: rows.len(),
             profitable: rows.iter().filter(|row| made_money(row)).count(),
             by: by.to_string(),

@@ -11,7 +11,7 @@ use super::WalkOptions;
 use super::returns::bar_return;
 use crate::error::{Error, Result, input};
 use crate::metrics::Basis;
-use crate::{Bound, Market, Metric, Metrics, Run, Settings, Strategy, Sweep, SweepOptions, Trade};
+use crate::{Market, Metric, Metrics, Run, Settings, Strategy, Sweep, SweepOptions, Trade};
 
 /// The result of [`Market::walkforward`]. [`verdict`](Self::verdict) puts it in words.
 #[derive(Clone, Debug)]
@@ -86,21 +86,17 @@ impl Market {
         mut sweep: impl FnMut(&Settings, &SweepOptions) -> Result<Sweep>,
     ) -> Result<WalkForward> {
         let whole = settings.resolve(self.bars())?;
-        let within = |bars: &Range<usize>| Settings {
-            from: Some(Bound::Bar(bars.start)),
-            to: Some(Bound::Bar(bars.end)),
-            ..settings.clone()
-        };
         let options = SweepOptions { top: 0, ..options.clone() };
         let (mut folds, mut curve) = (Vec::new(), Curve::new(settings.cash));
         for [train, test] in walk.windows(self.bars(), whole.window())? {
-            let sweep = sweep(&within(&train), &options)?;
+            let sweep = sweep(&settings.within(&train), &options)?;
             if sweep.is_partial() {
                 return Err(Error::Cancelled);
             }
             let choice = match sweep.winner(&options) {
                 Ok(best) => {
-                    let run = self.run(&strategy.with_row(&best.params), &within(&test))?;
+                    let run =
+                        self.run(&strategy.with_row(&best.params), &settings.within(&test))?;
                     curve.add(&run);
                     Ok(Choice {
                         params: run.params,
@@ -122,7 +118,7 @@ impl Market {
         let bars = folds[0].test.start..folds[folds.len() - 1].test.end;
         let terms = Terms { from: bars.start as u32, to: bars.end as u32, ..whole.terms };
         let out_of_sample = Metrics::new(curve.totals(), Basis::new(&terms, whole.bars_per_year));
-        let powers = super::returns::Powers::of_equity(&curve.equity);
+        let powers = super::returns::PowerSums::of_equity(&curve.equity);
         let alone = super::Trials::default().deflate_powers(&out_of_sample, &powers, 1.0);
         let profit = |metrics: &Metrics| metrics.get(Metric::TotalReturn).unwrap_or(f64::NAN);
         let results = folds.iter().filter_map(|Fold { train, test, choice }| {
@@ -131,7 +127,7 @@ impl Market {
         });
         Ok(WalkForward {
             efficiency: efficiency(results),
-            buy_and_hold: self.buy_and_hold(&within(&bars))?,
+            buy_and_hold: self.buy_and_hold(&settings.within(&bars))?,
             psr: alone.map(|alone| alone.psr),
             folds,
             bars,

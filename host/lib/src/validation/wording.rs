@@ -185,10 +185,10 @@ impl Permutation {
             ..=SUGGESTIVE_P => (Conclusion::Unproven, "The best row is unproven: it may be luck."),
             _ => (Conclusion::Luck, "Shuffled bars often give as good a best row."),
         };
-        let mut merits: Vec<_> = self.scores.iter().map(|&score| self.by.merit(score)).collect();
-        merits.sort_unstable_by(f64::total_cmp);
+        let mut keys: Vec<_> = self.scores.iter().map(|&score| self.by.sort_key(score)).collect();
+        keys.sort_unstable_by(f64::total_cmp);
         let [median, best] = [shuffles.saturating_sub(1) / 2, shuffles.saturating_sub(1)]
-            .map(|place| number(merits.get(place).and_then(|&merit| self.by.score_of(merit))));
+            .map(|place| number(keys.get(place).and_then(|&key| self.by.score_of(key))));
         let places = (shuffles + 1).ilog10() as usize + 1;
         let p_value = format!(
             "{:.places$}, where {CONVINCING_P} or less would convince. {} of {} did as well as the \

@@ -15,31 +15,30 @@ impl Genome {
         let (mut text, mut order) = (self.zone().unwrap_or_default().to_owned(), Vec::new());
         let mut line = |expr: Option<&Expr>| {
             let mut text = String::from(";");
-            expr.inspect(|expr| self.describe(&self.plain(expr), &mut order, &mut text));
+            expr.inspect(|expr| self.describe(&self.canonical(expr), &mut order, &mut text));
             text
         };
         text.extend(self.rules.iter().map(|rule| line(rule.as_ref())));
-        text.extend(self.live_requires().map(Some).map(line).collect::<BTreeSet<_>>());
+        text.extend(self.active_requires().map(Some).map(line).collect::<BTreeSet<_>>());
         Sha256::digest(text)[..8].iter().fold(0, |key, &byte| key << 8 | u64::from(byte))
     }
 
     /// The sides that it trades, and the functions that its entries call.
     pub fn family(&self) -> String {
-        let sides = ENTRIES.map(|entry| self.rules[entry].as_ref());
-        let names = sides.iter().flatten().flat_map(|rule| rule.nodes().map(Expr::name));
+        let entries = ENTRIES.iter().flat_map(|&entry| &self.rules[entry]);
+        let names = entries.flat_map(|rule| rule.nodes().map(Expr::name));
         let is_indicator = |name: &&str| {
             !name.starts_with("cross") && builtins::find(name).is_some_and(|f| !f.is_value())
         };
         let names: BTreeSet<_> = names.filter(is_indicator).collect();
-        let sides =
-            sides.iter().zip(["long", "short"]).filter_map(|(rule, side)| rule.map(|_| side));
+        let sides = self.sides().into_iter().map(|side| ["long", "short"][side]);
         sides.chain(names).collect::<Vec<_>>().join(" ")
     }
 
-    /// The one spelling of a branch.
-    fn plain(&self, expr: &Expr) -> Expr {
+    /// A branch in canonical form: no `let`s, one direction of comparison, and sorted operands.
+    fn canonical(&self, expr: &Expr) -> Expr {
         let expr = expr.bare();
-        let mut args: Vec<_> = expr.args.iter().map(|arg| self.plain(arg)).collect();
+        let mut args: Vec<_> = expr.args.iter().map(|arg| self.canonical(arg)).collect();
         let name = match expr.name() {
             "<" => ">",
             "<=" => ">=",
@@ -67,20 +66,15 @@ impl Genome {
     /// Params are numbered as they are met, and `order` has those met so far.
     fn describe(&self, expr: &Expr, order: &mut Vec<usize>, text: &mut String) {
         let _ = match &expr.head {
-            Head::Knob(at) => match self.knobs[*at].range {
-                None => write!(text, "{}", self.knobs[*at].default),
+            Head::Param(at) => match self.params[*at].range {
+                None => write!(text, "{}", self.params[*at].default),
                 Some(range) => {
                     let number = order.iter().position(|met| met == at).unwrap_or_else(|| {
                         order.push(*at);
                         order.len() - 1
                     });
-                    write!(
-                        text,
-                        "#{number}:{}:{}:{}",
-                        range.lo,
-                        range.hi,
-                        range.step.unwrap_or(0.0)
-                    )
+                    let (lo, hi, step) = (range.lo, range.hi, range.step.unwrap_or(0.0));
+                    write!(text, "#{number}:{lo}:{hi}:{step}")
                 }
             },
             Head::Number(bits) => write!(text, "{}", f32::from_bits(*bits)),

@@ -45,7 +45,7 @@ impl Expr {
             }
             _ => return self.clone(),
         };
-        // Its old name would now mislead.
+        // A changed test loses its `let` name, which would mislead.
         if turned == *self.bare() { self.clone() } else { turned }
     }
 

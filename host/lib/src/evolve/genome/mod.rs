@@ -5,8 +5,8 @@
 
 mod grow;
 mod identity;
-mod knob;
 mod mirror;
+mod param;
 mod read;
 mod site;
 #[cfg(test)]
@@ -17,8 +17,8 @@ mod write;
 
 use std::collections::HashSet;
 
-pub(super) use grow::Grower;
-use knob::Knob;
+pub(super) use grow::Mutator;
+use param::Param;
 
 /// The most nodes in a genome with its `let`s written out. It also bounds every recursion here.
 pub(super) const MAX_NODES: usize = 400;
@@ -33,8 +33,8 @@ const COMPARISONS: [&str; 8] = [">", "<", ">=", "<=", "==", "!=", "crossover", "
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Genome {
-    /// Those that no rule reads are left out when it is written.
-    knobs: Vec<Knob>,
+    /// Params that no rule reads are left out of the source.
+    params: Vec<Param>,
     rules: [Option<Expr>; 8],
     requires: Vec<Expr>,
     timezone: Option<String>,
@@ -50,7 +50,7 @@ struct Expr {
 enum Head {
     /// The bits of an `f32` that is not negative.
     Number(u32),
-    Knob(usize),
+    Param(usize),
     Input(String),
     Text(String),
     /// A name for its one argument.
@@ -76,30 +76,31 @@ impl Expr {
         Self { head, args: Vec::new() }
     }
 
-    /// What it calls, or nothing.
+    /// The function or operator that it calls, or the empty string.
     fn name(&self) -> &'static str {
         if let Head::Call(name) = self.head { name } else { "" }
     }
 
-    /// Itself, without any name that a `let` gave it.
+    /// The expression under any `let` names.
     fn bare(&self) -> &Self {
         if let Head::Let(_) = self.head { self.args[0].bare() } else { self }
     }
 
-    /// Every node, users before their arguments and left before right.
+    /// Every node, in pre-order.
     fn nodes(&self) -> impl Iterator<Item = &Self> {
         let mut open = vec![self];
         std::iter::from_fn(move || open.pop().inspect(|next| open.extend(next.args.iter().rev())))
     }
 
-    /// Changes every node, arguments before their users.
+    /// Changes every node, in post-order.
     fn rewrite(&mut self, change: &mut impl FnMut(&mut Self)) {
         self.args.iter_mut().for_each(|arg| arg.rewrite(change));
         change(self);
     }
 
-    fn knobs(&self) -> impl Iterator<Item = usize> {
-        self.nodes().filter_map(|node| if let Head::Knob(at) = node.head { Some(at) } else { None })
+    fn params(&self) -> impl Iterator<Item = usize> {
+        self.nodes()
+            .filter_map(|node| if let Head::Param(at) = node.head { Some(at) } else { None })
     }
 }
 
@@ -109,15 +110,15 @@ impl Genome {
     }
 
     /// The params that the rules read, in the order of their first use.
-    fn used_knobs(&self) -> Vec<usize> {
+    fn used_params(&self) -> Vec<usize> {
         let mut seen = HashSet::new();
-        self.rules.iter().flatten().flat_map(Expr::knobs).filter(|&at| seen.insert(at)).collect()
+        self.rules.iter().flatten().flat_map(Expr::params).filter(|&at| seen.insert(at)).collect()
     }
 
     /// The `require`s whose params are all still in use.
-    fn live_requires(&self) -> impl Iterator<Item = &Expr> {
-        let used = self.used_knobs();
-        self.requires.iter().filter(move |test| test.knobs().all(|at| used.contains(&at)))
+    fn active_requires(&self) -> impl Iterator<Item = &Expr> {
+        let used = self.used_params();
+        self.requires.iter().filter(move |test| test.params().all(|at| used.contains(&at)))
     }
 
     /// The time zone, if anything reads the clock.
@@ -128,29 +129,34 @@ impl Genome {
         self.timezone.as_deref().filter(|_| self.nodes().any(is_timed))
     }
 
-    pub fn params(&self) -> usize {
-        self.used_knobs().len()
+    /// The sides that it enters: 0 for long and 1 for short.
+    fn sides(&self) -> Vec<usize> {
+        (0..2).filter(|&side| self.rules[ENTRIES[side]].is_some()).collect()
     }
 
-    /// Its rules and settings, and their different values and operations.
+    pub fn param_count(&self) -> usize {
+        self.used_params().len()
+    }
+
+    /// The number of its rules and settings, plus that of their distinct subexpressions.
     pub fn size(&self) -> usize {
         let different: HashSet<_> = self.nodes().map(Expr::bare).collect();
         self.rules.iter().flatten().count() + different.len()
     }
 
     /// Whether it can enter, compares nothing with itself, and can be read again once written.
-    pub fn is_sound(&self) -> bool {
-        let is_idle = |node: &Expr| {
+    pub fn is_valid(&self) -> bool {
+        let is_trivial = |node: &Expr| {
             COMPARISONS.contains(&node.name()) && node.args[0].bare() == node.args[1].bare()
         };
-        let lines = self.rules.iter().flatten().chain(self.live_requires());
-        ENTRIES.iter().any(|&entry| self.rules[entry].is_some())
-            && !self.nodes().any(is_idle)
-            && lines.map(read::weight).sum::<usize>() <= MAX_NODES
+        let lines = self.rules.iter().flatten().chain(self.active_requires());
+        !self.sides().is_empty()
+            && !self.nodes().any(is_trivial)
+            && lines.map(read::node_count).sum::<usize>() <= MAX_NODES
     }
 
     /// Drops what has no effect.
-    fn tidy(&mut self) {
+    fn simplify(&mut self) {
         for (entry, exit) in ENTRIES.into_iter().zip(EXITS) {
             if self.rules[entry].is_none() {
                 self.rules[exit] = None;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dsl::builtins;
 use dsl::syntax::{ExprId, ExprKind, Prefix, Setting, Signal, StatementKind};
 
-use super::{Expr, Genome, Head, Knob, MAX_NODES, call, number};
+use super::{Expr, Genome, Head, MAX_NODES, Param, call, number};
 use crate::Strategy;
 use crate::error::{Result, input};
 
@@ -19,13 +19,9 @@ impl Genome {
         let mut names = HashMap::new();
         for (at, param) in program.params().iter().enumerate() {
             let (default, range) = (row.unwrap_or(space.defaults())[at], space.ranges()[at]);
-            genome.knobs.push(Knob {
-                name: param.name.clone(),
-                default,
-                range,
-                whole: param.whole,
-            });
-            names.insert(&param.name[..], Some(Expr::leaf(Head::Knob(at))));
+            let (name, whole) = (param.name.clone(), param.whole);
+            genome.params.push(Param { name, default, range, whole });
+            names.insert(&param.name[..], Some(Expr::leaf(Head::Param(at))));
         }
         for statement in &tree.statements {
             match &statement.kind {
@@ -42,11 +38,12 @@ impl Genome {
             let Some(root) = statement.kind.expr() else { continue };
             for (_, expr) in exprs.by_ref().take(root.index() + 1 - made.len()) {
                 let expr = convert(&expr.kind, &names, &mut made);
-                made.push(expr.filter(|expr| weight(expr) <= MAX_NODES));
+                made.push(expr.filter(|expr| node_count(expr) <= MAX_NODES));
             }
             let expr = made[root.index()].take();
             let mut counted = |expr: Option<Expr>, joins: usize| {
-                let left = expr.as_ref().and_then(|expr| room.checked_sub(weight(expr) + joins));
+                let left =
+                    expr.as_ref().and_then(|expr| room.checked_sub(node_count(expr) + joins));
                 room = left.unwrap_or(0);
                 expr.filter(|_| left.is_some()).ok_or_else(|| {
                     input!(
@@ -60,7 +57,7 @@ impl Genome {
             match &statement.kind {
                 StatementKind::Let { name, .. } => {
                     let named = expr.map(|expr| match expr.head {
-                        // Another name for a name adds only depth.
+                        // An alias of a `let` would only make the tree deeper.
                         Head::Let(_) => expr,
                         _ => Expr { head: Head::Let(name.text.clone()), args: vec![expr] },
                     });
@@ -85,8 +82,8 @@ impl Genome {
     }
 }
 
-/// Names are left out, so that writing a genome and reading it again never makes it heavier.
-pub(super) fn weight(expr: &Expr) -> usize {
+/// `let` names are not counted, so that writing a genome and reading it again never adds nodes.
+pub(super) fn node_count(expr: &Expr) -> usize {
     expr.nodes().filter(|node| !matches!(node.head, Head::Let(_))).count()
 }
 

@@ -11,7 +11,7 @@ pub(super) struct Site {
     path: Vec<usize>,
     pub expr: Expr,
     pub unit: Unit,
-    /// What its user takes there.
+    /// The kind of argument that the parent call takes here.
     pub kind: Kind,
     /// It is inside an indicator or an `on`.
     pub nested: bool,
@@ -67,15 +67,15 @@ impl Genome {
 
     /// A copy of `donor` whose params are this genome's too, so that its branches fit here.
     pub(super) fn adopt(&mut self, donor: &Self) -> Self {
-        let (mut donor, first) = (donor.clone(), self.knobs.len());
+        let (mut donor, first) = (donor.clone(), self.params.len());
         let mut shift = |node: &mut Expr| {
-            if let Head::Knob(at) = &mut node.head {
+            if let Head::Param(at) = &mut node.head {
                 *at += first;
             }
         };
         let lines = donor.rules.iter_mut().flatten().chain(&mut donor.requires);
         lines.for_each(|line| line.rewrite(&mut shift));
-        self.knobs.append(&mut donor.knobs);
+        self.params.append(&mut donor.params);
         self.requires.append(&mut donor.requires);
         self.timezone = self.timezone.take().or(donor.timezone.take());
         donor

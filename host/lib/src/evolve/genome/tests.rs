@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::unit::Unit;
 use super::*;
-use crate::dice::{Dice, Purpose};
+use crate::rng::{Purpose, Rng};
 use crate::{Engine, Settings, Strategy};
 
 /// Shadowed built-ins, repeated rules, brackets that matter, trade state and longer bars.
@@ -45,16 +45,16 @@ fn every_child_compiles_and_compares_like_with_like() {
     let mut pool: Vec<_> = starts().iter().map(|s| Genome::read(s, None).unwrap()).collect();
     let (mut rules, mut units) = (BTreeSet::new(), BTreeSet::new());
     for number in 0..1_000 {
-        let mut dice = Dice::new(1, Purpose::Breed, number);
-        let [parent, donor] = [(); 2].map(|()| dice.take(pool.iter().collect()).unwrap());
+        let mut rng = Rng::new(1, Purpose::Breed, number);
+        let [parent, donor] = [(); 2].map(|()| rng.take(pool.iter().collect()).unwrap());
         let start = if number % 8 == 0 { Genome::default() } else { parent.clone() };
-        let mut grower = Grower::new(start, &mut dice, true);
+        let mut mutator = Mutator::new(start, &mut rng, true);
         match number % 8 {
-            0 => grower.sow(),
-            1..4 => grower.cross(donor),
-            _ => grower.mutate(),
+            0 => mutator.randomize(),
+            1..4 => mutator.cross(donor),
+            _ => mutator.mutate(),
         }
-        let child = grower.finish();
+        let child = mutator.finish();
         let source = child.source();
         let strategy = Strategy::compile(&source).unwrap_or_else(|e| panic!("{source}\n{e}"));
         for node in child.nodes().filter(|node| COMPARISONS.contains(&node.name())) {
@@ -71,7 +71,7 @@ fn every_child_compiles_and_compares_like_with_like() {
         rules.extend((0..8).filter(|&r| number % 8 > 3 && shape(&child, r) != shape(parent, r)));
         let again = Genome::read(&strategy, None).unwrap();
         assert_eq!(again.key(), child.key(), "{source}");
-        pool.extend((child.size() < 50 && child.params() < 9).then_some(again));
+        pool.extend((child.size() < 50 && child.param_count() < 9).then_some(again));
     }
     assert_eq!(rules.len(), 8, "every rule and setting mutates");
     assert!(units.len() >= 6, "{units:?}");

@@ -15,17 +15,24 @@ pub(super) enum Unit {
     /// Deviations from a mean.
     Score,
     Volume,
-    /// Only params and numbers. It takes its meaning from its place, and so stays there.
+    /// Only params and numbers. Its meaning depends on where it stands, so it is never moved.
     Fixed,
-    /// Anything else. It stays too, though its arguments may change.
+    /// Anything else. It is never moved either, though its arguments may change.
     Other,
+}
+
+/// Whether a function's result is in the unit of its first argument.
+fn keeps_unit(name: &str) -> bool {
+    let names = "sma ema rma wma hma kama alma dema tema trima zlema linreg vwma highest lowest \
+                 bb_upper bb_lower highest_since_entry lowest_since_entry";
+    names.split(' ').any(|keeper| keeper == name)
 }
 
 impl Expr {
     pub(super) fn unit(&self) -> Unit {
         use Unit::*;
         let name = match self.head {
-            Head::Number(_) | Head::Knob(_) | Head::Text(_) => return Fixed,
+            Head::Number(_) | Head::Param(_) | Head::Text(_) => return Fixed,
             Head::Input(_) => return Other,
             Head::Let(_) => return self.args[0].unit(),
             Head::Call(name) => name,
@@ -46,28 +53,11 @@ impl Expr {
             ("and" | "or" | "not", _) => Test,
             _ if COMPARISONS.contains(&name) => Test,
             ("delay" | "at_entry", [unit, ..]) | ("on" | "value_when", [_, unit]) => *unit,
-            (
-                "sma"
-                | "ema"
-                | "rma"
-                | "wma"
-                | "hma"
-                | "kama"
-                | "alma"
-                | "dema"
-                | "tema"
-                | "trima"
-                | "zlema"
-                | "linreg"
-                | "vwma"
-                | "highest"
-                | "lowest"
-                | "bb_upper"
-                | "bb_lower"
-                | "highest_since_entry"
-                | "lowest_since_entry",
-                [unit @ (Price | Move | Range | Percent | Score | Volume), ..],
-            ) => *unit,
+            (_, [unit @ (Price | Move | Range | Percent | Score | Volume), ..])
+                if keeps_unit(name) =>
+            {
+                *unit
+            }
             ("change" | "mom" | "slope" | "macd" | "macd_signal" | "macd_hist", [Price, ..])
             | ("-", [Price, Price])
             | ("+" | "-", [Move, Move])

@@ -2,13 +2,13 @@
 
 use dsl::builtins::Kind;
 
-use super::grow::{AVERAGES, Grower};
+use super::grow::{AVERAGES, Mutator};
 use super::site::Site;
 use super::unit::Unit;
-use super::{ENTRIES, EXITS, Expr, Genome, Head, Knob, SIZE, STOPS, call};
+use super::{ENTRIES, EXITS, Expr, Genome, Head, Param, SIZE, STOPS, call};
 
 /// Functions that take the same arguments and give the same unit.
-const KIN: [&[&str]; 6] = [
+const INTERCHANGEABLE: [&[&str]; 6] = [
     &[">", "<", "crossover", "crossunder"],
     &["and", "or"],
     &AVERAGES,
@@ -17,10 +17,10 @@ const KIN: [&[&str]; 6] = [
     &["keltner_upper", "keltner_lower"],
 ];
 
-impl Grower<'_> {
-    /// One random change. It may find nothing to change, and the child is then a known one.
+impl Mutator<'_> {
+    /// One random change. If it changes nothing, the child is dropped later as already tried.
     pub fn mutate(&mut self) {
-        match self.dice.below(24) {
+        match self.rng.below(24) {
             0..7 => self.tune(),
             7..10 => self.regrow(),
             10..12 => self.swap_function(),
@@ -40,7 +40,7 @@ impl Grower<'_> {
     /// Takes a part of `donor`, with the params and the `let`s that it reads.
     pub fn cross(&mut self, donor: &Genome) {
         let donor = self.genome.adopt(donor);
-        match self.dice.below(6) {
+        match self.rng.below(6) {
             0..2 => self.graft(&donor),
             2..4 => {
                 let entries = donor.branches().into_iter().filter(|site| {
@@ -48,9 +48,9 @@ impl Grower<'_> {
                         && site.unit == Unit::Test
                         && site.expr.is_portable()
                 });
-                self.dice.take(entries.collect()).and_then(|site| self.join(&site.expr))
+                self.rng.take(entries.collect()).and_then(|site| self.join(&site.expr))
             }
-            // Its ways out and its size.
+            // The donor's exits, stops and size.
             4 => {
                 for rule in EXITS.into_iter().chain(STOPS).chain([SIZE]) {
                     if donor.rules[rule].is_some() || rule >= STOPS[0] {
@@ -59,7 +59,7 @@ impl Grower<'_> {
                 }
                 Some(())
             }
-            _ => self.side_of(&donor).map(|side| {
+            _ => self.rng.take(donor.sides()).map(|side| {
                 for rule in [ENTRIES[side], EXITS[side]] {
                     self.genome.rules[rule].clone_from(&donor.rules[rule]);
                 }
@@ -67,17 +67,8 @@ impl Grower<'_> {
         };
     }
 
-    fn side_of(&mut self, genome: &Genome) -> Option<usize> {
-        self.dice.take((0..2).filter(|&side| genome.rules[ENTRIES[side]].is_some()).collect())
-    }
-
-    fn own_side(&mut self) -> Option<usize> {
-        let rules = &self.genome.rules;
-        self.dice.take((0..2).filter(|&side| rules[ENTRIES[side]].is_some()).collect())
-    }
-
     fn replace(&mut self, site: &Site, new: Expr) -> Option<()> {
-        match !site.expr.args.is_empty() && new.is_portable() && !self.dice.one_in(3) {
+        match !site.expr.args.is_empty() && new.is_portable() && !self.rng.one_in(3) {
             true => self.genome.put_everywhere(site, &new),
             false => self.genome.put(site, new),
         }
@@ -85,41 +76,43 @@ impl Grower<'_> {
     }
 
     fn tune(&mut self) -> Option<()> {
-        let at = self.dice.take(self.genome.used_knobs())?;
-        self.genome.knobs[at] = self.genome.knobs[at].tuned(self.dice);
+        let at = self.rng.take(self.genome.used_params())?;
+        self.genome.params[at] = self.genome.params[at].tuned(self.rng);
         Some(())
     }
 
     fn regrow(&mut self) -> Option<()> {
-        let site = self.dice.take(self.genome.branches())?;
+        let site = self.rng.take(self.genome.branches())?;
         let new = self.branch(site.unit)?;
         self.replace(&site, new)
     }
 
     fn graft(&mut self, donor: &Genome) -> Option<()> {
-        let site = self.dice.take(self.genome.branches())?;
+        let site = self.rng.take(self.genome.branches())?;
         let takes_any = EXITS.contains(&site.rule) && !site.nested;
-        let fits = |gift: &Site| gift.unit == site.unit && (takes_any || gift.expr.is_portable());
-        let gift = self.dice.take(donor.branches().into_iter().filter(fits).collect())?;
-        self.replace(&site, gift.expr)
+        let fits =
+            |branch: &Site| branch.unit == site.unit && (takes_any || branch.expr.is_portable());
+        let branch = self.rng.take(donor.branches().into_iter().filter(fits).collect())?;
+        self.replace(&site, branch.expr)
     }
 
     fn swap_function(&mut self) -> Option<()> {
-        let kin = |expr: &Expr| KIN.into_iter().find(|kin| kin.contains(&expr.name()));
-        let site = self.dice.take(self.genome.sites(|expr, unit, kind| {
-            kind == Kind::Series && unit != Unit::Other && kin(expr).is_some()
+        let group =
+            |expr: &Expr| INTERCHANGEABLE.into_iter().find(|group| group.contains(&expr.name()));
+        let site = self.rng.take(self.genome.sites(|expr, unit, kind| {
+            kind == Kind::Series && unit != Unit::Other && group(expr).is_some()
         }))?;
-        let others = kin(&site.expr)?.iter().filter(|&&name| name != site.expr.name());
-        let head = Head::Call(self.dice.take(others.copied().collect())?);
+        let others = group(&site.expr)?.iter().filter(|&&name| name != site.expr.name());
+        let head = Head::Call(self.rng.take(others.copied().collect())?);
         self.replace(&site, Expr { head, args: site.expr.args.clone() })
     }
 
     /// Makes an entry stricter, or less often an entry or an exit looser.
     fn join(&mut self, test: &Expr) -> Option<()> {
-        let side = self.own_side()?;
+        let side = self.rng.take(self.genome.sides())?;
         let ways = [(ENTRIES, "and"), (ENTRIES, "and"), (ENTRIES, "or"), (EXITS, "or")];
-        let (rules, how) = self.dice.pick(&ways);
-        let both = !self.dice.one_in(4) && self.genome.rules[ENTRIES[1 - side]].is_some();
+        let (rules, how) = self.rng.pick(&ways);
+        let both = !self.rng.one_in(4) && self.genome.rules[ENTRIES[1 - side]].is_some();
         let tests = [(side, test.clone())].into_iter();
         for (side, test) in tests.chain(both.then(|| (1 - side, test.mirrored()))) {
             let rule = &mut self.genome.rules[rules[side]];
@@ -131,40 +124,40 @@ impl Grower<'_> {
         Some(())
     }
 
-    /// Puts an argument in the place of its user, or drops an exit or a setting.
+    /// Replaces a call with one of its arguments, or drops an exit or a setting.
     fn prune(&mut self) -> Option<()> {
-        let heirs = |site: &Site| -> Vec<Expr> {
+        let operands = |site: &Site| -> Vec<Expr> {
             site.expr.bare().args.iter().filter(|arg| arg.unit() == site.unit).cloned().collect()
         };
         let mut sites = self.genome.branches();
-        sites.retain(|site| site.expr.bare() == &site.expr && !heirs(site).is_empty());
+        sites.retain(|site| site.expr.bare() == &site.expr && !operands(site).is_empty());
         let optional = EXITS.into_iter().chain(STOPS).chain([SIZE]);
         let rules: Vec<_> = optional.filter(|&rule| self.genome.rules[rule].is_some()).collect();
-        if self.dice.below((sites.len() + rules.len()) as u64) < rules.len() as u64 {
-            self.genome.rules[self.dice.take(rules)?] = None;
+        if self.rng.below((sites.len() + rules.len()) as u64) < rules.len() as u64 {
+            self.genome.rules[self.rng.take(rules)?] = None;
             return Some(());
         }
-        let site = self.dice.take(sites)?;
-        let heir = self.dice.take(heirs(&site))?;
-        self.replace(&site, heir)
+        let site = self.rng.take(sites)?;
+        let operand = self.rng.take(operands(&site))?;
+        self.replace(&site, operand)
     }
 
     fn change_exit(&mut self) -> Option<()> {
-        let side = self.own_side()?;
+        let side = self.rng.take(self.genome.sides())?;
         self.genome.rules[EXITS[side]] = Some(self.exit(side));
         Some(())
     }
 
     fn change_setting(&mut self) -> Option<()> {
-        let rule = self.dice.pick(&[STOPS[0], STOPS[1], STOPS[2], SIZE]);
+        let rule = self.rng.pick(&[STOPS[0], STOPS[1], STOPS[2], SIZE]);
         self.genome.rules[rule] = Some(self.setting(rule));
         Some(())
     }
 
     /// Mirrors a side, drops one, or bets the other way on the same signals.
     fn change_sides(&mut self) -> Option<()> {
-        let side = self.own_side()?;
-        match self.dice.below(4) {
+        let side = self.rng.take(self.genome.sides())?;
+        match self.rng.below(4) {
             0..2 => self.mirror(side),
             2 if self.genome.rules[ENTRIES[1 - side]].is_some() => {
                 self.genome.rules[ENTRIES[side]] = None;
@@ -178,9 +171,9 @@ impl Grower<'_> {
     fn wrap(&mut self) -> Option<()> {
         let mut sites = self.genome.branches();
         sites.retain(|site| !site.nested && site.expr.is_portable());
-        let site = self.dice.take(sites)?;
+        let site = self.rng.take(sites)?;
         let new = match site.unit {
-            Unit::Test => call("delay", [site.expr.clone(), self.knob("lag", 1.0, 1.0, true)]),
+            Unit::Test => call("delay", [site.expr.clone(), self.param("lag", 1.0, 1.0, true)]),
             _ => call("ema", [site.expr.clone(), self.length()]),
         };
         self.replace(&site, new)
@@ -192,12 +185,12 @@ impl Grower<'_> {
             Head::Number(bits) => Some(f32::from_bits(bits)).filter(|&number| number > 0.0),
             _ => None,
         };
-        let site = self.dice.take(self.genome.sites(|expr, _, _| positive(expr).is_some()))?;
+        let site = self.rng.take(self.genome.sites(|expr, _, _| positive(expr).is_some()))?;
         let whole = matches!(site.kind, Kind::Length | Kind::Delay);
         let name = if whole { "length" } else { "factor" }.into();
-        let knob = Knob { name, default: positive(&site.expr)?, range: None, whole };
-        let knob = knob.tuned(self.dice);
-        let new = self.add(knob);
+        let param = Param { name, default: positive(&site.expr)?, range: None, whole };
+        let param = param.tuned(self.rng);
+        let new = self.add(param);
         self.genome.put(&site, new);
         Some(())
     }

@@ -17,7 +17,7 @@ const NUMBERED: [&str; 8] = ["length", "level", "width", "hold", "lag", "factor"
 #[derive(Default)]
 struct Writer<'a> {
     taken: HashSet<String>,
-    knobs: HashMap<usize, String>,
+    params: HashMap<usize, String>,
     /// How often each branch is used, with a repeated one's own parts counted once.
     uses: HashMap<&'a Expr, usize>,
     named: HashMap<&'a Expr, String>,
@@ -38,15 +38,15 @@ impl Genome {
             writer.taken.insert(name.clone());
             let _ = writeln!(top, "input {name}");
         }
-        for at in self.used_knobs() {
-            let (knob, name) = (&self.knobs[at], writer.fresh(&self.knobs[at].name));
-            let _ = write!(top, "param {name} = {}", knob.default);
-            if let Some(range) = knob.range {
+        for at in self.used_params() {
+            let (param, name) = (&self.params[at], writer.fresh(&self.params[at].name));
+            let _ = write!(top, "param {name} = {}", param.default);
+            if let Some(range) = param.range {
                 let step = range.step.map(|step| format!(" step {step}")).unwrap_or_default();
                 let _ = write!(top, " in [{}, {}]{step}", range.lo, range.hi);
             }
             top.push('\n');
-            writer.knobs.insert(at, name);
+            writer.params.insert(at, name);
         }
         self.rules.iter().flatten().for_each(|rule| writer.count(rule));
         let signals = Signal::ALL.map(|signal| format!("{} when", signal.names()[0]));
@@ -56,7 +56,7 @@ impl Genome {
                 let _ = writeln!(rules, "{start} {}", writer.text(rule, 0));
             }
         }
-        for test in self.live_requires() {
+        for test in self.active_requires() {
             let line = format!("require {}\n", writer.text(test, 0));
             // One that reads a `let` has to follow it.
             let reads_let = test.nodes().any(|node| writer.named.contains_key(node));
@@ -89,8 +89,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// What to call a branch that has earned a `let`.
-    fn title(&self, expr: &'a Expr) -> Option<&'a str> {
+    /// The name for a branch that had a `let`, or that is used twice.
+    fn let_name(&self, expr: &'a Expr) -> Option<&'a str> {
         if let Head::Let(name) = &expr.head {
             return Some(name);
         }
@@ -115,24 +115,24 @@ impl<'a> Writer<'a> {
         if let Some(name) = self.named.get(expr.bare()) {
             return name.clone();
         }
-        let Some(title) = self.title(expr) else {
-            let (text, binding) = self.spell(expr);
+        let Some(let_name) = self.let_name(expr) else {
+            let (text, binding) = self.render(expr);
             return if binding < least { format!("({text})") } else { text };
         };
-        let (text, _) = self.spell(expr.bare());
-        let name = self.fresh(title);
+        let (text, _) = self.render(expr.bare());
+        let name = self.fresh(let_name);
         let _ = writeln!(self.lets, "let {name} = {text}");
         self.named.insert(expr.bare(), name.clone());
         name
     }
 
-    fn spell(&mut self, expr: &'a Expr) -> (String, u8) {
+    fn render(&mut self, expr: &'a Expr) -> (String, u8) {
         let name = match &expr.head {
             Head::Number(bits) => return (f32::from_bits(*bits).to_string(), ATOM),
-            Head::Knob(at) => return (self.knobs[at].clone(), ATOM),
+            Head::Param(at) => return (self.params[at].clone(), ATOM),
             Head::Input(name) => return (name.clone(), ATOM),
             Head::Text(text) => return (format!("\"{text}\""), ATOM),
-            Head::Let(_) => return self.spell(expr.bare()),
+            Head::Let(_) => return self.render(expr.bare()),
             Head::Call(name) => *name,
         };
         let binding = match name {

@@ -29,42 +29,42 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// Of two or more merits, if all are finite.
-    fn of(mut merits: Vec<f64>) -> Option<Self> {
-        let (count, last) = (merits.len() as f64, merits.len() - 1);
-        let mean = merits.iter().sum::<f64>() / count;
-        let squares: f64 = merits.iter().map(|merit| (merit - mean) * (merit - mean)).sum();
+    /// Of two or more sort keys, if all are finite.
+    fn of(mut keys: Vec<f64>) -> Option<Self> {
+        let (count, last) = (keys.len() as f64, keys.len() - 1);
+        let mean = keys.iter().sum::<f64>() / count;
+        let squares: f64 = keys.iter().map(|key| (key - mean) * (key - mean)).sum();
         let deviation = (squares / (count - 1.0)).sqrt();
-        merits.sort_unstable_by(f64::total_cmp);
-        let median = merits[last / 2].midpoint(merits[merits.len() / 2]);
-        deviation.is_finite().then_some(Self { mean, deviation, median, worst: merits[0] })
+        keys.sort_unstable_by(f64::total_cmp);
+        let median = keys[last / 2].midpoint(keys[keys.len() / 2]);
+        deviation.is_finite().then_some(Self { mean, deviation, median, worst: keys[0] })
     }
 
     fn in_scores(self, by: &Objective) -> Self {
-        let score = |merit| by.merit(Some(merit)) + 0.0;
+        let score = |key| by.sort_key(Some(key)) + 0.0;
         let Self { mean, deviation, median, worst } = self;
         Self { mean: score(mean), deviation, median: score(median), worst: score(worst) }
     }
 }
 
-pub(super) struct Judge<'a> {
+pub(super) struct Scorer<'a> {
     pub options: &'a SweepOptions,
 }
 
-impl Judge<'_> {
-    /// Counts the row among each market's `trials`, and gives its merit if it is admitted.
+impl Scorer<'_> {
+    /// Counts the row among each market's `trials`, and gives its sort key if it is admitted.
     #[inline]
     pub fn tally(&self, batch: &Batch, row: usize, trials: &mut [Trials]) -> Option<f64> {
         if batch.shape == Shape::One {
             // In one piece, so that the tally and the score share their Sharpe ratio.
             let metrics = batch.metrics(row);
             trials[0].add(&metrics);
-            return self.options.admits(&metrics).then(|| self.own_merit(&metrics));
+            return self.options.admits(&metrics).then(|| self.own_key(&metrics));
         }
         for (market, trials) in trials.iter_mut().enumerate() {
             trials.add(&batch.metrics_on(market, row));
         }
-        self.admits(batch, row).then(|| self.merit(batch, row))
+        self.admits(batch, row).then(|| self.sort_key(batch, row))
     }
 
     /// Whether the row traded enough and passes the filter, on all the bars of every market.
@@ -73,20 +73,20 @@ impl Judge<'_> {
     }
 
     #[inline(always)]
-    fn own_merit(&self, metrics: &Metrics) -> f64 {
-        self.options.by.merit(self.options.by.score(metrics))
+    fn own_key(&self, metrics: &Metrics) -> f64 {
+        self.options.by.sort_key(self.options.by.score(metrics))
     }
 
     fn spread(&self, batch: &Batch, row: usize) -> Option<Spread> {
-        let merits: Vec<_> = batch.parts(row).map(|part| self.own_merit(&part)).collect();
-        (!merits.is_empty()).then(|| Spread::of(merits))?
+        let keys: Vec<_> = batch.parts(row).map(|part| self.own_key(&part)).collect();
+        (!keys.is_empty()).then(|| Spread::of(keys))?
     }
 
     /// Higher is better, and a row with no score has minus infinity.
     #[inline]
-    pub fn merit(&self, batch: &Batch, row: usize) -> f64 {
+    pub fn sort_key(&self, batch: &Batch, row: usize) -> f64 {
         let combined = match batch.shape {
-            Shape::One => return self.own_merit(&batch.metrics(row)),
+            Shape::One => return self.own_key(&batch.metrics(row)),
             Shape::Folds => self.spread(batch, row).map(|s| s.mean - s.deviation),
             Shape::Markets => self.spread(batch, row).map(|s| s.median.midpoint(s.worst)),
         };
@@ -96,13 +96,13 @@ impl Judge<'_> {
     pub fn row(&self, batch: &Batch, row: usize) -> Row {
         let by = &self.options.by;
         let mut markets: Vec<_> = (0..batch.markets()).collect();
-        let merit = |&market: &usize| self.own_merit(&batch.metrics_on(market, row));
-        markets.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+        let key = |&market: &usize| self.own_key(&batch.metrics_on(market, row));
+        markets.sort_by(|a, b| key(a).total_cmp(&key(b)));
         let market = markets[(markets.len() - 1) / 2];
         Row {
             row: batch.first_row() + row as u64,
             params: batch.params(row).into(),
-            score: by.score_of(self.merit(batch, row)),
+            score: by.score_of(self.sort_key(batch, row)),
             metrics: batch.metrics_on(market, row),
             market,
             parts: batch.parts(row).collect(),

@@ -1,11 +1,11 @@
 //! Seeded random numbers that are the same on every machine and in every release.
 //!
-//! The generator is named, and its words are scaled here, because `rand`'s distributions may change.
+//! The generator is fixed and its output scaled here, because `rand`'s distributions may change.
 
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
+use rand::{Rng as _, SeedableRng};
 
-/// One seed serves several purposes, and none may echo another.
+/// What the numbers are for. With one seed, each purpose gets an independent stream.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Hypercube = 1,
@@ -16,12 +16,12 @@ pub(crate) enum Purpose {
     Rows = 6,
 }
 
-pub(crate) struct Dice(Xoshiro256PlusPlus);
+pub(crate) struct Rng(Xoshiro256PlusPlus);
 
-impl Dice {
+impl Rng {
     /// Each `number` has a stream of its own, so work can be shared among threads in any way.
     pub fn new(seed: u64, purpose: Purpose, number: u64) -> Self {
-        let mix = |word| Xoshiro256PlusPlus::seed_from_u64(word).next_u64();
+        let mix = |seed| Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
         let key = mix(mix(seed).wrapping_add(purpose as u64));
         Self(Xoshiro256PlusPlus::seed_from_u64(key.wrapping_add(number)))
     }
@@ -73,16 +73,16 @@ mod tests {
     fn every_order_and_every_sample_is_as_likely_as_another() {
         let (mut orders, mut samples) = (BTreeMap::new(), BTreeMap::new());
         for number in 0..6_000 {
-            let (mut dice, mut order) = (Dice::new(7, Purpose::Shuffle, number), [0, 1, 2]);
-            dice.shuffle(&mut order);
+            let (mut rng, mut order) = (Rng::new(7, Purpose::Shuffle, number), [0, 1, 2]);
+            rng.shuffle(&mut order);
             *orders.entry(order).or_insert(0) += 1;
-            *samples.entry(dice.sample(2, 4)).or_insert(0) += 1;
+            *samples.entry(rng.sample(2, 4)).or_insert(0) += 1;
         }
         let counts: Vec<_> = orders.values().chain(samples.values()).collect();
         assert!(
             counts.len() == 12 && counts.iter().all(|n| (900..1_100).contains(*n)),
             "{counts:?}"
         );
-        assert_eq!(Dice::new(7, Purpose::Sample, 0).sample(9, 3), [0, 1, 2]);
+        assert_eq!(Rng::new(7, Purpose::Sample, 0).sample(9, 3), [0, 1, 2]);
     }
 }

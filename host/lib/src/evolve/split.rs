@@ -1,24 +1,22 @@
-//! The bars that a search may see, apart from those that it may not.
+//! Splits the bars into those that a search may see, and the holdout.
 
 use std::ops::Range;
 
-use data::Column;
-
 use crate::error::{Result, input};
 use crate::settings::Resolved;
-use crate::{Bars, Bound, Market, Run, Settings, Strategy};
+use crate::{Bars, Market, Run, Settings, Strategy};
 
 /// The holdout is the last of so many parts of the chosen bars.
 const PARTS: usize = 5;
-const LEAST_PERIOD_BARS: usize = 10;
+const MIN_PERIOD_BARS: usize = 10;
 
 /// The search's own market. It ends where the holdout begins, so not even the spacing of the later
 /// bars can reach a result.
 #[derive(Debug)]
-pub(super) struct Ground {
+pub(super) struct HoldoutSplit {
     pub market: Market,
     /// With the bars a year settled, so that every window is annualised alike.
-    settings: Settings,
+    pub settings: Settings,
     pub bars: Range<usize>,
     pub holdout: Range<usize>,
 }
@@ -28,7 +26,7 @@ pub(crate) fn holdout_start(chosen: &Range<usize>) -> usize {
     chosen.end - chosen.len() / PARTS
 }
 
-impl Ground {
+impl HoldoutSplit {
     pub fn new(whole: &Market, settings: &Settings) -> Result<Self> {
         let chosen = settings.resolve(whole.bars())?.window();
         let split = holdout_start(&chosen);
@@ -38,22 +36,17 @@ impl Ground {
         Ok(Self { market, settings, bars: chosen.start..split, holdout: split..chosen.end })
     }
 
-    pub fn within(&self, bars: &Range<usize>) -> Settings {
-        let (from, to) = (Some(Bound::Bar(bars.start)), Some(Bound::Bar(bars.end)));
-        Settings { from, to, ..self.settings.clone() }
-    }
-
     pub fn periods(&self, count: usize) -> Result<Vec<Resolved>> {
         let Range { start, end } = self.bars;
-        if end - start < count * LEAST_PERIOD_BARS {
+        if end - start < count * MIN_PERIOD_BARS {
             return Err(input!(
                 "expected at least {} bars before the holdout, for {count} periods, found {}; \
                  choose more bars",
-                count * LEAST_PERIOD_BARS,
+                count * MIN_PERIOD_BARS,
                 end - start
             ));
         }
-        Ok(self.within(&self.bars).resolve(self.market.bars())?.periods(count))
+        Ok(self.settings.within(&self.bars).resolve(self.market.bars())?.periods(count))
     }
 
     /// Refuses a strategy that reads what these bars lack.
@@ -64,20 +57,17 @@ impl Ground {
     }
 
     pub fn run(&self, strategy: &Strategy) -> Result<Run> {
-        self.market.run(strategy, &self.within(&self.bars))
+        self.market.run(strategy, &self.settings.within(&self.bars))
     }
 }
 
 fn first(bars: &Bars, count: usize) -> Result<Bars> {
-    let [open, high, low, close] =
-        [bars.open(), bars.high(), bars.low(), bars.close()].map(|prices| prices[..count].to_vec());
-    let volume = bars.volume().map(|volume| volume[..count].to_vec());
-    let cut = |Column { name, values }: &Column| Column {
-        name: name.clone(),
-        values: values[..count].to_vec(),
-    };
-    let cut_bars = Bars::new(bars.time()[..count].to_vec(), open, high, low, close, volume)?;
-    Ok(cut_bars.with_columns(bars.columns().iter().map(cut).collect())?)
+    let cut = |values: &[f32]| values[..count].to_vec();
+    let [open, high, low, close] = [bars.open(), bars.high(), bars.low(), bars.close()].map(cut);
+    let mut columns = bars.columns().to_vec();
+    columns.iter_mut().for_each(|column| column.values.truncate(count));
+    let (time, volume) = (bars.time()[..count].to_vec(), bars.volume().map(cut));
+    Ok(Bars::new(time, open, high, low, close, volume)?.with_columns(columns)?)
 }
 
 impl Market {
@@ -85,6 +75,6 @@ impl Market {
     /// of those chosen. Its figures say nothing of the holdout.
     pub fn run_before_holdout(&self, strategy: &Strategy, settings: &Settings) -> Result<Run> {
         self.check_unbound(strategy.program(), "cut")?;
-        Ground::new(self, settings)?.run(strategy)
+        HoldoutSplit::new(self, settings)?.run(strategy)
     }
 }

@@ -7,12 +7,12 @@ use crate::error::{Result, input};
 use crate::validation::wording::{against_holding, number, percent};
 use crate::{Conclusion, Deflated, Metric, Metrics, Run, Strategy, Trials, Verdict};
 
-/// One test convinces at this confidence if the other agrees.
+/// The confidence that the holdout and the deflated Sharpe ratio must both reach.
 const CONVINCING: f64 = 0.95;
-/// The holdout needs no second at this one.
+/// The confidence at which the holdout is enough alone.
 const OVERWHELMING: f64 = 0.99;
 /// With fewer trades, a profit can be one lucky move.
-const LEAST_HOLDOUT_TRADES: u32 = 5;
+const MIN_HOLDOUT_TRADES: u32 = 5;
 
 /// The result of a [`Search`].
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ impl Search<'_> {
     /// Runs the fittest strategy's best row on the holdout. This ends the search, since whatever
     /// is chosen after a look at the holdout is no longer tested by it.
     pub fn finish(self) -> Result<Evolution> {
-        let Self { whole, ground, state, options, .. } = self;
+        let Self { whole, split, state, options, .. } = self;
         let Some(best) = state.survivors.first() else {
             return Err(input!(
                 "none of the {} strategies made {} trades in most of its rows; ask for fewer \
@@ -60,7 +60,7 @@ impl Search<'_> {
             ));
         };
         let strategy = Strategy::named("evolved", &best.source)?;
-        let (search, later) = (ground.run(&strategy)?, ground.within(&ground.holdout));
+        let (search, later) = (split.run(&strategy)?, split.settings.within(&split.holdout));
         let holdout = whole.run(&strategy, &later)?;
         Ok(Evolution {
             fitness: best.fitness,
@@ -69,7 +69,7 @@ impl Search<'_> {
             strategies: state.tried.len(),
             trials: state.trials,
             deflated: state.trials.deflate(&search),
-            search_buy_and_hold: ground.market.buy_and_hold(&ground.within(&ground.bars))?,
+            search_buy_and_hold: split.market.buy_and_hold(&split.settings.within(&split.bars))?,
             holdout_psr: Trials::default().deflate(&holdout).map(|alone| alone.psr),
             holdout_buy_and_hold: whole.buy_and_hold(&later)?,
             claude: state.spent,
@@ -136,8 +136,7 @@ fn conclude(
         (Conclusion::NoEdge, "Nothing was found: the winner made no money on the holdout.")
     } else if !held_up && !stands_out {
         (Conclusion::Luck, "Nothing was found: luck could have made the holdout's profit.")
-    } else if trades >= LEAST_HOLDOUT_TRADES && (held_up && stands_out || psr >= Some(OVERWHELMING))
-    {
+    } else if trades >= MIN_HOLDOUT_TRADES && (held_up && stands_out || psr >= Some(OVERWHELMING)) {
         (Conclusion::LikelyReal, "The winner made more on the holdout than luck is likely to.")
     } else {
         (Conclusion::Unproven, "The winner made money on the holdout, but is unproven.")

@@ -2,7 +2,7 @@
 
 use dsl::space::ParamRange;
 
-use crate::dice::Dice;
+use crate::rng::Rng;
 
 /// The values of a range that the search makes. Two such params fill 64 rows.
 const VALUES: f64 = 8.0;
@@ -12,15 +12,15 @@ const LONGEST: f64 = 1_000.0;
 const FINEST: f64 = 0.04;
 
 #[derive(Clone, Debug)]
-pub(super) struct Knob {
+pub(super) struct Param {
     pub name: String,
     pub default: f32,
     pub range: Option<ParamRange>,
-    /// It counts bars.
+    /// Whether it counts bars, and so takes whole numbers.
     pub whole: bool,
 }
 
-impl Knob {
+impl Param {
     /// Evenly spaced values, of which the lowest is `first` steps from 0.
     pub fn new(name: &str, first: f64, step: f64, whole: bool) -> Self {
         let at = |steps: f64| decimal((first + steps) * step);
@@ -29,19 +29,19 @@ impl Knob {
     }
 
     /// The range shifted, widened or narrowed, about the value that did best.
-    pub fn tuned(&self, dice: &mut Dice) -> Self {
+    pub fn tuned(&self, rng: &mut Rng) -> Self {
         let best = f64::from(self.default);
         let (lo, width) = self.range.map_or((best, best.abs()), |r| (r.lo, r.hi - r.lo));
-        let wanted = width / (VALUES - 1.0) * dice.pick(&[0.4, 0.4, 1.0, 1.0, 2.5]);
+        let wanted = width / (VALUES - 1.0) * rng.pick(&[0.4, 0.4, 1.0, 1.0, 2.5]);
         let mut step = round_step(wanted.max(best.abs() * FINEST));
         if self.whole {
             step = step.clamp(1.0, LONGEST / 10.0);
         }
-        let mut first = libm::round(best / step) - dice.below(VALUES as u64) as f64;
+        let mut first = libm::round(best / step) - rng.below(VALUES as u64) as f64;
         if self.whole {
             first = first.min(libm::floor(LONGEST.max(lo + width) / step) - VALUES + 1.0);
         }
-        // What was above 0 may have to be, as a length or a stop does.
+        // A positive range stays positive, since it may be a length or a stop.
         if lo > 0.0 || self.whole {
             first = first.max(1.0);
         }
