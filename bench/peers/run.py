@@ -18,7 +18,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-W1 = ROOT / "host" / "lib" / "src" / "workloads" / "w1.dsl"
+W1 = ROOT / "bench" / "src" / "w1.dsl"
 ROWS, BARS, SEED = 10_000, 100_000, 7
 
 # Each peer runs the first rows of W1: enough for a repeat of a few seconds.

@@ -20,7 +20,7 @@ enum Part {
 #[non_exhaustive]
 pub struct Mention {
     /// As a request spells it, such as `date_format`.
-    pub option: &'static str,
+    pub option: String,
     pub value: Offer,
 }
 
@@ -70,20 +70,20 @@ impl Message {
 
 #[doc(hidden)]
 impl Mention {
-    pub fn named(option: &'static str) -> Self {
-        Self { option, value: Offer::None }
+    pub fn named(option: &str) -> Self {
+        Self { option: option.into(), value: Offer::None }
     }
 
-    pub fn switch(option: &'static str) -> Self {
-        Self { option, value: Offer::On }
+    pub fn switch(option: &str) -> Self {
+        Self { option: option.into(), value: Offer::On }
     }
 
-    pub fn choice(option: &'static str, value: impl fmt::Display) -> Self {
-        Self { option, value: Offer::Choice(value.to_string()) }
+    pub fn choice(option: &str, value: impl fmt::Display) -> Self {
+        Self { option: option.into(), value: Offer::Choice(value.to_string()) }
     }
 
-    pub fn example(option: &'static str, value: impl fmt::Display) -> Self {
-        Self { option, value: Offer::Example(value.to_string()) }
+    pub fn example(option: &str, value: impl fmt::Display) -> Self {
+        Self { option: option.into(), value: Offer::Example(value.to_string()) }
     }
 }
 
@@ -159,7 +159,7 @@ mod tests {
         let message = message!("`{cell}` is unclear; pass ", order.clone());
         assert_eq!(message.to_string(), "`--repair` is unclear; pass --date-format dmy");
         assert_eq!(
-            message.worded(|it| it.option.into()),
+            message.worded(|it| it.option.clone()),
             "`--repair` is unclear; pass date_format"
         );
         assert_eq!(message.mentions().collect::<Vec<_>>(), [&order]);

@@ -8,6 +8,7 @@ mod evaluator;
 mod formula;
 pub mod steps;
 mod trend;
+pub mod verify;
 mod window;
 
 use broker::{Broker, Settings, Signals};

@@ -26,7 +26,7 @@ fn every_indicator_is_timed() {
     let sandbox = Sandbox::new();
     let report = sandbox.json(&format!("bench --indicators {SMALL} --engine cpu"));
     let workloads = report["workloads"].as_array().unwrap();
-    assert_eq!(workloads.len(), warpsweep::workloads::INDICATORS.len());
+    assert_eq!(workloads.len(), bench::INDICATORS.len());
     let single = workloads.iter().filter(|workload| workload["rows"] != 8);
     let single: Vec<_> = single.map(|workload| &workload["name"]).collect();
     assert_eq!(single, ["true_range", "obv", "ad"]);

@@ -129,8 +129,7 @@ fn a_strategy_may_have_no_params_or_one_named_as_a_metric() {
 fn the_bench_workloads_are_the_shared_ones() {
     let sandbox = Sandbox::new();
     let theirs = ["sma_cross", "alma_cross", "", "long_short", "weighted_score", "trade_state"];
-    for (ours, theirs) in warpsweep::workloads::MAIN.iter().zip(theirs).filter(|w| !w.1.is_empty())
-    {
+    for (ours, theirs) in bench::MAIN.iter().zip(theirs).filter(|w| !w.1.is_empty()) {
         sandbox.write("ours.dsl", ours.source());
         let files =
             ["ours.dsl".into(), shared(&format!("workloads/{theirs}.dsl"))].map(|strategy| {

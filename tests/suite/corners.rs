@@ -1,8 +1,8 @@
 //! Cases that random ones seldom reach: long runs, the language's limits, and faults once found.
 
 use engine::{Limits, Trace};
+use reference::verify::Probe;
 use vm::record::{Terms, Totals};
-use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, Open, Results, on_both_engines};
 use crate::random::Case;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use dsl::graph::{NodeId, Varies};
 use dsl::plan::Rows;
 use engine::{EngineError, Limits, Runtime, SeriesBlock, Trace, Wanted};
+use reference::verify::{Backtest, Probe, same_totals};
 use vm::record::Totals;
-use warpsweep::verify::{Backtest, Probe, same_totals};
 
 use crate::random::Case;
 

@@ -1,8 +1,8 @@
 //! The CPU against the reference, as the contract says, and the GPU against the CPU, bit for bit.
 
 use engine::{Limits, Trace};
+use reference::verify::Probe;
 use vm::record::{Reason, Totals, Trade};
-use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, OPEN_GPU, Results};
 use crate::random::{Case, assert_common, each_seed};

@@ -2,8 +2,8 @@
 
 use dsl::plan::{Rows, Shortcuts};
 use engine::{EngineError, Instructions, Limits, Resident, Runtime, Trace};
+use reference::verify::Probe;
 use vm::record::Trade;
-use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, OPEN_CPU, Open, Results, on_both_engines, usual};
 use crate::random::{Case, Dice, assert_common, bars, each_seed};

@@ -2,8 +2,8 @@
 
 use data::{Bars, Column};
 use engine::Limits;
+use reference::verify::Probe;
 use vm::record::{Reason, Terms};
-use warpsweep::verify::Probe;
 
 use crate::engines::{Open, on_both_engines};
 use crate::random::Case;

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
-use warpsweep::{Engine, EngineKind, Market, Progress, workloads};
+use warpsweep::{Engine, EngineKind, Market, Progress};
+use warpsweep_bench as workloads;
 
 /// Criterion takes ten samples or more, and the whole of a large workload can take a core a minute.
 const CPU_ROWS: u64 = 1_000;

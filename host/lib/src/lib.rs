@@ -60,8 +60,6 @@ pub mod support;
 pub mod units;
 #[doc(hidden)]
 pub mod verify;
-#[doc(hidden)]
-pub mod workloads;
 
 pub use ::data::{Bars, Bound, Mention, Message, Offer};
 pub use bars::{read_bars, read_bars_with, synthetic_bars};
@@ -72,8 +70,12 @@ pub use error::{Error, Result};
 #[cfg(feature = "claude")]
 pub use evolve::Advice;
 pub use evolve::{Evolution, EvolveOptions, Generation, Search, Spent};
+#[doc(hidden)]
+pub use evolve::{State, holdout_start};
 pub use indicator::Indicator;
 pub use market::Market;
+#[doc(hidden)]
+pub use metrics::Unit;
 pub use metrics::{Metric, Metrics};
 pub use progress::Progress;
 pub use report::Report;

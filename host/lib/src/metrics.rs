@@ -10,86 +10,110 @@ use vm::record::Totals;
 
 use crate::error::{Error, input, suggestion};
 
-/// One of the figures in [`Metrics`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Metric {
-    /// The equity at the last close.
-    FinalEquity,
-    /// The final equity over the starting cash, less 1.
-    TotalReturn,
-    /// The yearly rate that compounds to the total return.
-    Cagr,
-    /// The mean return of a bar over its sample deviation, annualised.
-    Sharpe,
-    /// The mean return of a bar over the root mean square of the losses, annualised.
-    Sortino,
-    /// The largest fall from a peak, from 0 to 1.
-    MaxDrawdown,
-    /// The yearly rate over the largest fall.
-    Calmar,
-    /// The number of closed trades.
-    Trades,
-    /// The share of trades that made money.
-    WinRate,
-    /// The sum of gains over the sum of losses.
-    ProfitFactor,
-    /// The share of bars with a position open.
-    Exposure,
-    /// 1 if the account lost everything, else 0.
-    Ruined,
+/// Declares the metrics, in the order of a result file's columns.
+macro_rules! metrics {
+    ($($metric:ident = $name:literal, $kind:ident, $label:literal, $unit:ident, $best:ident, $help:literal;)+) => {
+        /// One of the figures in [`Metrics`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Metric {
+            $(#[doc = $help] $metric,)+
+        }
+
+        impl Metric {
+            /// Every metric, in the order of a result file's columns.
+            pub const ALL: &[Self] = &[$(Self::$metric),+];
+
+            #[inline]
+            pub(crate) fn kind(self) -> u32 {
+                match self { $(Self::$metric => kind::$kind),+ }
+            }
+
+            /// The name in flags, JSON and CSV.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$metric => $name),+ }
+            }
+
+            #[doc(hidden)]
+            #[inline]
+            pub fn about(self) -> About {
+                match self {
+                    $(Self::$metric => About { label: $label, unit: Unit::$unit, best: Best::$best, help: $help }),+
+                }
+            }
+        }
+    };
 }
 
-impl Metric {
-    /// Every metric, in the order of a result file's columns.
-    pub const ALL: &[Self] = &[
-        Self::FinalEquity,
-        Self::TotalReturn,
-        Self::Cagr,
-        Self::Calmar,
-        Self::Sharpe,
-        Self::Sortino,
-        Self::MaxDrawdown,
-        Self::Trades,
-        Self::WinRate,
-        Self::ProfitFactor,
-        Self::Exposure,
-        Self::Ruined,
-    ];
+metrics! {
+    FinalEquity = "final_equity", FINAL_EQUITY, "Final equity", Money, High,
+        "What the account is worth at the last close, after costs.";
+    TotalReturn = "total_return", TOTAL_RETURN, "Total return", Percent, High,
+        "How much the account gained or lost from start to end, after costs.";
+    Cagr = "cagr", CAGR, "Yearly return", Percent, High,
+        "The steady yearly rate that would give the total return. On a few weeks of bars it is a \
+         wild guess.";
+    Calmar = "calmar", CALMAR, "Calmar ratio", Ratio, High,
+        "The yearly return over the largest drawdown: what was earned for the worst fall.";
+    Sharpe = "sharpe", SHARPE, "Sharpe ratio", Ratio, High,
+        "The mean return over its ups and downs, scaled to a year. Above 1 is good, but the best \
+         of many rows often gets there by luck.";
+    Sortino = "sortino", SORTINO, "Sortino ratio", Ratio, High,
+        "Like the Sharpe ratio, but only losses count as risk.";
+    MaxDrawdown = "max_drawdown", MAX_DRAWDOWN, "Max drawdown", Percent, Low,
+        "The largest fall of the account from an earlier peak. Lower is better.";
+    Trades = "trades", TRADES, "Trades", Count, High,
+        "How many trades were closed. With fewer than about 30, the other figures say little.";
+    WinRate = "win_rate", WIN_RATE, "Win rate", Share, High,
+        "The share of trades that made money after costs. A low one can still profit, if the wins \
+         are large.";
+    ProfitFactor = "profit_factor", PROFIT_FACTOR, "Profit factor", Ratio, High,
+        "All the gains over all the losses. Above 1, the trades made money.";
+    Exposure = "exposure", EXPOSURE, "Exposure", Share, High,
+        "The share of bars on which a position was open.";
+    Ruined = "ruined", RUINED, "Ruined", Flag, High,
+        "Whether the account lost everything, as a short does if the price doubles. It then \
+         trades no more.";
+}
 
-    #[inline]
-    pub(crate) fn kind(self) -> u32 {
-        match self {
-            Self::FinalEquity => kind::FINAL_EQUITY,
-            Self::TotalReturn => kind::TOTAL_RETURN,
-            Self::Cagr => kind::CAGR,
-            Self::Sharpe => kind::SHARPE,
-            Self::Sortino => kind::SORTINO,
-            Self::MaxDrawdown => kind::MAX_DRAWDOWN,
-            Self::Calmar => kind::CALMAR,
-            Self::Trades => kind::TRADES,
-            Self::WinRate => kind::WIN_RATE,
-            Self::ProfitFactor => kind::PROFIT_FACTOR,
-            Self::Exposure => kind::EXPOSURE,
-            Self::Ruined => kind::RUINED,
-        }
-    }
+/// How a metric is ranked, shown and explained.
+#[doc(hidden)]
+pub struct About {
+    pub label: &'static str,
+    pub unit: Unit,
+    pub best: Best,
+    pub help: &'static str,
+}
 
-    /// The name in flags, JSON and CSV.
-    pub fn name(self) -> &'static str {
+#[doc(hidden)]
+#[derive(PartialEq)]
+pub enum Best {
+    High,
+    Low,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Money,
+    /// A return or a fall.
+    Percent,
+    /// A part of the trades or of the bars.
+    Share,
+    Ratio,
+    Count,
+    Flag,
+}
+
+impl Unit {
+    /// The name of its format in the IDE and in reports.
+    pub fn format(self) -> &'static str {
         match self {
-            Self::FinalEquity => "final_equity",
-            Self::TotalReturn => "total_return",
-            Self::Cagr => "cagr",
-            Self::Sharpe => "sharpe",
-            Self::Sortino => "sortino",
-            Self::MaxDrawdown => "max_drawdown",
-            Self::Calmar => "calmar",
-            Self::Trades => "trades",
-            Self::WinRate => "win_rate",
-            Self::ProfitFactor => "profit_factor",
-            Self::Exposure => "exposure",
-            Self::Ruined => "ruined",
+            Self::Money => "money",
+            Self::Percent | Self::Share => "percent",
+            Self::Ratio => "ratio",
+            Self::Count => "count",
+            Self::Flag => "flag",
         }
     }
 }
@@ -167,10 +191,11 @@ impl Serialize for Metrics {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(Metric::ALL.len()))?;
         for &metric in Metric::ALL {
-            match metric {
-                Metric::Trades => map.serialize_entry(metric.name(), &self.trades())?,
-                Metric::Ruined => map.serialize_entry(metric.name(), &self.ruined())?,
-                _ => map.serialize_entry(metric.name(), &self.get(metric))?,
+            let (name, value) = (metric.name(), self.get(metric));
+            match metric.about().unit {
+                Unit::Count => map.serialize_entry(name, &value.map(|count| count as u64))?,
+                Unit::Flag => map.serialize_entry(name, &value.map(|flag| flag != 0.0))?,
+                _ => map.serialize_entry(name, &value)?,
             }
         }
         map.end()

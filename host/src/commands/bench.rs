@@ -1,9 +1,9 @@
 //! `host bench`
 
+use bench::{Job, Workload};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde::Serialize;
-use warpsweep::workloads::{self, Job, Workload};
 use warpsweep::{Engine, EngineKind, Market, Progress};
 
 use crate::args::{DataArgs, ResourceArgs, units};
@@ -40,7 +40,7 @@ pub struct Args {
         num_args = 0..,
         conflicts_with_all = ["only", "variants"],
         hide_possible_values = true,
-        value_parser = PossibleValuesParser::new(workloads::INDICATORS.iter().map(|w| w.name))
+        value_parser = PossibleValuesParser::new(bench::INDICATORS.iter().map(|w| w.name))
     )]
     indicators: Option<Vec<String>>,
     /// Cut each workload to its first rows, for a quick look
@@ -62,7 +62,7 @@ pub struct Args {
 }
 
 fn named_workloads() -> impl Iterator<Item = &'static Workload> {
-    workloads::all().chain([&workloads::SEARCH])
+    bench::all().chain([&bench::SEARCH])
 }
 
 fn workload_names() -> PossibleValuesParser {
@@ -151,13 +151,13 @@ impl Args {
             return named_workloads().filter(|workload| self.wants(workload)).collect();
         };
         let named = |w: &&Workload| names.is_empty() || names.iter().any(|name| name == w.name);
-        workloads::INDICATORS.iter().filter(named).collect()
+        bench::INDICATORS.iter().filter(named).collect()
     }
 
     fn wants(&self, workload: &Workload) -> bool {
         if self.only.is_empty() {
-            let variants = workloads::VARIANTS.iter().filter(|_| self.variants);
-            return workloads::MAIN.iter().chain(variants).any(|usual| usual.name == workload.name);
+            let variants = bench::VARIANTS.iter().filter(|_| self.variants);
+            return bench::MAIN.iter().chain(variants).any(|usual| usual.name == workload.name);
         }
         self.only.iter().any(|name| name.eq_ignore_ascii_case(workload.name))
     }

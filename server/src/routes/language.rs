@@ -3,7 +3,7 @@
 use actix_web::{HttpRequest, HttpResponse, get, post, web};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use warpsweep::support::{self, Gloss, KEYWORDS, Overrides, Space, builtins};
+use warpsweep::support::{self, KEYWORDS, Overrides, Space, builtins};
 use warpsweep::{Metric, Objective, Strategy};
 
 use super::{answer, body};
@@ -63,7 +63,8 @@ pub async fn language() -> Result<HttpResponse> {
         help: word.help.into(),
     });
     let metrics = Metric::ALL.iter().map(|&metric| {
-        let (Gloss { label, format, help }, by) = (Gloss::of(metric), Objective::from(metric));
+        let (about, by) = (metric.about(), Objective::from(metric));
+        let (label, format, help) = (about.label, about.unit.format(), about.help);
         MetricHelp { name: metric.name(), label, format, lowest_wins: by.lowest_wins(), help }
     });
     let samples = Strategy::samples().map(|name| {

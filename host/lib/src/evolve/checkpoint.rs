@@ -72,7 +72,7 @@ fn fields(of: &impl Serialize) -> Terms {
 }
 
 impl State {
-    pub(crate) fn digest(&self) -> String {
+    pub fn digest(&self) -> String {
         format!("{:x}", Sha256::digest(serde_json::to_vec(self).expect("it is plain data")))
     }
 }

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use advice::Advice;
 pub use evolution::Evolution;
 pub use options::EvolveOptions;
-pub(crate) use split::holdout_start;
+pub use split::holdout_start;
 
 use crate::error::{Result, input};
 use crate::settings::Resolved;
@@ -64,11 +64,13 @@ pub struct Search<'a> {
     options: EvolveOptions,
     /// The settings and options that a resumed checkpoint must share.
     terms: checkpoint::Terms,
-    pub(crate) state: State,
+    #[doc(hidden)]
+    pub state: State,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct State {
+#[doc(hidden)]
+pub struct State {
     generations: Vec<Generation>,
     /// The fittest first.
     survivors: Vec<Individual>,

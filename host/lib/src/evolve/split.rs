@@ -22,7 +22,7 @@ pub(super) struct HoldoutSplit {
 }
 
 /// Where the holdout of these bars begins.
-pub(crate) fn holdout_start(chosen: &Range<usize>) -> usize {
+pub fn holdout_start(chosen: &Range<usize>) -> usize {
     chosen.end - chosen.len() / PARTS
 }
 

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::label;
-use crate::support::Gloss;
 use crate::support::charts::short;
 use crate::{Metric, Metrics, Objective, Strategy};
 
@@ -23,7 +22,7 @@ pub(super) fn columns(named: &[(&str, &'static str)]) -> Vec<Column> {
 }
 
 fn format_of(metric: Metric) -> &'static str {
-    Gloss::of(metric).format
+    metric.about().unit.format()
 }
 
 pub(super) fn score_format(by: &Objective) -> &'static str {

@@ -4,7 +4,6 @@
 mod cells;
 pub mod charts;
 mod engine_keys;
-mod glossary;
 pub mod outputs;
 mod search_folder;
 mod search_json;
@@ -21,7 +20,6 @@ pub use dsl::space::{Overrides, ParamRange, Space};
 pub use dsl::syntax::KEYWORDS;
 pub use dsl::{Program, Severity, builtins, compile, words};
 pub use engine_keys::EngineKeys;
-pub use glossary::Gloss;
 pub use search_folder::SearchFolder;
 pub use search_json::SearchJson;
 

@@ -46,7 +46,7 @@ impl Objective {
 
     /// Whether the lowest score wins.
     pub fn lowest_wins(&self) -> bool {
-        self.metric() == Some(Metric::MaxDrawdown)
+        self.metric().is_some_and(|metric| metric.about().best == crate::metrics::Best::Low)
     }
 
     /// Whether a row's neighbours count toward its rank.

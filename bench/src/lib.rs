@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use indicators::INDICATORS;
 pub use search::SEARCH;
 
-use crate::{
+use warpsweep::{
     Bound, Error, Indicator, Market, Metric, Progress, Result, Rows, Settings, Strategy,
     SweepOptions, ToDevice, ToHost,
 };
@@ -41,6 +41,12 @@ enum Task {
 
 const fn like_w1(name: &'static str, about: &'static str, source: &'static str) -> Workload {
     Workload { name, about, bars: 100_000, task: Task::Random(source, 10_000) }
+}
+
+fn first_bars(count: usize) -> Settings {
+    let mut settings = Settings::default();
+    settings.to = Some(Bound::Bar(count));
+    settings
 }
 
 /// The six, and then the variants.
@@ -206,12 +212,8 @@ impl Job {
         progress: &Progress,
         mut hash: Option<&mut DefaultHasher>,
     ) -> Result<Duration> {
-        let settings = Settings { to: Some(Bound::Bar(self.bars)), ..Settings::default() };
-        let options = SweepOptions {
-            rows: rows.clone(),
-            progress: progress.clone(),
-            ..SweepOptions::default()
-        };
+        let (settings, mut options) = (first_bars(self.bars), SweepOptions::default());
+        (options.rows, options.progress) = (rows.clone(), progress.clone());
         let sweep = market.sweep_each(strategy, &settings, &options, |batch| {
             let Some(hash) = &mut hash else { return Ok::<_, Error>(()) };
             for metrics in (0..batch.len()).map(|row| batch.metrics(row)) {

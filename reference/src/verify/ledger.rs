@@ -1,12 +1,11 @@
 //! Compares the broker's trades, equity and totals: bit for bit, or within the contract.
 
+use vm::metric::{Basis, kind};
 use vm::record::{Terms, Totals, Trade};
 
 use super::finding::Difference;
-use crate::metrics::Basis;
-use crate::{Metric, Metrics};
+use crate::Run;
 use engine::Trace;
-use reference::Run;
 
 /// For equity, and for `pnl` as a share of the equity.
 const MONEY: f64 = 1e-9;
@@ -59,8 +58,8 @@ pub(super) fn faithful(trace: &Trace, outcome: &Run, terms: &Terms) -> Checked {
     ] {
         total(what, a, b, NEAR(a, b, slack))?;
     }
-    for metric in [Metric::Sharpe, Metric::Sortino] {
-        let ratio = |totals| Metrics::new(totals, Basis::new(terms, 1.0)).get(metric);
+    for (metric, kind) in [("sharpe", kind::SHARPE), ("sortino", kind::SORTINO)] {
+        let ratio = |totals| Basis::new(terms, 1.0).metric(kind, &totals, f64::sqrt);
         let agree = match (ratio(a), ratio(b)) {
             (Some(a), Some(b)) => NEAR(a, b, RATIO_FLOOR.max(RATIO * b.abs())),
             (a, b) => a == b,

@@ -4,9 +4,8 @@ use std::hash::Hasher;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{SEED, Task, Workload};
-use crate::evolve::{State, holdout_start};
-use crate::{Bound, EvolveOptions, Market, Progress, Result, Search, Settings};
+use super::{SEED, Task, Workload, first_bars};
+use warpsweep::{EvolveOptions, Market, Progress, Result, Search, State, holdout_start};
 
 const POPULATION: u64 = 1_000;
 const GENERATION: usize = 10;
@@ -26,9 +25,9 @@ pub(super) struct Tenth {
 
 impl Tenth {
     pub fn new(chosen: usize, max_rows: u64) -> Self {
-        let options = EvolveOptions { generations: GENERATION, seed: SEED, ..Default::default() };
-        let population = (max_rows / options.rows_each as u64).clamp(2, POPULATION) as usize;
-        let options = EvolveOptions { population, ..options };
+        let mut options = EvolveOptions::default();
+        (options.generations, options.seed) = (GENERATION, SEED);
+        options.population = (max_rows / options.rows_each as u64).clamp(2, POPULATION) as usize;
         Self { options, chosen, before: Arc::default(), mean_size: Arc::default() }
     }
 
@@ -48,8 +47,8 @@ impl Tenth {
         progress: &Progress,
         hash: Option<&mut dyn Hasher>,
     ) -> Result<Duration> {
-        let settings = Settings { to: Some(Bound::Bar(self.chosen)), ..Settings::default() };
-        let options = EvolveOptions { progress: progress.clone(), ..self.options.clone() };
+        let (settings, mut options) = (first_bars(self.chosen), self.options.clone());
+        options.progress = progress.clone();
         let mut search = Search::new(market, &settings, &options)?;
         search.state = self.before.get().cloned().unwrap_or_default();
         while search.generations().len() + 1 < GENERATION {

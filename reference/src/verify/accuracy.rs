@@ -1,6 +1,6 @@
 //! How far one operation may be from its formula, given the same inputs.
 
-use reference::steps::Op;
+use crate::steps::Op;
 
 /// Of the largest input, where terms cancel.
 const CANCELLATION: f64 = 1e-12;

@@ -1,13 +1,13 @@
 //! Verifies the rows of a sweep.
 
 use dsl::space::RowSet;
+use engine::Trace;
+use reference::verify::{Backtest, Difference, Probe, Tie, same_totals};
 use vm::record::Totals;
 
-use super::{Backtest, Difference, Probe, Tie, same_totals};
 use crate::error::{Result, input};
 use crate::settings::Resolved;
 use crate::{Market, Progress, Rows, Settings, Strategy};
-use engine::Trace;
 
 /// A trace keeps every expression's value on every bar: 2 GB at this many.
 const MAX_TRACED_VALUES: u64 = 1 << 29;

@@ -4,9 +4,7 @@ mod accuracy;
 mod finding;
 mod ledger;
 mod probe;
-mod rows;
 
 pub use finding::{Difference, Tie};
 pub use ledger::same_totals;
 pub use probe::{Backtest, Probe};
-pub use rows::{Disagreement, Followed, Verification, VerifyOptions};

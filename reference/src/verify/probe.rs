@@ -12,9 +12,9 @@ use vm::record::Terms;
 
 use super::finding::{Difference, Tie};
 use super::{accuracy, ledger};
+use crate::steps::{Op, Steps};
+use crate::{Cell, rounded, run_steps};
 use engine::{EngineError, Resident, Runtime, Trace};
-use reference::steps::{Op, Steps};
-use reference::{Cell, rounded, run_steps};
 
 /// When each frame's bars close, worked out once there is anything to report.
 type Closings = OnceCell<Vec<Vec<u32>>>;
