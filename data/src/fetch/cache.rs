@@ -91,12 +91,7 @@ impl Cache {
         let folder = self.folder(series);
         let failed = |cause| Error::io("write", &folder, &cause);
         fs::create_dir_all(&folder).map_err(failed)?;
-        let lock = File::options()
-            .create(true)
-            .truncate(false)
-            .write(true)
-            .open(folder.join(".lock"))
-            .map_err(failed)?;
+        let lock = File::create(folder.join(".lock")).map_err(failed)?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(None),
@@ -123,16 +118,13 @@ impl Cache {
         for periods in months.into_values() {
             let read = |&period: &Period| {
                 let path = self.path(series, period);
-                CacheFile::read(&path, series, period).map(|file| file.frame).map_err(|error| {
-                    match error {
-                        Error::Input(cause) => input!(
-                            "{} is damaged: {cause}; `{}` replaces it",
-                            path.display(),
-                            series.command()
-                        ),
-                        error => error.at(format_args!("cannot read {}", path.display())),
+                let (name, command) = (path.display(), series.command());
+                match CacheFile::read(&path, series, period) {
+                    Err(Error::Input(cause)) => {
+                        Err(input!("{name} is damaged: {cause}; `{command}` replaces it"))
                     }
-                })
+                    file => Ok(file?.frame),
+                }
             };
             each(merge(periods.iter().map(read).collect::<Result<_>>()?))?;
         }
@@ -156,14 +148,10 @@ impl Cache {
             let others =
                 self.series()?.into_iter().filter(|other| other.symbol() == series.symbol());
             let others: Vec<String> = others.map(|other| other.to_string()).collect();
-            let hint = if others.is_empty() {
-                String::new()
-            } else {
-                format!(", or use {}", others.join(" or "))
-            };
+            let or_use = if others.is_empty() { "" } else { ", or use " };
+            let (command, others) = (series.command(), others.join(" or "));
             return Err(input!(
-                "{series} is neither a file nor fetched; run `{} --from YYYY-MM`{hint}",
-                series.command()
+                "{series} is neither a file nor fetched; run `{command} --from YYYY-MM`{or_use}{others}"
             ));
         }
         let report = Report {

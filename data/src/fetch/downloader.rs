@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::client::{Cause, Client, Failure};
 use super::file::CacheFile;
 use super::series::{Period, Series};
 use super::{Cache, Event, FetchOptions, Fetched, Watcher};
+use crate::error::input;
 use crate::frame::Frame;
 use crate::text::counted;
 use crate::time::DAY;
@@ -89,44 +91,29 @@ impl<'a> Downloader<'a> {
         periods.dedup();
         periods.retain(|period| !self.states.contains_key(period));
         self.watcher.notice(Event::Planned { files: periods.len() });
-        let (next, failures, is_over) =
-            (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+        let (queue, outcomes) = (Mutex::new(periods.iter()), Mutex::new(BTreeMap::new()));
+        let (failures, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
         let worker = || {
-            let mut outcomes = Vec::new();
             while !is_over.load(Relaxed) && !self.watcher.should_stop() {
-                let Some(&period) = periods.get(next.fetch_add(1, Relaxed)) else { break };
+                let Some(&period) = queue.lock().unwrap().next() else { break };
                 let outcome = self.one(period);
-                let is_fatal = match &outcome {
-                    Ok(Outcome::Failed(cause)) => {
-                        failures.fetch_add(1, Relaxed) + 1 >= MOST_FAILURES || cause.is_unreachable
-                    }
-                    Ok(_) => {
-                        failures.store(0, Relaxed);
-                        false
-                    }
-                    Err(_) => true,
+                let is_fatal = if let Ok(Outcome::Failed(cause)) = &outcome {
+                    failures.fetch_add(1, Relaxed) + 1 >= MOST_FAILURES || cause.is_unreachable
+                } else {
+                    failures.store(0, Relaxed);
+                    outcome.is_err()
                 };
                 is_over.fetch_or(is_fatal, Relaxed);
                 self.watcher.notice(Event::Finished);
-                outcomes.push((period, outcome));
+                outcomes.lock().unwrap().insert(period, outcome);
             }
-            outcomes
         };
-        let mut outcomes: Vec<_> = std::thread::scope(|scope| {
-            let count = self.options.jobs.max(1).min(periods.len());
-            let workers: Vec<_> = (0..count).map(|_| scope.spawn(worker)).collect();
-            let joined = workers.into_iter().map(|worker| worker.join());
-            joined
-                .flat_map(|outcomes| {
-                    outcomes.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                })
-                .collect()
-        });
+        let workers = self.options.jobs.max(1).min(periods.len());
+        std::thread::scope(|scope| (0..workers).for_each(|_| _ = scope.spawn(worker)));
         if self.watcher.should_stop() {
             return Err(stopped());
         }
-        outcomes.sort_by_key(|&(period, _)| period);
-        for (period, outcome) in outcomes {
+        for (period, outcome) in outcomes.into_inner().unwrap() {
             self.record(period, outcome?);
         }
         if is_over.into_inner() { self.check_failures() } else { Ok(()) }
@@ -137,9 +124,7 @@ impl<'a> Downloader<'a> {
             Outcome::Stored { whole_days, is_new, warnings } => {
                 self.whole_days.extend(whole_days);
                 let file = self.series.file_name(period);
-                self.fetched
-                    .warnings
-                    .extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
+                self.fetched.warnings.extend(warnings.iter().map(|it| format!("{file}: {it}")));
                 *if is_new { &mut self.fetched.downloaded } else { &mut self.fetched.cached } += 1;
                 State::Present
             }
@@ -162,29 +147,23 @@ impl<'a> Downloader<'a> {
                 }
                 Some(Err(Failure { error, .. })) => return Ok(Outcome::Failed(error)),
                 _ => {
-                    return Ok(Outcome::Stored {
-                        whole_days: self.whole_days(&cached.frame),
-                        is_new: false,
-                        warnings,
-                    });
+                    let whole_days = self.whole_days(&cached.frame);
+                    return Ok(Outcome::Stored { whole_days, is_new: false, warnings });
                 }
             },
             Some(Err(Error::Input(_))) => {
                 warnings.push("its copy in the cache was damaged, so it was fetched again".into());
                 is_damaged = true;
             }
-            Some(Err(error)) => {
-                return Err(error.at(format_args!("cannot read {}", path.display())));
-            }
+            Some(Err(error)) => return Err(error),
             None => {}
         }
         let (content, sha256) = match self.client.download(&url) {
             Ok(Some(found)) => found,
             Ok(None) if is_damaged => {
-                let cause = format!(
-                    "the archive no longer has it, and {} is damaged; delete that",
-                    path.display()
-                );
+                let path = path.display();
+                let cause =
+                    format!("the archive no longer has it, and {path} is damaged; delete that");
                 return Ok(Outcome::Failed(cause.into()));
             }
             Ok(None) => return Ok(Outcome::Absent),
@@ -214,10 +193,7 @@ impl<'a> Downloader<'a> {
         // A week may start in the month before.
         let span = period.span().start - self.series.interval().micros() + 1..period.span().end;
         if let Some(&time) = frame.time.iter().find(|time| !span.contains(time)) {
-            return Err(Error::System(format!(
-                "it holds a bar of another period, {}",
-                format_time(time)
-            )));
+            return Err(input!("it holds a bar of another period, {}", format_time(time)));
         }
         frame.volume =
             frame.volume.take().or_else(|| (frame.len() > 0).then(|| vec![0.0; frame.len()]));

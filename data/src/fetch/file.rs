@@ -53,13 +53,8 @@ impl CacheFile {
             crc.update(&values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());
         }
         let (series, period) = (series.to_string(), period.to_string());
-        Metadata {
-            version: VERSION,
-            series,
-            period,
-            sha256: self.sha256.clone(),
-            crc32: crc.finalize(),
-        }
+        let sha256 = self.sha256.clone();
+        Metadata { version: VERSION, series, period, sha256, crc32: crc.finalize() }
     }
 
     pub fn write(&self, path: &Path, series: &Series, period: Period) -> Result<()> {
@@ -79,7 +74,8 @@ impl CacheFile {
 
     /// An [`Error::Input`] means that the file is damaged.
     pub fn read(path: &Path, series: &Series, period: Period) -> Result<Self> {
-        let content = std::fs::read(path).map_err(|cause| Error::System(cause.to_string()))?;
+        let content = std::fs::read(path)
+            .map_err(|cause| Error::System(format!("cannot read {}: {cause}", path.display())))?;
         let builder = catch_panic("Parquet", || {
             ParquetRecordBatchReaderBuilder::try_new(Bytes::from(content))
         })?;

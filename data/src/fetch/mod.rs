@@ -162,7 +162,7 @@ pub fn fetch(
         if watcher.should_stop() {
             return Err(downloader::stopped());
         }
-        crate::http::sleep(Duration::from_millis(100), || watcher.should_stop());
+        std::thread::sleep(Duration::from_millis(50));
         lock = cache.try_lock(series)?;
     }
     let mut downloader = Downloader::new(cache, series, client, options, watcher);
@@ -184,9 +184,8 @@ pub fn fetch(
     };
     let step = series.interval().micros();
     if first >= wanted.start + step {
-        fetched
-            .warnings
-            .push(format!("the archive has no bars from {from} until {}", format_time(first)));
+        let first = format_time(first);
+        fetched.warnings.push(format!("the archive has no bars from {from} until {first}"));
     }
     if last + 2 * step <= wanted.end
         && (options.to.is_some() || last + step + 2 * crate::time::DAY < wanted.end)

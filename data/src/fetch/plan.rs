@@ -39,23 +39,19 @@ impl Plan {
         })?;
         if let Some(to) = options.to.filter(|&to| to <= from) {
             let (from, to) = (format_time(from), format_time(to));
-            return Err(refusal!(
-                Mention::named("to"),
-                " is exclusive and must come after ",
-                Mention::named("from"),
-                ", but {to} does not come after {from}"
-            ));
+            return Err(refusal! {
+                Mention::named("to"), " is exclusive and must come after ", Mention::named("from"),
+                ", but {to} does not come after {from}",
+            });
         }
         let today = date_of(options.now);
         let span =
             from.max(midnight(FIRST_DAY))..options.to.unwrap_or(i64::MAX).min(midnight(today));
         if span.is_empty() {
-            return Err(refusal!(
-                "the archive runs from {FIRST_DAY} to yesterday; change ",
-                Mention::named("from"),
-                " or ",
-                Mention::named("to")
-            ));
+            return Err(refusal! {
+                "the archive runs from {FIRST_DAY} to yesterday; change ", Mention::named("from"),
+                " or ", Mention::named("to"),
+            });
         }
         let days = date_of(span.start).series(1.day()).take_while(|&day| midnight(day) < span.end);
         let days: Vec<Date> = days.collect();
@@ -68,14 +64,14 @@ impl Plan {
         self.span.clone()
     }
 
-    pub fn run(&self, downloader: &mut Downloader<'_>) -> Result<()> {
+    pub fn run(&self, files: &mut Downloader<'_>) -> Result<()> {
         // What the cache has is checked first, since a damaged file anywhere spoils the series.
-        downloader.check_cache(&self.span)?;
+        files.check_cache(&self.span)?;
         let is_wanted = |days: &&Vec<Date>| {
             days[0].last_of_month() < self.today
-                && !days.iter().all(|&day| downloader.has(Period::Day(day)))
+                && !days.iter().all(|&day| files.has(Period::Day(day)))
         };
-        downloader.get(self.months.iter().filter(is_wanted).map(|days| month(days)).collect())?;
+        files.get(self.months.iter().filter(is_wanted).map(|days| month(days)).collect())?;
         if !self.has_daily_files {
             return Ok(());
         }
@@ -86,30 +82,29 @@ impl Plan {
         let unknown = self
             .months
             .iter()
-            .filter(|days| !downloader.has(month(days)) && !downloader.has_failed(month(days)));
-        downloader.get(unknown.flat_map(ends).collect())?;
+            .filter(|days| !files.has(month(days)) && !files.has_failed(month(days)));
+        files.get(unknown.flat_map(ends).collect())?;
         let mut is_done = vec![false; self.months.len()];
         loop {
             let has_bars = |days: &Vec<Date>| {
-                downloader.has(month(days))
-                    || days.iter().any(|&day| downloader.has(Period::Day(day)))
+                files.has(month(days)) || days.iter().any(|&day| files.has(Period::Day(day)))
             };
             let mut days = Vec::new();
             for (at, is_done) in is_done.iter_mut().enumerate().filter(|(_, is_done)| !**is_done) {
                 let near = &self.months[at.saturating_sub(1)..(at + 2).min(self.months.len())];
                 *is_done = at + 2 >= self.months.len() || near.iter().any(has_bars);
-                if *is_done && !downloader.has_failed(month(&self.months[at])) {
+                if *is_done && !files.has_failed(month(&self.months[at])) {
                     days.extend(
                         self.months[at]
                             .iter()
-                            .filter(|&&day| !downloader.has_all_of(midnight(day) / DAY)),
+                            .filter(|&&day| !files.has_all_of(midnight(day) / DAY)),
                     );
                 }
             }
             if days.is_empty() {
                 return Ok(());
             }
-            downloader.get(days.into_iter().map(Period::Day).collect())?;
+            files.get(days.into_iter().map(Period::Day).collect())?;
         }
     }
 }

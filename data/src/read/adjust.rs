@@ -8,12 +8,10 @@ use crate::frame::Frame;
 use crate::{Bars, Mention, Message, Result, format_time, message};
 
 pub fn nothing_to_adjust_by() -> Message {
-    message!(
-        Mention::named("adjust"),
-        " changed nothing where there is no adjusted close; ",
-        Mention::example("columns", "adj_close=NAME"),
-        " names one"
-    )
+    message! {
+        Mention::named("adjust"), " changed nothing where there is no adjusted close; ",
+        Mention::example("columns", "adj_close=NAME"), " names one",
+    }
 }
 
 /// Scales each bar so that its close is the adjusted close. A bar that has none takes the scale
@@ -30,12 +28,10 @@ pub fn adjust(frame: &mut Frame, adjusted: &[f32], place: impl Fn(usize) -> Stri
             *price = (f64::from(*price) * scale) as f32;
         }
         if !(low[row] > 0.0 && high[row].is_finite()) {
-            return Err(refusal!(
-                place(row),
-                ": ",
-                Mention::named("adjust"),
-                " needs an adjusted close that is a number above 0"
-            ));
+            return Err(refusal! {
+                place(row), ": ", Mention::named("adjust"), " needs an adjusted close that is a \
+                 number above 0",
+            });
         }
     }
     Ok(())

@@ -127,6 +127,11 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// Of a format that only programs write.
+    pub fn typed(format: &str, has_names: bool) -> Self {
+        Self { description: format.into(), machine_made: true, has_names, ..Self::default() }
+    }
+
     pub fn unit(&self) -> &'static str {
         if self.has_lines { "line" } else { "row" }
     }

@@ -107,10 +107,7 @@ fn unreadable(column: &NumberColumn, row: usize) -> Option<String> {
         let known = column.unreadable.binary_search_by_key(&row, |&(row, _)| row);
         let found = known.map_or("something else", |at| &column.unreadable[at].1);
         let mark = column.forced.map(|mark| format!(" with a decimal {}", mark.name()));
-        format!(
-            "expected a number{} in {}, found {found}",
-            mark.unwrap_or_default(),
-            quote(&column.name)
-        )
+        let (mark, name) = (mark.unwrap_or_default(), quote(&column.name));
+        format!("expected a number{mark} in {name}, found {found}")
     })
 }

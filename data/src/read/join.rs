@@ -70,15 +70,11 @@ fn one_symbol(tables: &[Table], options: &ReadOptions) -> Result<Option<String>>
     symbols.sort_by_key(|symbol| symbol.to_lowercase());
     symbols.dedup_by(|one, other| is_same_symbol(one, other));
     match &options.symbol {
-        None if symbols.len() > 1 => Err(refusal!(
-            "it holds several symbols, ",
-            quote_some(symbols),
-            "; choose one with ",
-            Mention::named("symbol"),
-            ", or pass ",
-            Mention::example("columns", "symbol=none"),
-            " if they are one series"
-        )),
+        None if symbols.len() > 1 => Err(refusal! {
+            "it holds several symbols, ", quote_some(symbols), "; choose one with ",
+            Mention::named("symbol"), ", or pass ", Mention::example("columns", "symbol=none"),
+            " if they are one series",
+        }),
         None => Ok(symbols.first().map(|symbol| crate::text::printable(symbol))),
         Some(wanted)
             if !symbols.is_empty() && tables.iter().all(|table| table.lines.is_empty()) =>
@@ -97,22 +93,18 @@ fn settle_times(
     let untimed = tables.iter().find(|table| table.layout.time.is_none());
     let (Some(untimed), Some(interval)) = (untimed, options.interval) else {
         if options.interval.is_some() {
-            remarks.note(message!(
-                Mention::named("interval"),
-                " changed nothing, since there are times; ",
-                Mention::named("resample"),
-                " builds longer bars"
-            ));
+            remarks.note(message! {
+                Mention::named("interval"), " changed nothing, since there are times; ",
+                Mention::named("resample"), " builds longer bars",
+            });
         }
         let files = tables.iter_mut().map(|table| (table.times.take(), &table.lines[..]));
         let (files, lines): (_, Vec<_>) = files.unzip();
         return times::settle(files, &lines, options);
     };
     if tables.iter().any(|table| table.layout.time.is_some()) {
-        return Err(input!(
-            "{} has no times, so it cannot join the files that have",
-            untimed.label
-        ));
+        let label = &untimed.label;
+        return Err(input!("{label} has no times, so it cannot join the files that have"));
     }
     remarks.note(format!("there are no times, so the rows are taken as oldest first, {interval} apart from 2000-01-01"));
     let mut bars = 0..;
@@ -194,14 +186,10 @@ fn put_in_order(
             if bar(earlier) == bar(later) {
                 remarks.duplicates.add(|| place(later));
             } else {
-                let time = || format_time(time(later));
                 clashes.add(|| {
-                    format!(
-                        "{} and {} have different bars for {}",
-                        place(earlier),
-                        place(later),
-                        time()
-                    )
+                    let (time, one, other) =
+                        (format_time(time(later)), place(earlier), place(later));
+                    format!("{one} and {other} have different bars for {time}")
                 });
             }
         }
@@ -209,14 +197,12 @@ fn put_in_order(
     }
     if clashes.count > 0 && !options.repair {
         let hint = if 4 * clashes.count > frame.len() {
-            message!(
-                "; if these are several symbols, choose one with ",
-                Mention::named("symbol"),
-                " (and ",
-                Mention::example("columns", "symbol=NAME"),
-                " for their column), and if the time of day is missing, name it with ",
-                Mention::example("columns", "clock=NAME")
-            )
+            message! {
+                "; if these are several symbols, choose one with ", Mention::named("symbol"),
+                " (and ", Mention::example("columns", "symbol=NAME"), " for their column), and if \
+                 the time of day is missing, name it with ",
+                Mention::example("columns", "clock=NAME"),
+            }
         } else if is_wall_clock && options.timezone.is_none() {
             message!(
                 "; if the clocks went back then, name the zone with ",
@@ -226,12 +212,9 @@ fn put_in_order(
             Message::default()
         };
         let clashes = clashes.list("\n  ");
-        return Err(refusal!(
-            "{clashes}\npass ",
-            Mention::switch("repair"),
-            " to keep the last for each time",
-            hint
-        ));
+        return Err(refusal! {
+            "{clashes}\npass ", Mention::switch("repair"), " to keep the last for each time", hint,
+        });
     }
     remarks.replaced = clashes;
     frame.select(&kept);

@@ -27,15 +27,8 @@ pub struct TableReader<'a> {
 impl<'a> TableReader<'a> {
     pub fn new(label: &str, dialect: Dialect, options: &'a ReadOptions, rows_left: usize) -> Self {
         let format = options.date_format.clone().unwrap_or_default();
-        Self {
-            label: label.into(),
-            dialect,
-            options,
-            format,
-            rows_left,
-            sample: Vec::new(),
-            table: None,
-        }
+        let (label, sample) = (label.into(), Vec::new());
+        Self { label, dialect, options, format, rows_left, sample, table: None }
     }
 
     #[inline]
@@ -48,10 +41,8 @@ impl<'a> TableReader<'a> {
 
     fn keep(&mut self, line: u32, row: &impl Row) -> Result<()> {
         if row.filled_width() > MAX_COLUMNS {
-            return Err(input!(
-                "{} {line} has more than {MAX_COLUMNS} columns",
-                self.dialect.unit()
-            ));
+            let unit = self.dialect.unit();
+            return Err(input!("{unit} {line} has more than {MAX_COLUMNS} columns"));
         }
         if row.filled_width() > 0 && !is_comment(row) {
             let cells = row.cells().take(MAX_COLUMNS).map(Cell::owned).collect();
@@ -69,14 +60,9 @@ impl<'a> TableReader<'a> {
             return Ok(false);
         };
         let (header, body) = (layout.header, layout.body);
-        let table = Table::new(
-            self.label.clone(),
-            self.dialect.clone(),
-            layout,
-            self.options,
-            self.rows_left,
-        );
-        let table = self.table.insert(table);
+        let (label, dialect) = (self.label.clone(), self.dialect.clone());
+        let table =
+            self.table.insert(Table::new(label, dialect, layout, self.options, self.rows_left));
         for (at, SampleRow { line, cells }) in self.sample.iter().enumerate() {
             // Above the body are titles and units, unless a row there is a bar, sound or not.
             let is_dated =
@@ -109,23 +95,18 @@ impl<'a> TableReader<'a> {
     }
 
     pub fn nothing_found(&self) -> Error {
-        match self.sample.first() {
-            None => input!("expected rows of bars, but it is empty"),
-            Some(SampleRow { line, cells })
-                if cells.filled_width() == 1
-                    && cells.cell(0).text().matches([',', ';']).count() >= 4 =>
-            {
-                input!(
-                    "{} {line} is all one cell, as when a spreadsheet opens a file with the wrong \
-                     separator; use the original file",
-                    self.dialect.unit()
-                )
-            }
-            Some(SampleRow { line, cells }) => input!(
-                "expected rows of bars, but no row has a time or a number ({} {line} has {})",
-                self.dialect.unit(),
-                quote_some(cells.cells().map(Cell::text)),
-            ),
+        let Some(SampleRow { line, cells }) = self.sample.first() else {
+            return input!("expected rows of bars, but it is empty");
+        };
+        let (unit, found) = (self.dialect.unit(), quote_some(cells.cells().map(Cell::text)));
+        if cells.filled_width() == 1 && cells.cell(0).text().matches([',', ';']).count() >= 4 {
+            return input!(
+                "{unit} {line} is all one cell, as when a spreadsheet opens a file with the wrong \
+                 separator; use the original file"
+            );
         }
+        input!(
+            "expected rows of bars, but no row has a time or a number ({unit} {line} has {found})"
+        )
     }
 }

@@ -18,6 +18,7 @@ const BYTES_A_ROW: usize = 16;
 const SYMBOLS_SHOWN: usize = 13;
 
 /// One table's cells, before they are settled and checked.
+#[derive(Default)]
 pub struct Table {
     /// Its name within a folder or an archive. Empty for a file on its own.
     pub label: String,
@@ -55,25 +56,16 @@ impl Table {
         rows_left: usize,
     ) -> Self {
         let column = |&at: &usize| NumberColumn::new(layout.names[at].clone(), options.decimal);
-        let place = if label.is_empty() {
-            dialect.unit().into()
-        } else {
-            format!("{label}: {}", dialect.unit())
-        };
+        let place =
+            format!("{label}{}{}", if label.is_empty() { "" } else { ": " }, dialect.unit());
         Self {
             numbers: layout.numeric.iter().map(column).collect(),
             rows_left: rows_left.min(options.row_limit() * NUMBERS_A_BAR / layout.numeric.len()),
             times: TimeColumn::new(place),
-            lines: Vec::new(),
-            ragged: Vec::new(),
-            symbols: Vec::new(),
-            faults: Tally::default(),
-            text_lines: Tally::default(),
-            totals: Tally::default(),
-            last_symbol: None,
             label,
             dialect,
             layout,
+            ..Self::default()
         }
     }
 
@@ -174,20 +166,11 @@ impl Table {
             return Ok(());
         }
         let clock = time.clock.map(|clock| format!(" and {}", row.cell(clock.column).quoted()));
-        let fault = || {
-            let name = quote(&self.layout.names[time.date]);
-            format!(
-                "{place}: expected a time in {name}, found {}{}",
-                date.quoted(),
-                clock.unwrap_or_default()
-            )
-        };
+        let (name, found) =
+            (quote(&self.layout.names[time.date]), date.quoted() + &clock.unwrap_or_default());
         let has_digit = date.text().bytes().any(|byte| byte.is_ascii_digit());
-        if has_digit {
-            self.faults.add(fault)
-        } else {
-            self.totals.add(fault)
-        }
+        let tally = if has_digit { &mut self.faults } else { &mut self.totals };
+        tally.add(|| format!("{place}: expected a time in {name}, found {found}"));
         Ok(())
     }
 

@@ -104,12 +104,11 @@ impl Sniffer<'_> {
         }
         let labels = quote_some(claims.iter().map(|&(at, _)| self.label(at)));
         let key = role.key();
-        Err(refusal!(
+        Err(refusal! {
             "{labels} could each be the {key}; if they belong to several symbols, choose one with ",
-            Mention::named("symbol"),
-            ", or else name the column, as in ",
-            Mention::example("columns", format!("{key}={}", first + 1))
-        ))
+            Mention::named("symbol"), ", or else name the column, as in ",
+            Mention::example("columns", format!("{key}={}", first + 1)),
+        })
     }
 }
 

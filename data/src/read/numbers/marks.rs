@@ -39,7 +39,7 @@ pub fn settle(
 
     for (at, column) in columns.iter_mut().enumerate() {
         let mark = match (&column.point, &column.comma, &column.first_ambiguous) {
-            (Some(point), Some(comma), _) => Err(mixed(column, point, comma, conventions)),
+            (Some(point), Some(comma), _) => Err(mixed(column, point, comma, conventions.unit)),
             (_, _, None) => continue,
             (_, _, Some(ambiguous)) => column
                 .proven()
@@ -127,24 +127,15 @@ fn unclear(column: &NumberColumn, ambiguous: &Example, conventions: &Conventions
         .map_or((0.0, 0.0), |&(row, with_comma)| (column.values[row as usize], with_comma));
     let (unit, line, found, name) =
         (conventions.unit, ambiguous.line, &ambiguous.quoted, quote(&column.name));
-    refusal!(
+    refusal! {
         "{unit} {line}: {found} in {name} could be {point} or {comma}, and nothing in the file \
-         decides; pass ",
-        Mention::choice("decimal", "point"),
-        " for the first or ",
-        Mention::choice("decimal", "comma"),
-        " for the second"
-    )
+         decides; pass ", Mention::choice("decimal", "point"), " for the first or ",
+        Mention::choice("decimal", "comma"), " for the second",
+    }
 }
 
-fn mixed(
-    column: &NumberColumn,
-    point: &Example,
-    comma: &Example,
-    conventions: &Conventions,
-) -> Error {
-    let [point, comma] =
-        [point, comma].map(|it| format!("{} {} ({})", conventions.unit, it.line, it.quoted));
+fn mixed(column: &NumberColumn, point: &Example, comma: &Example, unit: &str) -> Error {
+    let [point, comma] = [point, comma].map(|it| format!("{unit} {} ({})", it.line, it.quoted));
     refusal!(
         quote(&column.name),
         " needs a decimal point on {point} and a decimal comma on {comma}; correct one of them, or \

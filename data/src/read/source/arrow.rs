@@ -58,13 +58,7 @@ impl Collector<'_> {
         } else {
             Box::new(catch_panic(format, || StreamReader::try_new(Cursor::new(content), None))?)
         };
-        let dialect = Dialect {
-            description: format.into(),
-            machine_made: true,
-            has_names: true,
-            ..Dialect::default()
-        };
-        let mut reader = self.reader(dialect);
+        let mut reader = self.reader(Dialect::typed(format, true));
         let schema = batches.schema();
         let names: Vec<_> =
             schema.fields().iter().map(|field| Cell::from_text(field.name().as_bytes())).collect();
@@ -122,31 +116,12 @@ fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
         DataType::Decimal32(_, scale) => scaled::<Decimal32Type>(array, scale),
         DataType::Timestamp(unit, ref zone) => {
             let utc = zone.is_some();
-            let time = move |count| Cell::Time { micros: micros(count, unit), utc };
-            match unit {
-                TimeUnit::Second => each::<TimestampSecondType>(array, time),
-                TimeUnit::Millisecond => each::<TimestampMillisecondType>(array, time),
-                TimeUnit::Microsecond => each::<TimestampMicrosecondType>(array, time),
-                TimeUnit::Nanosecond => each::<TimestampNanosecondType>(array, time),
-            }
+            counts(array, move |count| Cell::Time { micros: micros(count, unit), utc })
         }
-        DataType::Date32 => {
-            each::<Date32Type>(array, move |days| date(DAY.saturating_mul(days.into())))
-        }
-        DataType::Date64 => {
-            each::<Date64Type>(array, move |millis| date(millis.saturating_mul(1_000)))
-        }
-        DataType::Time32(unit @ TimeUnit::Second) => {
-            each::<Time32SecondType>(array, move |it| clock(it, unit))
-        }
-        DataType::Time32(unit @ TimeUnit::Millisecond) => {
-            each::<Time32MillisecondType>(array, move |it| clock(it, unit))
-        }
-        DataType::Time64(unit @ TimeUnit::Microsecond) => {
-            each::<Time64MicrosecondType>(array, move |it| clock(it, unit))
-        }
-        DataType::Time64(unit @ TimeUnit::Nanosecond) => {
-            each::<Time64NanosecondType>(array, move |it| clock(it, unit))
+        DataType::Date32 => counts(array, move |days| date(DAY.saturating_mul(days))),
+        DataType::Date64 => counts(array, move |millis| date(millis.saturating_mul(1_000))),
+        DataType::Time32(unit) | DataType::Time64(unit) => {
+            counts(array, move |count| Cell::Clock(micros(count, unit)))
         }
         DataType::Utf8 => {
             Box::new(|row| Cell::from_text(array.as_string::<i32>().value(row).as_bytes()))
@@ -172,8 +147,13 @@ fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
     }
 }
 
-fn clock<'a>(count: impl Into<i64>, unit: TimeUnit) -> Cell<'a> {
-    Cell::Clock(micros(count.into(), unit))
+/// Every type of time is stored as a count of 32 or 64 bits.
+fn counts<'a>(array: &dyn Array, cell: impl Fn(i64) -> Cell<'a> + 'a) -> Getter<'a> {
+    let data = array.to_data();
+    match array.data_type().primitive_width() {
+        Some(4) => Box::new(move |row| cell(data.buffer::<i32>(0)[row].into())),
+        _ => Box::new(move |row| cell(data.buffer::<i64>(0)[row])),
+    }
 }
 
 fn micros(count: i64, unit: TimeUnit) -> i64 {

@@ -40,10 +40,8 @@ impl Collector<'_> {
             _ => Some(Shape::rows(values)),
         };
         let Some(shape) = shape else {
-            return Err(input!(
-                "expected JSON with an array of bars, found {}",
-                quote(text.trim())
-            ));
+            let found = quote(text.trim());
+            return Err(input!("expected JSON with an array of bars, found {found}"));
         };
         let has_names = match &shape {
             Shape::Rows { rows, names, .. } => {
@@ -51,13 +49,7 @@ impl Collector<'_> {
             }
             Shape::Columns(_) => true,
         };
-        let dialect = Dialect {
-            description: "JSON".into(),
-            machine_made: true,
-            has_names,
-            ..Dialect::default()
-        };
-        let mut reader = self.reader(dialect);
+        let mut reader = self.reader(Dialect::typed("JSON", has_names));
         match shape {
             Shape::Rows { rows, names, times } => {
                 push_rows(&mut reader, &rows, names, times.as_ref())?
