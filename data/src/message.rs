@@ -36,6 +36,8 @@ pub enum Offer {
     Choice(String),
     /// A value to adapt, such as `close=NAME`.
     Example(String),
+    /// The value that the user gave, which is at fault.
+    Given(String),
 }
 
 impl Message {
@@ -85,13 +87,17 @@ impl Mention {
     pub fn example(option: &str, value: impl fmt::Display) -> Self {
         Self { option: option.into(), value: Offer::Example(value.to_string()) }
     }
+
+    pub fn given(option: &str, value: impl fmt::Display) -> Self {
+        Self { option: option.replace('-', "_"), value: Offer::Given(value.to_string()) }
+    }
 }
 
 impl Offer {
-    /// The value of a choice or an example.
+    /// The value, if there is one.
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::Choice(text) | Self::Example(text) => Some(text),
+            Self::Choice(text) | Self::Example(text) | Self::Given(text) => Some(text),
             Self::None | Self::On => None,
         }
     }

@@ -30,9 +30,7 @@ pub struct Words {
 impl Words {
     pub fn zeroed(words: usize) -> Result<Self> {
         let short = |()| {
-            EngineError::OutOfMemory(
-                format!("the system has no room for {} more bytes", 4 * words).into(),
-            )
+            EngineError::OutOfMemory(format!("the system has no room for {} more bytes", 4 * words))
         };
         let all: Vec<u32> = bytemuck::allocation::try_zeroed_vec(words + LINE).map_err(short)?;
         Ok(Self { first: all.as_ptr().addr().wrapping_neg() / 4 % LINE, all })

@@ -17,7 +17,6 @@ mod trace;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use data::{Mention, Message, message};
 use dsl::plan::{Request, Rows, Shortcuts};
 use vm::record::{Terms, Totals};
 
@@ -43,10 +42,14 @@ const FEW_BARS: u32 = 1 << 17;
 pub enum EngineError {
     #[error("cancelled")]
     Cancelled,
-    #[error("{}", over_the_limit(*needed, *limit))]
+    #[error(
+        "one row of this needs {} MB of memory, and the limit is {:.1} MB",
+        needed.div_ceil(1_000_000),
+        *limit as f64 / 1e6
+    )]
     MemoryLimit { needed: u64, limit: u64 },
     #[error("{0}")]
-    OutOfMemory(Message),
+    OutOfMemory(String),
     #[error(transparent)]
     Gpu(::gpu::GpuError),
     #[error(transparent)]
@@ -55,21 +58,11 @@ pub enum EngineError {
     System(String),
 }
 
-/// What [`EngineError::MemoryLimit`] says.
-pub fn over_the_limit(needed: u64, limit: u64) -> Message {
-    let (needed, limit) = (needed.div_ceil(1_000_000), limit as f64 / 1e6);
-    message!(
-        "one row of this needs {needed} MB of memory, and the limit is {limit:.1} MB; raise ",
-        Mention::named("memory"),
-        ", or shorten the longest window"
-    )
-}
-
 impl From<::gpu::GpuError> for EngineError {
     fn from(error: ::gpu::GpuError) -> Self {
         match error {
             ::gpu::GpuError::OutOfMemory { .. } => {
-                Self::OutOfMemory(message!("{error}; try a lower ", Mention::named("memory")))
+                Self::OutOfMemory(format!("{error}; try a lower memory limit"))
             }
             _ => Self::Gpu(error),
         }

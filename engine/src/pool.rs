@@ -3,7 +3,6 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use data::Message;
 use dsl::plan::{Memo, Plan};
 use vm::memory::Layout;
 
@@ -178,13 +177,13 @@ impl Runtime {
         let (held, room) = (self.meter().held.get(), self.limit() - self.limit() / 4);
         if held.saturating_add(words as u64) > room {
             let megabytes = |words: u64| words as f64 * 4e-6;
-            return Err(EngineError::OutOfMemory(Message::from(format!(
+            return Err(EngineError::OutOfMemory(format!(
                 "{:.1} MB more do not fit in the engine's memory: bars and results may take {:.1} \
                  MB of it, and take {:.1} MB now; drop some results, or raise the memory limit",
                 megabytes(words as u64),
                 megabytes(room),
                 megabytes(held)
-            ))));
+            )));
         }
         self.meter().held.add(words);
         Ok(Reserved(self.meter(), words))

@@ -72,7 +72,7 @@ test("trades sort, turn pages, zoom the charts and export", async () => {
 
   await ide.button("P&L").click();
   await ide.button("P&L").click();
-  const [best, second] = trades.toSorted((a, b) => b.pnl - a.pnl);
+  const [best, second] = trades.toSorted((a, b) => Number(b.pnl) - Number(a.pnl));
   await textOf(first).toContain(profit(best));
   const holds = async (trade?: Trade) => {
     const [from = "", to = ""] = (await inView(ide).textContent())?.split(/ to | · /) ?? [];

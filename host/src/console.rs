@@ -4,11 +4,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::process::ExitCode;
 
+use app::output::table::json;
+use app::{Failure, Result};
 use serde::Serialize;
-
-use crate::failure::{Failure, Result};
-use crate::output::json;
 
 /// Prints a result, and ends the line.
 pub fn print(text: impl Display) -> Result {
@@ -38,4 +38,17 @@ pub fn note(text: impl Display) {
 
 pub fn warn(text: impl Display) {
     aside(format_args!("warning: {text}"));
+}
+
+/// Says why a command stopped, and gives the exit status for that.
+pub fn report(failure: Failure) -> ExitCode {
+    let (label, status) = match failure {
+        Failure::ClosedPipe => return ExitCode::SUCCESS,
+        Failure::Diagnostics(_) => ("", 2),
+        Failure::Input(_) => ("error: ", 2),
+        Failure::Interrupted(_) => ("interrupted: ", 1),
+        _ => ("error: ", 1),
+    };
+    aside(format!("{label}{}", failure.message()).trim_end());
+    ExitCode::from(status)
 }

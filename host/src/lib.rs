@@ -1,20 +1,20 @@
-//! The command line: flags in, calls to the `warpsweep` library, text and files out.
+//! The command line: flags in, jobs of the `app` crate, text out.
 
-mod args;
 mod commands;
 mod console;
-mod failure;
 mod machine;
-mod output;
+mod terminal;
 mod timings;
 mod watch;
 #[cfg(target_os = "linux")]
 mod wsl;
 
+use std::panic;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
+use crate::terminal::Terminal;
 use crate::timings::Timings;
 
 /// Backtests trading strategies and sweeps their params, on the CPU or an NVIDIA GPU.
@@ -34,15 +34,30 @@ pub fn main(name: &'static str) -> ExitCode {
     wsl::prefer_its_driver();
 
     keep_freed_memory();
+    // A decoder's panic on a damaged file becomes an error, which says enough.
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !warpsweep::data::is_panic_caught() {
+            usual(panic)
+        }
+    }));
 
-    let timings = Timings::start();
-    let definition = || Cli::command().name(name).bin_name(name);
-    let cli = Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|e| e.exit());
-    let outcome = cli.command.run(&timings, definition);
+    let (timings, definition) = (Timings::start(), || Cli::command().name(name).bin_name(name));
+    let matches = definition().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|e| e.exit());
+    let terminal = Terminal { timings, json: wants_json(&matches), downloads: Default::default() };
+    let outcome = cli.command.run(&terminal, definition);
     if cli.timings {
-        timings.report();
+        terminal.timings.report();
     }
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(console::report, |()| ExitCode::SUCCESS)
+}
+
+fn wants_json(matches: &ArgMatches) -> bool {
+    match matches.subcommand() {
+        Some((_, inner)) => wants_json(inner),
+        None => matches!(matches.try_get_one("json"), Ok(Some(true))),
+    }
 }
 
 /// glibc gives freed memory back early, and touching it afresh costs a small sweep a tenth of its time.

@@ -1,4 +1,4 @@
-//! Verdict the right CUDA driver under WSL 2.
+//! Finding the right CUDA driver under WSL 2.
 //!
 //! There the driver is Windows's, but the loader's cache lists it only as `libcuda.so.1`. `cudarc`
 //! asks for `libcuda.so` first, and so may get a toolkit's stub or a stray Linux driver. The loader

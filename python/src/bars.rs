@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use app::args::{DataArgs, ReadArgs, WindowArgs};
 use arrow_array::{
     ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray,
 };
@@ -10,19 +11,17 @@ use arrow_ipc::writer::StreamWriter;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use warpsweep::data::{Column, Loaded};
-use warpsweep::units;
 
 use crate::convert::{Dict, dict};
 use crate::failure::{Result, input, system};
 use crate::watch::watched;
-use crate::words::{self, Words};
+use crate::words::{Words, spell};
 
-/// As on the command line.
-const SYNTHETIC_SEED: u64 = 1;
 /// NumPy's `NaT`.
 const NO_TIME: i64 = i64::MIN;
 
-#[pyclass(frozen, module = "warpsweep._native")]
+#[pyclass(frozen, from_py_object, module = "warpsweep._native")]
+#[derive(Clone)]
 pub struct Bars {
     pub bars: warpsweep::Bars,
     /// What the user should hear about how they were read.
@@ -31,8 +30,8 @@ pub struct Bars {
 }
 
 impl From<Loaded> for Bars {
-    fn from(Loaded { bars, notes, warnings, .. }: Loaded) -> Self {
-        Self { bars, remarks: [notes, warnings].concat() }
+    fn from(Loaded { bars, remarks, .. }: Loaded) -> Self {
+        Self { bars, remarks: remarks.iter().map(|remark| remark.message.worded(spell)).collect() }
     }
 }
 
@@ -64,13 +63,13 @@ fn array(kind: &str, values: &Bound<PyAny>) -> Result<ArrayRef> {
 impl Bars {
     #[staticmethod]
     fn read(py: Python, path: PathBuf, words: Words) -> Result<Self> {
-        let options = words.reading()?;
+        let options = words.parse::<ReadArgs>()?.options();
         watched(py, None, |_| Ok(warpsweep::read_bars_with(path, &options)?.into()))
     }
 
     #[staticmethod]
     fn of_bytes(py: Python, content: &[u8], words: Words) -> Result<Self> {
-        let options = words.reading()?;
+        let options = words.parse::<ReadArgs>()?.options();
         watched(py, None, |_| Ok(warpsweep::data::read_bytes(content, &options)?.into()))
     }
 
@@ -81,7 +80,8 @@ impl Bars {
         words: Words,
     ) -> Result<Self> {
         let arrays = columns.iter().map(|(name, kind, values)| Ok((name, array(kind, values)?)));
-        let (arrays, options) = (arrays.collect::<Result<Vec<_>>>()?, words.reading()?);
+        let (arrays, options) =
+            (arrays.collect::<Result<Vec<_>>>()?, words.parse::<ReadArgs>()?.options());
         watched(py, None, |_| {
             let stream = RecordBatch::try_from_iter(arrays).and_then(|batch| {
                 let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema())?;
@@ -93,15 +93,9 @@ impl Bars {
     }
 
     #[staticmethod]
-    fn synthetic(py: Python, count: &str, words: Words) -> Result<Self> {
-        let (count, options) = (words::read("bars", count, units::count)?, words.reading()?);
-        py.detach(|| {
-            let bars = warpsweep::synthetic_bars(count, SYNTHETIC_SEED)?;
-            Ok(match options.resample {
-                Some(interval) => bars.resample(interval, options.timezone.as_ref())?.into(),
-                None => bars.into(),
-            })
-        })
+    fn synthetic(py: Python, words: Words) -> Result<Self> {
+        let request: DataArgs = words.parse()?;
+        Ok(py.detach(|| request.read(None))?.bars.into())
     }
 
     /// Undoes [`arrays`](Self::arrays).
@@ -157,14 +151,9 @@ impl Bars {
         self.bars.interval().to_string()
     }
 
-    /// The bars that are measured, and what the user should hear about that.
-    fn window(&self, words: Words, annualised: bool) -> Result<(usize, usize, Vec<String>)> {
-        let settings = words.settings()?;
-        let window = self.bars.window(settings.from, settings.to)?;
-        let notes = [("--from", settings.from), ("--to", settings.to)]
-            .map(|(flag, bound)| bound.and_then(|bound| bound.note(flag)));
-        let is_guessed = annualised && settings.bars_per_year.is_none();
-        let guess = self.bars.bars_per_year_warning().filter(|_| is_guessed);
-        Ok((window.start, window.end, notes.into_iter().chain([guess]).flatten().collect()))
+    /// The bars that are measured.
+    fn window(&self, words: Words) -> Result<(usize, usize)> {
+        let window = words.parse::<WindowArgs>()?.of(&self.bars)?;
+        Ok((window.start, window.end))
     }
 }

@@ -1,12 +1,12 @@
 //! Rust's values as plain Python ones.
 
+use app::output::table::{Cell, Column, Kind};
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Serialize;
-use warpsweep::support::charts::short;
-use warpsweep::support::table::{Cell, Column, Kind};
+use warpsweep::charts::short;
 
 use crate::failure::{Result, system};
 
@@ -28,13 +28,6 @@ pub(crate) use dict;
 pub fn plain<'py>(py: Python<'py>, value: &impl Serialize) -> Result<Bound<'py, PyAny>> {
     let text = serde_json::to_string(value).map_err(system)?;
     Ok(py.import("json")?.call_method1("loads", (text,))?)
-}
-
-/// Each has the shortest text of its `f32`, so that a param of 0.02 is 0.02 in Python too.
-pub fn params<'py>(py: Python<'py>, names: &[&str], values: &[f32]) -> Result<Dict<'py>> {
-    let dict = PyDict::new(py);
-    names.iter().zip(values).try_for_each(|(name, &value)| dict.set_item(name, short(value)))?;
-    Ok(dict)
 }
 
 enum Values<'a> {
@@ -61,7 +54,7 @@ pub fn table<'py, 'a>(
         for line in lines {
             all.iter_mut().zip(line).try_for_each(|(values, cell)| push(values, cell))?;
         }
-        Ok::<_, crate::failure::Failure>(())
+        Ok::<_, crate::failure::Exception>(())
     })?;
     let named = columns.into_iter().zip(all).map(|(column, values)| {
         let values = match values {
@@ -87,9 +80,4 @@ fn push<'a>(values: &mut Values<'a>, cell: Cell<'a>) -> Result<()> {
         (_, cell) => return Err(system(format_args!("{cell:?} is not of its column's type"))),
     }
     Ok(())
-}
-
-/// The caller's floats as params, each as if its shortest text stood in a strategy.
-pub fn narrow(values: &[f64]) -> Vec<f32> {
-    values.iter().copied().map(warpsweep::units::narrow).collect()
 }

@@ -1,7 +1,7 @@
 //! Engines, and bars that are resident on one.
 
-use std::sync::Arc;
-
+use app::Instrument;
+use app::args::EngineArgs;
 use pyo3::prelude::*;
 
 use crate::bars::Bars;
@@ -17,7 +17,7 @@ pub struct Engine(pub warpsweep::Engine);
 impl Engine {
     #[new]
     fn new(py: Python, words: Words) -> Result<Self> {
-        let options = words.engine()?;
+        let options = words.parse::<EngineArgs>()?.options();
         Ok(Self(py.detach(|| warpsweep::Engine::open(&options))?))
     }
 
@@ -53,7 +53,7 @@ impl Engine {
 /// Whether an engine that is opened for so many core-seconds of `work` would try a GPU.
 #[pyfunction]
 pub fn wants_gpu(words: Words, work: f64) -> Result<bool> {
-    let mut options = words.engine()?;
+    let mut options = words.parse::<EngineArgs>()?.options();
     options.work = Some(work);
     Ok(options.wants_gpu())
 }
@@ -66,31 +66,28 @@ pub fn devices(py: Python<'_>) -> Result<Bound<'_, PyAny>> {
 /// Results share it, since their reports run it again.
 #[pyclass(frozen, from_py_object, module = "warpsweep._native")]
 #[derive(Clone)]
-pub struct Market {
-    pub market: Arc<warpsweep::Market>,
-    /// What the user calls the bars.
-    pub name: String,
-}
+pub struct Market(pub Instrument);
 
 #[pymethods]
 impl Market {
     #[new]
     fn new(py: Python, engine: &Engine, bars: &Bars, name: String) -> Result<Self> {
-        Ok(Self { market: py.detach(|| engine.0.upload(&bars.bars))?.into(), name })
+        Ok(Self(Instrument { market: py.detach(|| engine.0.upload(&bars.bars))?.into(), name }))
     }
 
     fn named(&self, name: String) -> Self {
-        Self { market: self.market.clone(), name }
+        Self(Instrument { market: self.0.market.clone(), name })
     }
 
     fn with_input(&self, py: Python, name: &str, series: &Series) -> Result<Self> {
         py.detach(|| {
-            let market = self.market.with_input(name, series.view(name, self.market.engine())?)?;
-            Ok(Self { market: market.into(), name: self.name.clone() })
+            let market =
+                self.0.market.with_input(name, series.view(name, self.0.market.engine())?)?;
+            Ok(Self(Instrument { market: market.into(), name: self.0.name.clone() }))
         })
     }
 
     fn fingerprint(&self, py: Python) -> String {
-        py.detach(|| self.market.fingerprint())
+        py.detach(|| self.0.market.fingerprint())
     }
 }

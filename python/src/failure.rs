@@ -1,64 +1,65 @@
-//! The library's errors as the package's exceptions.
+//! A job's failures as the package's exceptions.
 
+use app::Failure;
 use pyo3::prelude::*;
-use warpsweep::Error;
 
-pub type Result<T, E = Failure> = std::result::Result<T, E>;
+use crate::words::spell;
 
-pub enum Failure {
-    Library(Error),
+pub type Result<T, E = Exception> = std::result::Result<T, E>;
+
+pub enum Exception {
+    Ours(Failure),
     Python(PyErr),
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Library(error)
-    }
+macro_rules! ours {
+    ($($error:ty),+) => {$(
+        impl From<$error> for Exception {
+            fn from(error: $error) -> Self {
+                Self::Ours(error.into())
+            }
+        }
+    )+};
 }
+ours!(Failure, warpsweep::Error, warpsweep::data::Error);
 
-impl From<warpsweep::data::Error> for Failure {
-    fn from(error: warpsweep::data::Error) -> Self {
-        Self::Library(error.into())
-    }
-}
-
-impl From<PyErr> for Failure {
+impl From<PyErr> for Exception {
     fn from(error: PyErr) -> Self {
         Self::Python(error)
     }
 }
 
-impl From<Failure> for PyErr {
-    fn from(failure: Failure) -> Self {
-        let error = match failure {
-            Failure::Library(error) => error,
-            Failure::Python(error) => return error,
+impl From<Exception> for PyErr {
+    fn from(exception: Exception) -> Self {
+        let failure = match exception {
+            Exception::Ours(failure) => failure,
+            Exception::Python(error) => return error,
         };
-        let class = match error {
-            Error::Compile(_) => "CompileError",
-            Error::Gpu(_) => "GpuError",
-            Error::OutOfMemory(_) => "OutOfMemoryError",
-            _ if error.is_input() => "InputError",
+        let class = match failure {
+            Failure::Diagnostics(_) => "CompileError",
+            Failure::Gpu(_) => "GpuError",
+            Failure::OutOfMemory(_) => "OutOfMemoryError",
+            Failure::Input(_) => "InputError",
             _ => "Error",
         };
         Python::attach(|py| {
             let errors = py.import("warpsweep._errors");
             let made =
-                errors.and_then(|e| e.call_method1("from_native", (class, error.to_string())));
+                errors.and_then(|all| all.call_method1(class, (failure.message().worded(spell),)));
             made.map_or_else(|fault| fault, Self::from_value)
         })
     }
 }
 
-/// Formats an [`Error::Input`].
+/// Formats an `InputError`.
 macro_rules! input {
     ($($message:tt)*) => {
-        $crate::failure::Failure::Library(warpsweep::Error::Input(format!($($message)*)))
+        $crate::failure::Exception::Ours(app::Failure::Input(format!($($message)*).into()))
     };
 }
 pub(crate) use input;
 
 /// A fault that no input explains.
-pub fn system(cause: impl std::fmt::Display) -> Failure {
-    Error::System(cause.to_string()).into()
+pub fn system(cause: impl std::fmt::Display) -> Exception {
+    Failure::System(cause.to_string()).into()
 }

@@ -1,12 +1,13 @@
 //! One expression over ranges of its free names.
 
+use app::args::RangeArgs;
+use app::text;
 use pyo3::prelude::*;
 use warpsweep::{Progress, Target, ToDevice, ToHost};
 
 use crate::engine::{Engine, Market};
 use crate::failure::Result;
 use crate::series::{Matrix, Series, matrix};
-use crate::strategy::{Pairs, overrides};
 use crate::watch::{Tick, watched};
 use crate::words::Words;
 
@@ -27,7 +28,9 @@ impl Indicator {
     fn compute<T: Target>(&self, on: &Source, progress: &Progress, to: T) -> Result<T::Series> {
         let indicator = self.indicator.clone().progress(progress);
         Ok(match on {
-            Source::Bars(on, from, end) => on.market.indicator(&indicator.bars(*from..*end), to)?,
+            Source::Bars(on, from, end) => {
+                on.0.market.indicator(&indicator.bars(*from..*end), to)?
+            }
             Source::Inputs(engine, inputs) => {
                 let (engine, named) = (&engine.get().0, self.inputs.iter().zip(inputs));
                 let views = named.map(|(name, series)| series.get().view(name, engine));
@@ -40,16 +43,13 @@ impl Indicator {
 #[pymethods]
 impl Indicator {
     #[new]
-    fn new(
-        expression: &str,
-        inputs: Vec<String>,
-        params: Pairs,
-        ranges: Pairs,
-        words: Words,
-    ) -> Result<Self> {
+    fn new(expression: &str, inputs: Vec<String>, words: Words) -> Result<Self> {
         let names: Vec<_> = inputs.iter().map(String::as_str).collect();
         let indicator = warpsweep::Indicator::with_inputs(expression, &names)?;
-        Ok(Self { indicator: indicator.with_overrides(overrides(params, ranges, &words)?), inputs })
+        Ok(Self {
+            indicator: indicator.with_overrides(words.parse::<RangeArgs>()?.overrides()),
+            inputs,
+        })
     }
 
     #[getter]
@@ -60,11 +60,7 @@ impl Indicator {
     /// Each row's heading, as in the command line's file. With no free name, it is empty.
     fn labels(&self) -> Result<Vec<String>> {
         let names = self.indicator.params();
-        let label = |row: &Vec<f32>| {
-            let pairs = names.iter().zip(row).map(|(name, value)| format!("{name}={value}"));
-            pairs.collect::<Vec<_>>().join(" ")
-        };
-        Ok(self.indicator.rows()?.iter().map(label).collect())
+        Ok(self.indicator.rows()?.iter().map(|row| text::params(&names, row)).collect())
     }
 
     fn work(&self, bars: usize) -> Result<f64> {
@@ -72,10 +68,10 @@ impl Indicator {
     }
 
     fn to_host<'py>(&self, py: Python<'py>, on: Source, tick: Tick) -> Result<Matrix<'py>> {
-        matrix(py, watched(py, tick, |progress| self.compute(&on, progress, ToHost))?)
+        matrix(py, watched(py, tick, |watcher| self.compute(&on, &watcher.progress, ToHost))?)
     }
 
     fn to_device(&self, py: Python, on: Source, tick: Tick) -> Result<Series> {
-        watched(py, tick, |progress| Series::own(self.compute(&on, progress, ToDevice)?))
+        watched(py, tick, |watcher| Series::own(self.compute(&on, &watcher.progress, ToDevice)?))
     }
 }

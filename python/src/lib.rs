@@ -1,17 +1,16 @@
-//! `warpsweep._native`: the library as the Python package calls it.
+//! `warpsweep._native`: the `app` crate and the library, as the Python package calls them.
 //!
 //! Options arrive as text, and are read by the command line's parsers. Results leave as dicts with
 //! the keys of its JSON, and as columns. `warpsweep/_native.pyi` declares all that is here.
 
 mod bars;
+mod caller;
 mod convert;
 mod dlpack;
 mod engine;
-mod evolve;
 mod failure;
 mod indicator;
-mod page;
-mod results;
+mod job;
 mod series;
 mod shard;
 mod strategy;
@@ -28,11 +27,9 @@ mod _native {
     #[pymodule_export]
     use crate::engine::{Engine, Market, devices, wants_gpu};
     #[pymodule_export]
-    use crate::evolve::Search;
-    #[pymodule_export]
     use crate::indicator::Indicator;
     #[pymodule_export]
-    use crate::page::Page;
+    use crate::job::{Outcome, perform};
     #[pymodule_export]
     use crate::series::Series;
     #[pymodule_export]

@@ -1,297 +1,121 @@
-//! What `sweep`, `walkforward` and `permute` share, in the steps that a cluster can take apart.
+//! A sweep in the pieces that a cluster's tasks are.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use numpy::PyReadonlyArray1;
+use app::Backtest;
+use app::args::StudyArgs;
+use app::output::InUse;
 use pyo3::prelude::*;
-use warpsweep::shards::{Shuffles, Sweeper};
-use warpsweep::support::AtomicFile;
-use warpsweep::support::defaults::SHUFFLES;
-use warpsweep::support::table::{Format, Writer, append_batch, sweep_columns};
-use warpsweep::{Error, Report, Rows, Settings, Sweep, SweepOptions, units};
+use warpsweep::Error;
+use warpsweep::shards::Shuffles;
 
-use crate::bars::Bars;
-use crate::convert::{Dict, narrow, plain};
+use crate::caller::{Call, Inputs};
 use crate::engine::Market;
-use crate::failure::{Failure, Result, input, system};
-use crate::page::Page;
-use crate::results;
+use crate::failure::Result;
 use crate::shard::{Shard, decode, encode};
-use crate::strategy::Strategy;
 use crate::watch::{Tick, watched};
 use crate::words::Words;
 
 #[pyclass(frozen, module = "warpsweep._native")]
-pub struct Study {
-    strategy: warpsweep::Strategy,
-    settings: Settings,
-    options: SweepOptions,
-    judged: bool,
-    /// How many pass `require`, and how many were asked for.
-    #[pyo3(get)]
-    rows: u64,
-    #[pyo3(get)]
-    listed_rows: u64,
-    #[pyo3(get)]
-    shuffles: usize,
-    #[pyo3(get)]
-    seed: u64,
-    /// How many tasks a cluster is to get.
-    #[pyo3(get)]
-    shards: Option<u64>,
-}
-
-fn names(markets: &[Market]) -> Vec<String> {
-    markets.iter().map(|market| market.name.clone()).collect()
-}
+pub struct Study(pub app::Study);
 
 impl Study {
-    fn sweeper<'a>(&'a self, on: &'a [Market], options: &'a SweepOptions) -> Result<Sweeper<'a>> {
-        let markets: Vec<_> = on.iter().map(|on| &*on.market).collect();
-        Ok(Sweeper::new(&markets, &self.strategy, &self.settings, options)?)
-    }
-
-    /// Does `work` with options whose progress is watched.
+    /// Does `work` with a copy whose progress is watched.
     fn watched<T: Send>(
         &self,
         py: Python,
         tick: Tick,
-        work: impl FnOnce(&SweepOptions) -> Result<T> + Send,
+        work: impl FnOnce(&app::Study) -> Result<T> + Send,
     ) -> Result<T> {
-        watched(py, tick, |progress| {
-            let mut options = self.options.clone();
-            options.progress = progress.clone();
-            work(&options)
+        watched(py, tick, |watcher| {
+            let mut study = self.0.clone();
+            study.options.progress = watcher.progress.clone();
+            work(&study)
         })
     }
-
-    fn test<'a>(&'a self, on: &'a Market, options: &SweepOptions) -> Result<Shuffles<'a>> {
-        Ok(Shuffles::new(&on.market, &self.strategy, &self.settings, options, self.shuffles)?)
-    }
-
-    fn page(
-        &self,
-        markets: Vec<Market>,
-        draw: impl Fn(&Report, &SweepOptions) -> warpsweep::Result<String> + Send + Sync + 'static,
-    ) -> Page {
-        let options = self.options.clone();
-        Page::new(&self.strategy, &self.settings, markets, move |report| draw(report, &options))
-    }
-
-    /// Ranks some rows, and writes them whole or not at all.
-    fn write(&self, sweeper: &Sweeper, on: &[Market], rows: [u64; 2], out: &Path) -> Result<Shard> {
-        let failed =
-            |cause: io::Error| Failure::from(warpsweep::data::Error::io("write", out, &cause));
-        let format = Format::of(out).map_err(|why| input!("out={out:?}: {why}"))?;
-        let (columns, names) = (sweep_columns(&self.strategy, on.len()), names(on));
-        let writer = Writer::new(AtomicFile::create(out)?, format, &columns, &["params"]);
-        let (mut writer, engine) = (writer.map_err(failed)?, on[0].market.engine());
-        let shard = sweeper.shard(rows[0]..rows[1], |batch| {
-            engine.install(|| append_batch(&mut writer, batch, &names)).map_err(failed)
-        })?;
-        if shard.rows() < rows[1] - rows[0] {
-            return Err(Error::Cancelled.into());
-        }
-        writer.finish().map_err(failed)?.commit()?;
-        Ok(Shard(shard))
-    }
-}
-
-/// A sweep that lacks rows must never pass for a whole one.
-fn finish(sweeper: &Sweeper, shard: Shard) -> warpsweep::Result<Sweep> {
-    let sweep = sweeper.finish(shard.0)?;
-    if sweep.is_partial() { Err(Error::Cancelled) } else { Ok(sweep) }
 }
 
 #[pymethods]
 impl Study {
+    /// A worker's copy of the client's study.
     #[new]
     fn new(
-        strategy: Strategy,
+        py: Python,
         words: Words,
-        listed: Option<(Vec<String>, PyReadonlyArray1<f64>)>,
+        inputs: Inputs,
+        on: Vec<Market>,
+        ranking: (usize, Option<usize>),
     ) -> Result<Self> {
-        let (Strategy(strategy), seed) = (strategy, words.seed()?);
-        let (random, latin) = (words.get("random", units::count)?, words.flag("latin", false)?);
-        let (rows, listed_rows) = match (listed, random) {
-            (Some(_), Some(_)) => return Err(input!("expected rows= or random=, found both")),
-            (_, None) if latin => return Err(input!("latin=True needs random=N")),
-            (Some((names, values)), None) => {
-                let values = narrow(values.as_slice().map_err(system)?);
-                let count = values.len() / names.len().max(1);
-                (Rows::given(names, values), Some(count as u64))
-            }
-            (None, Some(count)) if latin => (Rows::latin(count, seed), random),
-            (None, Some(count)) => (Rows::random(count, seed), random),
-            (None, None) => (Rows::grid(), None),
-        };
-        let mut options = SweepOptions::default();
-        (options.rows, options.filter) = (rows, words.parsed("where")?);
-        words.set(&mut options.by, "by", str::parse)?;
-        words.set(&mut options.min_trades, "min_trades", units::whole)?;
-        words.set(&mut options.top, "top", units::whole)?;
-        options.folds = words.get("folds", units::count)?;
-        options.validate(&strategy)?;
-        let rows = strategy.count(&options.rows)?;
-        Ok(Self {
-            settings: words.settings()?,
-            shuffles: words.get("shuffles", units::count)?.unwrap_or(SHUFFLES),
-            shards: words.get("shards", units::count)?,
-            judged: words.flag("verdict", true)?,
-            listed_rows: listed_rows.unwrap_or(rows),
-            rows,
-            seed,
-            strategy,
-            options,
-        })
+        let request: StudyArgs = words.parse()?;
+        let mut study = watched(py, None, |watcher| {
+            Ok(request.plan(&Call::new(watcher, None, inputs, false))?)
+        })?;
+        (study.options.top, study.options.folds) = ranking;
+        study.backtest.instruments = on.into_iter().map(|market| market.0).collect();
+        Ok(Self(study))
+    }
+
+    /// How many of the best rows it keeps, and its folds.
+    #[getter]
+    fn ranking(&self) -> (usize, Option<usize>) {
+        (self.0.options.top, self.0.options.folds)
     }
 
     #[getter]
-    fn top(&self) -> usize {
-        self.options.top
+    fn rows(&self) -> u64 {
+        self.0.count
     }
 
-    #[getter]
-    fn by(&self) -> String {
-        self.options.by.to_string()
-    }
-
-    /// How many backtests each row gets on one market.
     #[getter]
     fn backtests(&self) -> usize {
-        self.options.folds.map_or(1, |folds| folds.saturating_add(1))
+        self.0.backtests()
     }
 
-    /// The core-seconds of one backtest of every row on so many bars.
-    fn work(&self, py: Python, bars: usize) -> Result<f64> {
-        Ok(py.detach(|| self.strategy.work(&self.options.rows, bars))?)
+    #[getter]
+    fn work(&self) -> f64 {
+        self.0.work
     }
 
-    /// A shard of no rows. It gives the errors that the sweep would.
-    fn empty(&self, py: Python, on: Vec<Market>) -> Result<Shard> {
-        py.detach(|| Ok(Shard(self.sweeper(&on, &self.options)?.empty())))
+    /// A shard of no rows.
+    fn empty(&self, py: Python) -> Result<Shard> {
+        py.detach(|| Ok(Shard(self.0.sweeper()?.empty())))
     }
 
-    fn shard(
-        &self,
-        py: Python,
-        on: Vec<Market>,
-        rows: [u64; 2],
-        out: Option<PathBuf>,
-        tick: Tick,
-    ) -> Result<Shard> {
-        self.watched(py, tick, |options| {
-            let sweeper = self.sweeper(&on, options)?;
-            match out {
-                Some(out) => self.write(&sweeper, &on, rows, &out),
-                None => sweeper.shard(rows[0]..rows[1], |_| Ok(())).map(Shard),
+    /// Ranks some rows, and writes them whole or not at all.
+    fn shard(&self, py: Python, rows: [u64; 2], out: Option<PathBuf>, tick: Tick) -> Result<Shard> {
+        self.watched(py, tick, |study| {
+            let out = InUse::default().table("out", out.as_deref())?;
+            let mut file = out.map(|out| study.create(&out)).transpose()?;
+            let shard = study.sweeper()?.shard(rows[0]..rows[1], |batch| {
+                file.as_mut().map_or(Ok(()), |file| study.append(file, batch))
+            })?;
+            if shard.rows() < rows[1] - rows[0] {
+                return Err(Error::Cancelled.into());
             }
+            file.map_or(Ok(()), |file| file.commit())?;
+            Ok(Shard(shard))
         })
     }
 
-    /// Every row on one instrument, encoded for [`shard_of`](Self::shard_of).
-    fn sums(&self, py: Python, on: Market, tick: Tick) -> Result<Vec<u8>> {
-        self.watched(py, tick, |options| encode(&self.sweeper(&[on], options)?.sums()?))
+    /// Every row on its one instrument, encoded for [`shard_of`](Self::shard_of).
+    fn sums(&self, py: Python, tick: Tick) -> Result<Vec<u8>> {
+        self.watched(py, tick, |study| encode(&study.sweeper()?.sums()?))
     }
 
-    fn shard_of(&self, py: Python, on: Vec<Market>, sums: Vec<Vec<u8>>) -> Result<Shard> {
-        self.watched(py, None, |options| {
+    fn shard_of(&self, py: Python, sums: Vec<Vec<u8>>) -> Result<Shard> {
+        self.watched(py, None, |study| {
             let sums = sums.iter().map(|sums| decode(sums)).collect::<Result<Vec<_>>>()?;
-            Ok(Shard(self.sweeper(&on, options)?.shard_of(&sums)?))
+            Ok(Shard(study.sweeper()?.shard_of(&sums)?))
         })
     }
 
-    fn sweep<'py>(&self, py: Python<'py>, on: Vec<Market>, shard: Shard) -> Result<Dict<'py>> {
-        let Self { strategy, settings, seed, .. } = self;
-        let (sweep, verdict, holding) = self.watched(py, None, |options| {
-            let sweep = finish(&self.sweeper(&on, options)?, shard)?;
-            let market = &on[sweep.best.as_ref().map_or(0, |best| best.market)].market;
-            let verdict = (self.judged && sweep.best.is_some())
-                .then(|| market.verdict(strategy, settings, options, &sweep, *seed));
-            Ok((sweep, verdict.transpose()?, market.buy_and_hold(settings)?))
-        })?;
-        let found = results::sweep(py, strategy, &self.options, &sweep, &names(&on))?;
-        found.set_item("buy_and_hold", plain(py, &holding)?)?;
-        found.set_item("verdict", plain(py, &verdict)?)?;
-        let page =
-            self.page(on, move |page, options| page.sweep(options, &sweep, verdict.as_ref()));
-        found.set_item("page", page)?;
-        Ok(found)
-    }
-
-    /// Each fold's training bars.
-    fn training(&self, bars: &Bars, walk: Words) -> Result<Vec<(usize, usize)>> {
-        let window = bars.bars.window(self.settings.from, self.settings.to)?;
-        let folds = walk.walk()?.windows(&bars.bars, window)?;
-        Ok(folds.into_iter().map(|[train, _]| (train.start, train.end)).collect())
-    }
-
-    /// With `trained`, which has a shard of all the rows for each fold, nothing is swept here.
-    fn walk<'py>(
-        &self,
-        py: Python<'py>,
-        on: Market,
-        walk: Words,
-        trained: Option<Vec<Shard>>,
-        tick: Tick,
-    ) -> Result<Dict<'py>> {
-        let (Self { strategy, settings, .. }, market, walk) = (self, &*on.market, walk.walk()?);
-        let result = self.watched(py, tick, |options| {
-            let Some(mut trained) = trained.map(Vec::into_iter) else {
-                return Ok(market.walkforward(strategy, settings, options, &walk)?);
-            };
-            Ok(market.walkforward_by(strategy, settings, options, &walk, |train, options| {
-                let sweeper = Sweeper::new(&[market], strategy, train, options)?;
-                finish(&sweeper, trained.next().ok_or(Error::Cancelled)?)
-            })?)
-        })?;
-        let found = results::walk(py, strategy, market.bars(), &result)?;
-        let page = self.page(vec![on], move |page, options| page.walkforward(options, &result));
-        found.set_item("page", page)?;
-        Ok(found)
-    }
-
-    /// Refuses a permutation test that cannot be made, or whose `real` sweep has no winner.
-    fn check_test(&self, py: Python, on: Market, real: Option<Shard>) -> Result<()> {
-        self.watched(py, None, |options| {
-            self.test(&on, options)?;
-            if let Some(real) = real {
-                finish(&self.sweeper(&[on], options)?, real)?.winner(options)?;
-            }
-            Ok(())
+    /// The best score on each of the shuffles with these numbers.
+    fn scores(&self, py: Python, numbers: [usize; 2], tick: Tick) -> Result<Vec<Option<f64>>> {
+        let [first, end] = numbers;
+        self.watched(py, tick, |app::Study { backtest, options, seed, .. }| {
+            let Backtest { strategy, settings, .. } = backtest;
+            Ok(Shuffles::new(backtest.market(), strategy, settings, options, end)?
+                .scores(first..end, *seed)?)
         })
-    }
-
-    fn scores(
-        &self,
-        py: Python,
-        on: Market,
-        numbers: [usize; 2],
-        tick: Tick,
-    ) -> Result<Vec<Option<f64>>> {
-        self.watched(py, tick, |options| {
-            Ok(self.test(&on, options)?.scores(numbers[0]..numbers[1], self.seed)?)
-        })
-    }
-
-    fn permutation<'py>(
-        &self,
-        py: Python<'py>,
-        on: Market,
-        real: Shard,
-        scores: Vec<Option<f64>>,
-    ) -> Result<Dict<'py>> {
-        let on = vec![on];
-        let test = self.watched(py, None, |options| {
-            let real = finish(&self.sweeper(&on, options)?, real)?;
-            Ok(self.test(&on[0], options)?.finish(&real, scores)?)
-        })?;
-        let found = results::permutation(py, &self.strategy, &test)?;
-        found.set_item(
-            "page",
-            self.page(on, move |page, options| page.permutation(options, &test)),
-        )?;
-        Ok(found)
     }
 }

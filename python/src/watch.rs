@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use warpsweep::Progress;
+use warpsweep::{Error, Progress};
 
 use crate::failure::{Result, system};
 
@@ -16,11 +16,33 @@ const STACK_BYTES: usize = 8 << 20;
 /// Is called now and then with the rows done. If it raises, the work is cancelled.
 pub type Tick = Option<Py<PyAny>>;
 
+type Callback = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
+
+/// The work's way back to the thread that called it, which alone gets signals and has the user's
+/// line for a warning.
+pub struct Watcher {
+    pub progress: Progress,
+    callbacks: mpsc::Sender<Callback>,
+}
+
+impl Watcher {
+    /// Runs Python code on that thread. If it raises, the work is cancelled and the call raises.
+    pub fn call<T: Send + 'static>(
+        &self,
+        code: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
+    ) -> app::Result<T> {
+        let (answer, answered) = mpsc::channel();
+        let sent =
+            self.callbacks.send(Box::new(move |py| code(py).map(|value| _ = answer.send(value))));
+        sent.ok().and_then(|()| answered.recv().ok()).ok_or_else(|| Error::Cancelled.into())
+    }
+}
+
 /// Does `work` on another thread, since Python runs signal handlers only on the caller's.
 pub fn watched<T: Send>(
     py: Python,
     tick: Tick,
-    work: impl FnOnce(&Progress) -> Result<T> + Send,
+    work: impl FnOnce(&Watcher) -> Result<T> + Send,
 ) -> Result<T> {
     let progress = &Progress::default();
     let poll = |py: Python| {
@@ -29,18 +51,24 @@ pub fn watched<T: Send>(
     };
     py.detach(|| {
         thread::scope(|scope| {
-            let (working, ended) = mpsc::channel::<()>();
-            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
-                let _working = working;
-                work(progress)
-            });
-            let (worker, mut polled) = (worker.map_err(system)?, Ok(()));
-            while polled.is_ok() && ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                polled = Python::attach(poll).inspect_err(|_| progress.cancel());
-            }
+            let (callbacks, waiting) = mpsc::channel();
+            let watcher = Watcher { progress: progress.clone(), callbacks };
+            let worker = thread::Builder::new().stack_size(STACK_BYTES);
+            let worker = worker.spawn_scoped(scope, move || work(&watcher)).map_err(system)?;
+            let raised = loop {
+                let called = match waiting.recv_timeout(POLL) {
+                    Ok(callback) => Python::attach(callback),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(poll),
+                    Err(RecvTimeoutError::Disconnected) => break None,
+                };
+                if let Err(exception) = called {
+                    progress.cancel();
+                    break Some(exception);
+                }
+            };
+            drop(waiting);
             let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            polled?;
-            outcome
+            raised.map_or(outcome, |exception| Err(exception.into()))
         })
     })
 }

@@ -86,6 +86,8 @@ def test_results_show_report_and_pickle_with_text_as_text(frame, tmp_path, call)
     result.report(tmp_path / "page.html")
     assert f"warpsweep.{call}(" in (tmp_path / "page.html").read_text()
     with pytest.raises(ws.InputError, match=r"ends in \.html"):
+        result.report(tmp_path / "page.pdf")
+    with pytest.raises(ws.InputError, match="would overwrite"):
         result.report(bars)
     assert_same(pickle.loads(pickle.dumps(result)), result)
 
@@ -164,7 +166,7 @@ def test_other_mistakes_say_what_to_do(market, call, message):
 
 def test_no_input_is_written_over(frame, tmp_path):
     frame.to_csv(bars := tmp_path / "bars.csv")
-    with pytest.raises(ws.InputError, match="is also read here"):
+    with pytest.raises(ws.InputError, match="is also in use here"):
         ws.sweep(CROSS, [frame, bars], out=tmp_path / "." / "bars.csv")
 
 

@@ -104,8 +104,8 @@ def sabotage(fault, record):
     """Makes this worker's second shard end badly, once its work is done and its file written."""
     shard, calls = _worker.shard, []
 
-    def failing(study, markets, tick, rows, draft):
-        calls.append(shard(study, markets, tick, rows, draft))
+    def failing(study, tick, rows, draft):
+        calls.append(shard(study, tick, rows, draft))
         if len(calls) == 2:
             _worker.shard = shard
             (record / str(os.getpid())).touch()
@@ -113,7 +113,7 @@ def sabotage(fault, record):
             if fault == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
             raise OSError("a passing fault")
-        return calls[-1] if len(calls) < 2 else shard(study, markets, tick, rows, draft)
+        return calls[-1] if len(calls) < 2 else shard(study, tick, rows, draft)
 
     _worker.shard = failing
 

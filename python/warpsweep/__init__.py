@@ -11,14 +11,13 @@ The keywords are the command line's flags, and the results have the keys of its 
 from . import _native
 from ._engine import Engine, devices
 from ._errors import CompileError, Error, GpuError, InputError, InputWarning, OutOfMemoryError
-from ._evolve import evolve
-from ._figures import Fold, Metrics, Row, SweepVerdict, Verdict
+from ._figures import Fold, Row, SweepVerdict, Verdict
 from ._indicator import indicator
+from ._jobs import evolve, permute, run, sweep, walkforward
 from ._market import Market, load
 from ._results import Evolution, Permutation, Run, WalkForward
-from ._run import run
+from ._schema import Metrics
 from ._series import DeviceSeries, from_dlpack, upload
-from ._studies import permute, sweep, walkforward
 from ._table import Sweep
 
 __version__: str = _native.VERSION

@@ -16,11 +16,12 @@ from weakref import WeakKeyDictionary, WeakSet
 from distributed import Client, as_completed, fire_and_forget
 
 from . import _native, _worker
+from ._call import Call
 from ._engine import Engine
 from ._errors import InputError
-from ._job import Job, Runner
-from ._keywords import Resources, Words, words_of
-from ._progress import Meter
+from ._keywords import text, words_of
+from ._market import Market
+from ._options import Resources
 from ._worker import Order, Span
 
 # A task is about so many seconds of one core, so that little is lost with a worker.
@@ -51,20 +52,25 @@ def _spans(total: int, count: int) -> list[Span]:
     return list(itertools.pairwise(total * at // count for at in range(count + 1)))
 
 
-class Cluster(Runner):
+class Cluster:
     """Does a job's backtests on a client's workers."""
 
-    def __init__(self, job: Job, client: Client, names: list[str]) -> None:
-        super().__init__(job)
+    def __init__(self, job: Call, client: Client, markets: list[Market], names: list[str]) -> None:
         if not isinstance(client, Client) or client.asynchronous:
             raise TypeError(f"client: expected a blocking distributed.Client, found {client!r}")
-        for market in job.markets:
+        for market in markets:
             market._check_portable("a cluster")
-        self._client, self._engines = client, set[tuple[str, str]]()
+        self._job, self._client, self._engines = job, client, set[tuple[str, str]]()
+        shards = job.keywords.get("shards")
+        self._shards = (
+            None if shards is None else int(text(shards)) if text(shards).isdecimal() else 0
+        )
+        if self._shards == 0:
+            raise InputError(f'shards="{shards}": expected a whole number, 1 or more')
 
         resources = {name: job.keywords.get(name) for name in Resources.__annotations__}
         # The reference engine has other bits, so it is on both sides or on neither.
-        if job.markets[0].engine.kind == "reference":
+        if markets[0].engine.kind == "reference":
             resources["engine"] = "reference"
         elif isinstance(resources["engine"], Engine):
             resources["engine"] = None
@@ -72,14 +78,22 @@ class Cluster(Runner):
         _native.wants_gpu(words_of(resources), 0.0)
 
         self._parcels: dict[str, tuple[object, Callable[[], object]]] = {}
-        parcels = [self._parcel(m._fingerprint, m, m._bars.arrays) for m in job.markets]
+        parcels = [self._parcel(m._fingerprint, m, m._bars.arrays) for m in markets]
         listed = None
         if job.listed:
             key = hashlib.sha256(repr(job.listed[0]).encode() + job.listed[1].tobytes())
             listed = self._parcel(key.hexdigest(), job, lambda: job.listed)
         instruments = list(zip(parcels, names, strict=True))
-        self._order = Order(
-            _native.VERSION, job.source, job.words, words_of(resources), instruments, listed
+        # A worker has the bars already, and so no use for their names.
+        words, [source] = {**job.words, "data": ()}, job.sources
+        self._order = partial(
+            Order,
+            _native.VERSION,
+            source,
+            words,
+            resources=words_of(resources),
+            instruments=instruments,
+            listed=listed,
         )
 
     def _parcel(self, key: str, holder: object, content: Callable[[], object]) -> str:
@@ -101,18 +115,18 @@ class Cluster(Runner):
                     self._client.register_plugin(_worker.Parcel(content()), name=name)
                 sent.setdefault(name, WeakSet()).add(holder)
 
-    def _count(self, sweeps: int) -> int:
-        """How many tasks suit so many sweeps of the job's rows."""
-        if self.study.shards:
-            return min(self.study.shards, _MOST_TASKS)
+    def _count(self, study: _native.Study, sweeps: int) -> int:
+        """How many tasks suit so many sweeps of the study's rows."""
+        if self._shards:
+            return min(self._shards, _MOST_TASKS)
         threads = self._client.nthreads().values()
         least = max(1, sum(max(_TASKS_A_WORKER, 2 * own) for own in threads))
         # Each task of these makes all of their rows.
-        is_held = self.job.listed or self.job.words.get("latin") == "True"
-        timely = 0 if is_held else math.ceil(self.job.work * sweeps / _TASK_SECONDS)
+        is_held = self._job.listed or self._job.words.get("latin") == "True"
+        timely = 0 if is_held else math.ceil(study.work * sweeps / _TASK_SECONDS)
         return min(max(least, timely), _MOST_TASKS)
 
-    def _run(self, tasks: list[_Task], meter: Meter) -> None:
+    def _run(self, tasks: list[_Task]) -> None:
         self._send()
         label = uuid.uuid4().hex
         # One graph, so that the scheduler has either all of the tasks or none.
@@ -130,7 +144,7 @@ class Cluster(Runner):
                 future.release()
                 self._engines.add((done.engine, done.engine_name))
                 task.take(done.value)
-                meter.add(task.backtests)
+                self._job.meter.add(task.backtests)
         finally:
             if waiting and self._client.status == "running":
                 # A cancellation that overtook the graph would be ignored.
@@ -146,83 +160,85 @@ class Cluster(Runner):
             future.release()
 
     def _ranking(
-        self, into: _native.Shard, order: Order, count: int, draft: Path | None = None
+        self,
+        study: _native.Study,
+        into: _native.Shard,
+        order: Order,
+        count: int,
+        draft: Path | None = None,
     ) -> list[_Task]:
-        each = self.study.backtests * len(order.instruments)
+        each = study.backtests * len(order.instruments)
         return [
             _Task(_worker.shard, order, (rows, draft), each * (rows[1] - rows[0]), into.merge)
-            for rows in _spans(self.study.rows, count)
+            for rows in _spans(study.rows, count)
         ]
 
-    def sweep(self, out: Path | None, meter: Meter) -> _native.Shard:
-        merged, count = self.study.empty(self.job.handles), self._count(self.study.backtests)
-        instruments = len(self._order.instruments)
+    def sweep(self, study: _native.Study, out: Path | None) -> _native.Shard:
+        merged, count = study.empty(), self._count(study, study.backtests)
+        order = self._order(study.ranking)
+        instruments = len(order.instruments)
         if out is not None:
-            self._write(merged, count, out, meter)
-        elif 1 < instruments >= min(count, self.study.rows) and (
-            instruments * self.study.rows <= _MOST_SUMS
-        ):
-            return self._by_instrument(meter)
+            self._write(partial(self._ranking, study, merged, order, count), out)
+        elif 1 < instruments >= min(count, study.rows) and instruments * study.rows <= _MOST_SUMS:
+            return self._by_instrument(study, order)
         else:
-            self._run(self._ranking(merged, self._order, count), meter)
+            self._run(self._ranking(study, merged, order, count))
         return merged
 
-    def _by_instrument(self, meter: Meter) -> _native.Shard:
-        sums = [b""] * len(self._order.instruments)
+    def _by_instrument(self, study: _native.Study, order: Order) -> _native.Shard:
+        sums = [b""] * len(order.instruments)
         tasks = [
             _Task(
                 _worker.sums,
-                replace(self._order, instruments=[instrument]),
+                replace(order, instruments=[instrument]),
                 (),
-                self.study.rows,
+                study.rows,
                 partial(sums.__setitem__, at),
             )
-            for at, instrument in enumerate(self._order.instruments)
+            for at, instrument in enumerate(order.instruments)
         ]
-        self._run(tasks, meter)
-        return self.study.shard_of(self.job.handles, sums)
+        self._run(tasks)
+        return study.shard_of(sums)
 
-    def _write(self, merged: _native.Shard, count: int, out: Path, meter: Meter) -> None:
+    def _write(self, tasks_for: Callable[[Path], list[_Task]], out: Path) -> None:
         """Only workers touch the folder, since the client may not share their disk."""
         if out.suffix.lower() not in (".parquet", ".pq"):
             raise InputError(f"out: workers write Parquet, so expected a .parquet, found {out}")
         out = out.absolute()
         draft = out.with_name(f".warpsweep-{uuid.uuid4().hex}.part")
-        tasks = self._ranking(merged, self._order, count, draft)
+        tasks = tasks_for(draft)
         parts = [_worker.part_name(task.arguments[0]) for task in tasks]
         try:
             self._on_a_worker(_worker.begin_folder, draft, out)
-            self._run(tasks, meter)
+            self._run(tasks)
             self._on_a_worker(_worker.commit_folder, draft, out, parts)
         except BaseException:
             if self._client.status == "running":
                 fire_and_forget(self._client.submit(_worker.discard_folder, draft, pure=False))
             raise
 
-    def walk(self, walk: Words, meter: Meter) -> dict[str, Any]:
-        windows = self.study.training(self.job.markets[0]._bars, walk)
-        each = max(1, self._count(len(windows)) // len(windows))
-        trained = [self.study.empty(self.job.handles) for _ in windows]
-        tasks = []
+    def train(self, study: _native.Study, windows: list[Span]) -> list[_native.Shard]:
+        each = max(1, self._count(study, len(windows)) // len(windows))
+        order, trained, tasks = self._order(study.ranking), [study.empty() for _ in windows], []
         for (start, end), merged in zip(windows, trained, strict=True):
-            words = {**self._order.words, "from_": str(start), "to": str(end)}
-            tasks += self._ranking(merged, replace(self._order, words=words), each)
-        self._run(tasks, meter)
-        return self.study.walk(self.job.handles[0], walk, trained, None)
+            words = {**order.words, "from_": str(start), "to": str(end)}
+            tasks += self._ranking(study, merged, replace(order, words=words), each)
+        self._run(tasks)
+        return trained
 
-    def scores(self, meter: Meter) -> list[float | None]:
-        shuffles, found = self.study.shuffles, dict[Span, list[float | None]]()
+    def scores(self, study: _native.Study, shuffles: int) -> list[float | None]:
+        order, found = self._order(study.ranking), dict[Span, list[float | None]]()
         tasks = [
             _Task(
                 _worker.scores,
-                self._order,
+                order,
                 (numbers,),
-                self.study.rows * (numbers[1] - numbers[0]),
+                study.rows * (numbers[1] - numbers[0]),
                 partial(found.__setitem__, numbers),
             )
-            for numbers in _spans(shuffles, self._count(shuffles))
+            for numbers in _spans(shuffles, self._count(study, shuffles))
         ]
-        self._run(tasks, meter)
+        self._run(tasks)
         return [score for numbers in sorted(found) for score in found[numbers]]
 
     def engines(self) -> dict[str, Any]:

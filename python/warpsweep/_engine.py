@@ -6,7 +6,8 @@ from typing import Any, Literal, TypedDict
 
 from . import _native
 from ._errors import InputError
-from ._keywords import Kind, Resources, Words, words_of
+from ._keywords import Kind, Words, words_of
+from ._options import Resources
 
 
 class Device(TypedDict):
@@ -92,10 +93,10 @@ class Engine:
         return f"<warpsweep.Engine {self.kind}: {self.name}>"
 
 
-_SHARED: dict[frozenset[tuple[str, str]], Engine] = {}
+_SHARED: dict[frozenset[object], Engine] = {}
 
 
-def _key(words: Words) -> frozenset[tuple[str, str]]:
+def _key(words: Words) -> frozenset[object]:
     return frozenset({"engine": "auto", **words}.items())
 
 

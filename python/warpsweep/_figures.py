@@ -1,53 +1,10 @@
 """The plain figures inside results. Their names are the keys of the command line's JSON."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypedDict
+from typing import TypedDict
 
 from ._display import Shown, View
-
-Conclusion: TypeAlias = Literal["no_edge", "luck", "unproven", "likely_real"]
-
-
-class Metrics(TypedDict):
-    """A backtest's figures. One that is undefined is None."""
-
-    final_equity: float | None
-    total_return: float | None
-    cagr: float | None
-    calmar: float | None
-    sharpe: float | None
-    sortino: float | None
-    max_drawdown: float | None
-    trades: int
-    win_rate: float | None
-    profit_factor: float | None
-    exposure: float | None
-    ruined: bool
-
-
-class Bootstrap(TypedDict):
-    total_return: list[float]
-    max_drawdown: list[float]
-    loss_share: float
-    resamples: int
-    blocks: int
-
-
-class Deflated(TypedDict):
-    dsr: float
-    psr: float
-    luck: float
-    skew: float
-    kurtosis: float
-
-
-class Neighbours(TypedDict):
-    count: int
-    profitable: int
-    by: str
-    own: float | None
-    median: float | None
-    worst: float | None
+from ._schema import Conclusion, Deflated, Metrics, Neighbours
 
 
 class Winner(TypedDict):
@@ -75,12 +32,6 @@ class Searched(Part):
 
 class Holdout(Part):
     psr: float | None
-
-
-class Spent(TypedDict):
-    calls: int
-    input_tokens: int
-    output_tokens: int
 
 
 @dataclass(frozen=True)

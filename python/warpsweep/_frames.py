@@ -32,7 +32,7 @@ def read(frame: Any, words: Words) -> _native.Bars:
             frame = _of_arrays(frame)
         if isinstance(frame.columns, pd.MultiIndex):
             words = dict(words)
-            frame = _one_symbol(frame, words.pop("symbol", None))
+            frame = _one_symbol(frame, str(words.pop("symbol", "")) or None)
         if frame.empty:
             raise InputError("expected rows of bars, but it is empty")
         return _native.Bars.of_columns([_column(*column) for column in _columns(frame)], words)

@@ -8,19 +8,9 @@ import pandas as pd
 from . import _frames, _native
 from ._engine import chosen
 from ._errors import InputError
-from ._keywords import (
-    IndicatorOptions,
-    Ranges,
-    Reading,
-    Resources,
-    Window,
-    named,
-    param_pairs,
-    range_pairs,
-    takes,
-    words_of,
-)
+from ._keywords import named, takes, words_of
 from ._market import Bars, read_one, resident
+from ._options import Indicator, Ranges, Reading, Resources, Window
 from ._progress import Meter
 from ._series import DeviceSeries, Values, engine_of, on_engine
 
@@ -32,7 +22,7 @@ def indicator(
     *,
     inputs: Mapping[str, Values] | None = None,
     to_device: Literal[False] = False,
-    **options: Unpack[IndicatorOptions],
+    **options: Unpack[Indicator],
 ) -> pd.DataFrame: ...
 
 
@@ -43,18 +33,18 @@ def indicator(
     *,
     inputs: Mapping[str, Values] | None = None,
     to_device: Literal[True],
-    **options: Unpack[IndicatorOptions],
+    **options: Unpack[Indicator],
 ) -> DeviceSeries: ...
 
 
-@takes(IndicatorOptions)
+@takes(Indicator)
 def indicator(
     expression: str,
     bars: Bars | None = None,
     *,
     inputs: Mapping[str, Values] | None = None,
     to_device: bool = False,
-    **options: Unpack[IndicatorOptions],
+    **options: Unpack[Indicator],
 ) -> pd.DataFrame | DeviceSeries:
     """Computes an expression such as "sma(close, n)" for each combination of its free names.
 
@@ -67,10 +57,9 @@ def indicator(
     if not isinstance(expression, str):
         raise TypeError(f"expression: expected text, found {type(expression).__name__}")
     series = {str(name): values for name, values in named("inputs", inputs)}
-    params, ranges = param_pairs(options.get("params")), range_pairs(options.get("range"))
 
     def compile_with(names: list[str]) -> _native.Indicator:
-        return _native.Indicator(expression, names, params, ranges, words_of(options, Ranges))
+        return _native.Indicator(expression, names, words_of(options, Ranges))
 
     compiled = compile_with(list(series))
     source: Any
@@ -86,9 +75,9 @@ def indicator(
     else:
         given = read_one(bars, options)
         columns = {*given.bars.other_columns, *(given.market._inputs if given.market else ())}
-        columns -= {name for name, _ in params + ranges}
+        columns -= {name for key in ("params", "range") for name, _ in named(key, options.get(key))}
         compiled = compile_with([*series, *(name for name in compiled.params if name in columns)])
-        window = given.window(options, annualised=False)
+        window = range(*given.bars.window(words_of(options, Window)))
         own = next(filter(None, map(engine_of, series.values())), None)
         is_open = not given.market and not words_of(options, Resources)
         where = {"engine": own} if own and is_open else options
@@ -101,7 +90,8 @@ def indicator(
         index = None if to_device else _frames.times(given.bars.times(window.start, window.stop))
 
     labels = [label or expression.strip() for label in compiled.labels()]
-    with Meter("computing", copies * len(labels), options.get("progress")) as meter:
+    with Meter("computing", options.get("progress")) as meter:
+        meter.plan(0, copies * len(labels))
         if to_device:
             return DeviceSeries(compiled.to_device(source, meter.tick), engine, flat=False)
         values = compiled.to_host(source, meter.tick)

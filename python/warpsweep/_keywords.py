@@ -1,14 +1,15 @@
-"""The keywords that calls share. Each is a flag of the command line, and None leaves it out."""
+"""Keywords, and their values as the text of their flags. None leaves a keyword out."""
 
 import datetime as dt
 import difflib
 import functools
 import inspect
 import numbers
+import os
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,68 +24,15 @@ Kind: TypeAlias = Literal["auto", "cpu", "gpu", "reference"]
 Length: TypeAlias = int | str | dt.timedelta
 When: TypeAlias = int | str | dt.date | np.datetime64
 Watcher: TypeAlias = bool | Callable[[float], object]
-# Keywords as the text of their flags, which is how the native module takes them.
-Words: TypeAlias = dict[str, str]
-
-
-class Reading(TypedDict, total=False):
-    resample: str | dt.timedelta | None
-    adjust: bool
-    repair: bool
-    symbol: str | None
-    timezone: str | dt.tzinfo | None
-    date_format: str | None
-    decimal: Literal["point", "comma"] | None
-    columns: str | Mapping[str, str | int | None] | Sequence[str] | None
-    interval: str | dt.timedelta | None
-    sheet: str | int | None
-
-
-class Resources(TypedDict, total=False):
-    engine: "Kind | Engine | None"
-    device: int | Literal["all"] | None
-    threads: int | None
-    memory: int | str | None
-
-
-class LoadOptions(Reading, Resources, total=False):
-    pass
-
-
-class Window(TypedDict, total=False):
-    from_: When | None
-    to: When | None
-
-
-class RunOptions(LoadOptions, Window, total=False):
-    cash: float | None
-    fee: float | str | None
-    slippage: float | str | None
-    warmup: int | None
-    bars_per_year: float | None
-
-
-class Ranges(TypedDict, total=False):
-    params: Mapping[str, float] | None
-    range: Mapping[str, tuple[float, float] | tuple[float, float, float] | range | str] | None
-    points: int | None
-    progress: Watcher | None
-
-
-class IndicatorOptions(LoadOptions, Window, Ranges, total=False):
-    pass
-
-
-class StudyOptions(RunOptions, Ranges, total=False):
-    random: int | None
-    seed: int | None
-    latin: bool
-    rows: "pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, float]] | FilePath | None"
-    by: str | None
-    where: str | None
-    min_trades: int | None
-    shards: int | None
-
+AnyEngine: TypeAlias = "Kind | Engine"
+Interval: TypeAlias = str | dt.timedelta
+Zone: TypeAlias = str | dt.tzinfo
+Columns: TypeAlias = str | Mapping[str, str | int | None] | Sequence[str]
+Params: TypeAlias = Mapping[str, float]
+Spans: TypeAlias = Mapping[str, tuple[float, float] | tuple[float, float, float] | range | str]
+Rows: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Params] | FilePath
+# How the native module takes keywords. A flag that is repeated has several texts.
+Words: TypeAlias = dict[str, str | tuple[str, ...]]
 
 _ARGUMENTS = ParamSpec("_ARGUMENTS")
 _RESULT = TypeVar("_RESULT")
@@ -143,12 +91,11 @@ def text(value: object) -> str:
 def words_of(options: Mapping[str, object], *groups: type) -> Words:
     """Those of the keywords that are given, and are in one of the groups if any is named."""
     names = [name for group in groups for name in group.__annotations__]
+    spelt: dict[str, Callable[[object], Any]] = {"params": _params, "range": _ranges, "rows": _rows}
     return {
-        name: text(value)
+        name: spelt.get(name, text)(value)
         for name, value in options.items()
-        if value is not None
-        and name not in ("params", "range", "rows", "progress")
-        and (name in names or not groups)
+        if value is not None and (name in names or not groups)
     }
 
 
@@ -160,11 +107,16 @@ def named(keyword: str, values: object) -> Iterable[tuple[Any, Any]]:
     return values.items()
 
 
-def param_pairs(params: object) -> list[tuple[str, str]]:
-    return [(str(name), text(value)) for name, value in named("params", params)]
+def _params(params: object) -> tuple[str, ...]:
+    return tuple(f"{name}={text(value)}" for name, value in named("params", params))
 
 
-def range_pairs(ranges: object) -> list[tuple[str, str]]:
+def _rows(rows: object) -> str:
+    """A file's name. A table travels apart, and is called so."""
+    return os.fspath(rows) if isinstance(rows, str | PathLike) else "rows"
+
+
+def _ranges(ranges: object) -> tuple[str, ...]:
     def span(name: str, value: object) -> str:
         if isinstance(value, str):
             return value
@@ -178,7 +130,7 @@ def range_pairs(ranges: object) -> list[tuple[str, str]]:
             f"{reprlib.repr(value)}; to try a list of values, use rows="
         )
 
-    return [(str(name), span(name, value)) for name, value in named("range", ranges)]
+    return tuple(f"{name}={span(name, value)}" for name, value in named("range", ranges))
 
 
 def call_text(function: str, options: Mapping[str, object]) -> str:

@@ -2,8 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias, Unpack
@@ -13,17 +12,9 @@ import pandas as pd
 
 from . import _frames, _native
 from ._engine import Engine, chosen
-from ._errors import InputError, about, remark, warn
-from ._keywords import (
-    FilePath,
-    LoadOptions,
-    Reading,
-    Resources,
-    RunOptions,
-    Words,
-    takes,
-    words_of,
-)
+from ._errors import InputError, about, warn
+from ._keywords import FilePath, Words, takes, words_of
+from ._options import Load, Reading, Resources
 from ._series import Values, on_engine
 
 _SYNTHETIC_BARS = 100_000
@@ -87,7 +78,10 @@ class Market:
                 raise InputError(
                     f"`{name}` has other times than the bars; reindex it to their to_pandas().index"
                 )
-        handle = self._handle.with_input(name, on_engine(name, series, self._engine))
+        values = on_engine(name, series, self._engine)
+        if (rows := len(values.first_valid)) != 1:
+            raise InputError(f"`{name}` has {rows} rows; choose one, as in series[0]")
+        handle = self._handle.with_input(name, values)
         market = object.__new__(Market)
         market.__dict__.update(self.__dict__)
         market._inputs, market._uploaded = (*self._inputs, name), (self._engine._handle, handle)
@@ -113,8 +107,8 @@ Bars: TypeAlias = Market | FilePath | pd.DataFrame | PolarsFrame | Mapping[str, 
 Instruments: TypeAlias = Sequence[Bars] | Mapping[str, Bars]
 
 
-@takes(LoadOptions)
-def load(bars: Bars | None = None, **options: Unpack[LoadOptions]) -> Market:
+@takes(Load)
+def load(bars: Bars | None = None, **options: Unpack[Load]) -> Market:
     """Reads and checks bars, and puts them on an engine once.
 
     `bars` is a path, a name such as "BTCUSDT:1m", a pandas or Polars frame, a dict of arrays, or a
@@ -133,12 +127,6 @@ class Given:
     name: str
     bars: _native.Bars
     market: Market | None = None
-
-    def window(self, options: Mapping[str, object], annualised: bool = True) -> range:
-        """The bars that are measured. It warns, so call it once."""
-        start, end, remarks = self.bars.window(words_of(options, RunOptions), annualised)
-        remark(remarks)
-        return range(start, end)
 
 
 def _refuse(words: Words, why: str) -> None:
@@ -161,23 +149,22 @@ def read_one(bars: object, options: Mapping[str, object], name: str | None = Non
         warn(f"using {_SYNTHETIC_BARS:,} synthetic bars; bars= reads real ones")
         bars = _SYNTHETIC_BARS
     if isinstance(bars, numbers.Integral):
-        allowed = ("resample", "timezone") if "resample" in words else ()
-        unused = {key: value for key, value in words.items() if key not in allowed}
-        _refuse(unused, "says how to read bars, and these are synthetic")
-        return Given(name or "synthetic minutes", _native.Bars.synthetic(str(bars), words))
+        made = _native.Bars.synthetic({**words, "bars": str(bars)})
+        return Given(name or "synthetic minutes", made)
     if isinstance(bars, str | os.PathLike):
         given = Given(name or os.fspath(bars), _native.Bars.read(bars, words))
     elif _is_bars(bars) and not _instruments(bars):
         with about(name or "bars"):
-            given = Given(name or words.get("symbol", "bars"), _frames.read(bars, words))
+            given = Given(name or str(words.get("symbol", "bars")), _frames.read(bars, words))
     else:
         raise TypeError(
             f"{name or 'bars'}: expected a path, a pandas or Polars frame, a dict of arrays or a "
             f"Market, found {type(bars).__name__}"
             + ("; only sweep() takes several instruments" if _instruments(bars) else "")
         )
-    remarks = (text for text in given.bars.remarks if not text.startswith(_CONFIRMATIONS))
-    remark(f"{given.name}: {text}" for text in remarks)
+    for remark in given.bars.remarks:
+        if not remark.startswith(_CONFIRMATIONS):
+            warn(f"{given.name}: {remark}")
     return given
 
 
@@ -203,14 +190,6 @@ def read_all(bars: object, options: Mapping[str, object]) -> list[Given]:
 def paths(bars: object) -> list[object]:
     """All that may name a file which the call reads."""
     return [own for _, own in _instruments(bars)] or [bars]
-
-
-def work_of(all_given: list[Given], work: Callable[[Given], float]) -> float:
-    total = 0.0
-    for given in all_given:
-        with about(given.name) if len(all_given) > 1 else nullcontext():
-            total += work(given)
-    return total
 
 
 def resident(all_given: list[Given], options: Mapping[str, object], work: float) -> list[Market]:

@@ -21,17 +21,26 @@ def _is_watched() -> bool:
 class Meter:
     """Counts backtests toward a total."""
 
-    def __init__(self, label: str, total: float, watcher: Watcher | None) -> None:
+    def __init__(self, label: str, watcher: Watcher | None) -> None:
         if not (watcher is None or isinstance(watcher, bool) or callable(watcher)):
             raise TypeError(f"progress: expected True, False or a function, found {watcher!r}")
-        self._label, self._total, self._done = label, total, 0.0
+        self._label, self._total, self._share = label, 0.0, 0.0
+        # The backtests that a cluster has done.
+        self._elsewhere = 0.0
         self._watcher = _is_watched() if watcher is None else watcher
         self._quiet_until = time.monotonic() + (_QUIET_SECONDS if watcher is None else 0)
         self._bar: tqdm[NoReturn] | None = None
 
+    def plan(self, backtests: float, left: float) -> None:
+        """This process has done so many, and so many are left."""
+        self._total = self._elsewhere + backtests + left
+        self.tick(backtests)
+
     def tick(self, backtests: float) -> None:
-        """Shows that the step in hand has done so many."""
-        share = min(1.0, (self._done + backtests) / self._total)
+        """Shows that this process has done so many."""
+        if not self._total:
+            return
+        share = self._share = max(self._share, min(1, (self._elsewhere + backtests) / self._total))
         if callable(self._watcher):
             self._watcher(share)
         elif self._watcher and time.monotonic() >= self._quiet_until:
@@ -42,8 +51,8 @@ class Meter:
             self._bar.update(min(share, 0.9999) - self._bar.n)
 
     def add(self, backtests: float) -> None:
-        """Ends a step of so many."""
-        self._done += backtests
+        """Ends a cluster's task of so many."""
+        self._elsewhere += backtests
         self.tick(0)
 
     def __enter__(self) -> Self:

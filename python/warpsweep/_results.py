@@ -1,42 +1,34 @@
 """What `run`, `walkforward`, `permute` and `evolve` return."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from . import _frames, _native
+from . import _native
 from ._display import Shown, View, figure, params_text, side_by_side
 from ._errors import InputError
-from ._figures import Bootstrap, Fold, Holdout, Metrics, Row, Searched, Spent, Verdict, Winner
+from ._figures import Fold, Holdout, Row, Searched, Verdict, Winner
 from ._keywords import FilePath
+from ._schema import Bootstrap, Metrics, Spent
 
 
 class Reporter:
     """Writes a result's page. It holds the resident bars, so a pickle leaves it behind."""
 
-    def __init__(self, page: _native.Page | None = None, call: str = "") -> None:
-        self._page, self._call = page, call
+    def __init__(self, outcome: _native.Outcome | None = None, call: str = "") -> None:
+        self._outcome, self._call = outcome, call
 
     def write(self, path: FilePath) -> None:
-        if self._page is None:
+        if self._outcome is None:
             raise InputError("a pickled result has no bars to report on; report it before that")
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"report: expected a name that ends in .html, found {str(path)!r}")
-        self._page.write(path, self._call)
+        self._outcome.report(path, self._call)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reporter, ()
 
     def __deepcopy__(self, memo: object) -> "Reporter":
         return self
-
-
-def account(found: dict[str, Any]) -> dict[str, Any]:
-    """The fields `equity` and `trades`."""
-    equity = pd.Series(found["equity"], index=_frames.times(found["time"]), name="equity")
-    return {"equity": equity, "trades": _frames.table(found["trades"])}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,7 +59,7 @@ class Run(Result):
     ambiguous_bars: int
     trades: pd.DataFrame
     equity: "pd.Series[float]"
-    _points: list[tuple[str, str]]
+    _points: list[list[str]]
 
     def _view(self) -> View:
         return View(

@@ -130,7 +130,7 @@ def from_dlpack(
         raise TypeError(f"expected an array with DLPack, found {type(array).__name__}; use upload")
     kind, number = map(int, array.__dlpack_device__())
     default = {"engine": "gpu", "device": str(number)} if kind == _CUDA else {"engine": "cpu"}
-    own = shared(default) if engine is None else chosen({"engine": engine})
+    own = shared({**default}) if engine is None else chosen({"engine": engine})
     if (kind, number if kind == _CUDA else 0) != _device_of(own):
         where, other = _place(kind, number), _place(*_device_of(own))
         raise InputError(f"the array is on {where}, and the engine on {other}; move it there")

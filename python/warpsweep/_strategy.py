@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias, TypeGuard
@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _frames, _native
-from ._errors import Error, InputError, about, warn
-from ._keywords import FilePath, Ranges, Words, param_pairs, range_pairs, words_of
+from ._errors import InputError, about, warn
+from ._keywords import FilePath, named
 
 # Params' names, and one row's values after another's.
 Listed: TypeAlias = tuple[list[str], NDArray[np.float64]]
@@ -28,12 +28,9 @@ class Source:
 
     name: str
     text: str
-    params: list[tuple[str, str]]
-    ranges: list[tuple[str, str]]
-    words: Words
 
     def compile(self) -> _native.Strategy:
-        return _native.Strategy(self.name, self.text, self.params, self.ranges, self.words)
+        return _native.Strategy(self.name, self.text)
 
 
 def is_file(path: object) -> TypeGuard[FilePath]:
@@ -41,7 +38,7 @@ def is_file(path: object) -> TypeGuard[FilePath]:
     return isinstance(path, str | os.PathLike) and os.path.isfile(path)  # noqa: PTH113
 
 
-def prepare(strategy: object, options: Mapping[str, object]) -> tuple[Source, _native.Strategy]:
+def prepare(strategy: object) -> tuple[Source, _native.Strategy]:
     """Compiles source text, a file or a sample, and gives the compiler's warnings."""
     if not isinstance(strategy, str | os.PathLike):
         found = type(strategy).__name__
@@ -54,8 +51,7 @@ def prepare(strategy: object, options: Mapping[str, object]) -> tuple[Source, _n
         text = _native.Strategy.read(name)
     else:
         name, text = "strategy", name
-    params, ranges = param_pairs(options.get("params")), range_pairs(options.get("range"))
-    source = Source(name, text, params, ranges, words_of(options, Ranges))
+    source = Source(name, text)
     compiled = source.compile()
     if compiled.warnings:
         warn(compiled.warnings)
@@ -75,12 +71,10 @@ def _frame_of(rows: Any) -> pd.DataFrame:
         raise InputError(f"expected a table with a column a param: {why}") from None
 
 
-def listed(rows: object, source: Source, params: list[str]) -> Listed | None:
+def listed(keywords: Mapping[str, object], params: list[str]) -> Listed | None:
     """A param with no column keeps its default, and `params=` overrides a column."""
-    if rows is None:
+    if (rows := keywords.get("rows")) is None:
         return None
-    if source.ranges or "points" in source.words:
-        raise InputError("rows= gives every row, so range= and points= cannot go with it")
     with about("rows"):
         frame = _frame_of(rows)
         columns: dict[str, Any] = {}
@@ -94,7 +88,7 @@ def listed(rows: object, source: Source, params: list[str]) -> Listed | None:
             columns[name] = values
         if not columns or frame.empty:
             raise InputError(f"expected one or more rows, with columns for some of {params}")
-        for name, value in source.params:
+        for name, value in named("params", keywords.get("params")):
             if name in columns:
                 columns[name] = pd.Series([value] * len(frame))
         numbers = [_numbers(name, values) for name, values in columns.items()]
@@ -107,18 +101,3 @@ def _numbers(name: str, values: "pd.Series[Any]") -> NDArray[np.float64]:
         found = values.iloc[at]
         raise InputError(f"expected a finite number for `{name}` at position {at}, found {found}")
     return numbers
-
-
-def check_output(keyword: str, path: object, inputs: Iterable[object]) -> Path:
-    """Refuses to write over a file that the call reads."""
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"{keyword}: expected a path, found {type(path).__name__}")
-    for other in inputs:
-        if is_file(other) and is_file(path):
-            try:
-                is_same = Path(path).samefile(other)
-            except OSError as why:
-                raise Error(f"{keyword}: {why}") from None
-            if is_same:
-                raise InputError(f"{keyword}: {path} is also read here; choose another name")
-    return Path(path)

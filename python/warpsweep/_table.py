@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 
 from ._display import View
-from ._figures import Metrics, Row, SweepVerdict
+from ._figures import Row, SweepVerdict
 from ._keywords import FilePath
 from ._results import Reporter
+from ._schema import Metrics
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +106,7 @@ class Sweep(pd.DataFrame):
 
     @property
     def seconds(self) -> float:
-        """The time to backtest, rank and write the rows, without the verdict."""
+        """The time to backtest and rank the rows, without the verdict."""
         return self._facts.seconds
 
     def report(self, path: FilePath) -> None:

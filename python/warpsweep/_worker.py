@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 from distributed import Scheduler, SchedulerPlugin, Worker, WorkerPlugin, get_worker
@@ -82,6 +83,7 @@ class Order:
     version: str
     source: Source
     words: Words
+    ranking: tuple[int, int | None]
     resources: Words
     # Each instrument's parcel and name, and the parcel of any listed rows.
     instruments: list[tuple[str, str]]
@@ -135,26 +137,23 @@ def perform(step: Callable[..., Any], order: Order, *arguments: Any) -> Done:
         engine = _engine(worker, order.resources)
         markets = [parcel(own).market(engine).named(name) for own, name in order.instruments]
         listed = parcel(order.listed).content if order.listed else None
-        study = _native.Study(order.source.compile(), order.words, listed)
-        return Done(step(study, markets, tick, *arguments), engine.kind, engine.name)
+        inputs = SimpleNamespace(strategies=[order.source.compile()], listed=listed)
+        study = _native.Study(order.words, inputs, markets, order.ranking)
+        return Done(step(study, tick, *arguments), engine.kind, engine.name)
 
 
-def shard(
-    study: _native.Study, markets: list[_native.Market], tick: Tick, rows: Span, draft: Path | None
-) -> bytes:
+def shard(study: _native.Study, tick: Tick, rows: Span, draft: Path | None) -> bytes:
     if draft and not draft.is_dir():
         raise _unshared(draft)
-    return study.shard(markets, rows, draft and draft / part_name(rows), tick).encode()
+    return study.shard(rows, draft and draft / part_name(rows), tick).encode()
 
 
-def sums(study: _native.Study, markets: list[_native.Market], tick: Tick) -> bytes:
-    return study.sums(markets[0], tick)
+def sums(study: _native.Study, tick: Tick) -> bytes:
+    return study.sums(tick)
 
 
-def scores(
-    study: _native.Study, markets: list[_native.Market], tick: Tick, numbers: Span
-) -> list[float | None]:
-    return study.scores(markets[0], numbers, tick)
+def scores(study: _native.Study, tick: Tick, numbers: Span) -> list[float | None]:
+    return study.scores(numbers, tick)
 
 
 def part_name(rows: Span) -> str:

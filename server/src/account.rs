@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use warpsweep::support::Plot;
-use warpsweep::support::charts::{self, Columns, seconds};
-use warpsweep::support::table::{trade_cells, trade_columns};
-use warpsweep::support::words::{clip, either};
+use app::output::table::{trade_cells, trade_columns};
+use dsl::words::{clip, either};
+use warpsweep::Plot;
+use warpsweep::charts::{self, Columns, seconds};
 use warpsweep::{Bars, Trade};
 
 use crate::datasets::Holding;
@@ -29,12 +29,9 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn new(
-        window: Range<usize>,
-        (equity, trades): (Vec<f64>, Vec<Trade>),
-        holding: Arc<Holding>,
-        plots: Vec<Plot>,
-    ) -> Self {
+    pub fn new(account: app::Account, holding: Arc<Holding>, plots: Vec<Plot>) -> Self {
+        let (window, equity, trades) =
+            (account.bars.clone(), account.equity.into(), account.trades.into());
         Self { window, equity, holding, trades, plots, order: Mutex::default() }
     }
 
@@ -61,16 +58,16 @@ impl Account {
         let plot = |plot: &Plot| PlotLines {
             label: clip(&plot.label).into(),
             overlay: is_near_prices(plot, bars),
-            lines: chart.lines(plot.first, &[&plot.values]).into(),
+            lines: chart.lines(plot.first, &[&plot.values]),
         };
         Charted {
             whole: [time[0], time[time.len() - 1]].map(seconds),
             bars: end - start,
-            candles: chart.candles().into(),
-            equity: chart.lines(first, &curves).into(),
-            drawdown: chart.lines(first, &[&own, &held]).into(),
+            candles: chart.candles(),
+            equity: chart.lines(first, &curves),
+            drawdown: chart.lines(first, &[&own, &held]),
             plots: self.plots.iter().map(plot).collect(),
-            marks: charts::marks(bars, trades).into_iter().map(Into::into).collect(),
+            marks: charts::marks(bars, trades),
             trades: trades.len(),
         }
     }

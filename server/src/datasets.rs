@@ -3,19 +3,17 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use warpsweep::data::Loaded;
-use warpsweep::{Bars, Engine, EngineKind, EngineOptions, Market, Metrics, Settings};
+use app::Result;
+use app::args::{DataArgs, Reading};
+use app::keys::Word;
+use warpsweep::{Engine, EngineKind, EngineOptions, Market, Metrics, Settings};
 
-use crate::fault::{Result, fault};
 use crate::lock;
 use crate::store::{Files, Stamp};
-use crate::wire::DataRef;
 
 /// Past either, the sets used longest ago are let go. The latest always stays.
 const MAX_SETS: usize = 8;
 const MAX_BARS: usize = 20_000_000;
-const SYNTHETIC_BARS: usize = 100_000;
-const SYNTHETIC_SEED: u64 = 1;
 
 pub struct Engines {
     pub sweeping: Engine,
@@ -24,7 +22,7 @@ pub struct Engines {
 }
 
 impl Engines {
-    pub fn open(options: &EngineOptions) -> Result<Self> {
+    pub fn open(options: &EngineOptions) -> warpsweep::Result<Self> {
         let (sweeping, mut lone) = (Engine::open(options)?, options.clone());
         lone.kind = Some(options.kind.unwrap_or(EngineKind::Cpu));
         let shared = options.kind == Some(EngineKind::Gpu);
@@ -34,12 +32,10 @@ impl Engines {
 
 /// Bars, with what was made of their file.
 pub struct Dataset {
-    pub bars: Bars,
-    /// None for synthetic bars.
-    pub loaded: Option<Loaded>,
+    pub reading: Reading,
     pub fingerprint: String,
     /// For lone backtests.
-    pub running: Market,
+    pub running: Arc<Market>,
     sweeping: Mutex<Option<Arc<Market>>>,
     /// The latest, which every move of a slider needs again.
     holding: Mutex<Option<Arc<Holding>>>,
@@ -58,7 +54,7 @@ impl Dataset {
         if let Some(market) = &*market {
             return Ok(market.clone());
         }
-        Ok(market.insert(engines.sweeping.upload(&self.bars)?.into()).clone())
+        Ok(market.insert(engines.sweeping.upload(&self.reading.bars)?.into()).clone())
     }
 
     pub fn holding(&self, settings: &Settings, bars: &Range<usize>) -> Result<Arc<Holding>> {
@@ -74,7 +70,7 @@ impl Dataset {
 
 /// Requests that come while a set is being read wait for that one reading.
 struct Slot {
-    key: (DataRef, Stamp),
+    key: (Vec<Word>, Stamp),
     set: OnceLock<Result<Arc<Dataset>>>,
 }
 
@@ -89,16 +85,17 @@ impl Datasets {
         Self { engines, slots: Mutex::default() }
     }
 
-    /// A file that has changed is read again.
-    pub fn get(&self, files: &Files, data: &DataRef) -> Result<Arc<Dataset>> {
-        let (path, stamp) = data.name.as_deref().map(|name| files.find(name)).transpose()?.unzip();
-        let slot = self.slot((data.clone(), stamp.unwrap_or_default()));
-        let set = slot.set.get_or_init(|| self.read(path.as_deref(), data).map(Arc::new)).clone();
+    /// `words` are those that `data` was read from. A file that has changed is read again.
+    pub fn get(&self, files: &Files, data: &DataArgs, words: &[Word]) -> Result<Arc<Dataset>> {
+        let found = data.path().map(|name| files.find(&name.to_string_lossy()));
+        let (path, stamp) = found.transpose()?.unzip();
+        let slot = self.slot((words.into(), stamp.unwrap_or_default()));
+        let set = slot.set.get_or_init(|| self.upload(data.read(path.as_deref())?)).clone();
 
         let mut slots = lock(&self.slots);
         slots.retain(|slot| !matches!(slot.set.get(), Some(Err(_))));
         let bars = |slot: &Arc<Slot>| {
-            slot.set.get().into_iter().flatten().map(|set| set.bars.len()).sum::<usize>()
+            slot.set.get().into_iter().flatten().map(|set| set.reading.bars.len()).sum::<usize>()
         };
         while slots.len() > MAX_SETS
             || slots.len() > 1 && slots.iter().map(bars).sum::<usize>() > MAX_BARS
@@ -108,7 +105,7 @@ impl Datasets {
         set
     }
 
-    fn slot(&self, key: (DataRef, Stamp)) -> Arc<Slot> {
+    fn slot(&self, key: (Vec<Word>, Stamp)) -> Arc<Slot> {
         let mut slots = lock(&self.slots);
         let known = slots.iter().position(|slot| slot.key == key).map(|at| slots.remove(at));
         let slot = known.unwrap_or_else(|| Arc::new(Slot { key, set: OnceLock::new() }));
@@ -116,29 +113,9 @@ impl Datasets {
         slot
     }
 
-    fn read(&self, path: Option<&std::path::Path>, data: &DataRef) -> Result<Dataset> {
-        let options = data.options()?;
-        let loaded = path.map(|path| warpsweep::read_bars_with(path, &options)).transpose()?;
-        let bars = match &loaded {
-            Some(_) if data.bars.is_some() => {
-                return Err(fault!(
-                    Input,
-                    "`bars` counts synthetic bars, so it cannot go with `name`"
-                ));
-            }
-            Some(loaded) => loaded.bars.clone(),
-            None => {
-                data.check_synthetic()?;
-                let bars =
-                    warpsweep::synthetic_bars(data.bars.unwrap_or(SYNTHETIC_BARS), SYNTHETIC_SEED)?;
-                match options.resample {
-                    Some(interval) => bars.resample(interval, options.timezone.as_ref())?,
-                    None => bars,
-                }
-            }
-        };
-        let running = self.engines.running.upload(&bars)?;
-        let (sweeping, holding) = Default::default();
-        Ok(Dataset { fingerprint: running.fingerprint(), bars, loaded, running, sweeping, holding })
+    fn upload(&self, reading: Reading) -> Result<Arc<Dataset>> {
+        let running = Arc::new(self.engines.running.upload(&reading.bars)?);
+        let (fingerprint, (sweeping, holding)) = (running.fingerprint(), Default::default());
+        Ok(Arc::new(Dataset { reading, fingerprint, running, sweeping, holding }))
     }
 }

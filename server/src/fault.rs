@@ -5,39 +5,13 @@ use std::path::Path;
 
 use actix_web::http::StatusCode;
 use actix_web::{HttpResponse, ResponseError};
+use app::args::EngineArgs;
+use app::{Failure, Mention, Message, Offer, keys};
 use serde::Serialize;
 use utoipa::ToSchema;
 use warpsweep::Error;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
-
-/// The flags that the library's messages name, and that requests have as keys.
-const FLAGS: [&str; 24] = [
-    "adjust",
-    "bars-per-year",
-    "by",
-    "columns",
-    "date-format",
-    "decimal",
-    "folds",
-    "from",
-    "gap",
-    "interval",
-    "market",
-    "min-trades",
-    "points",
-    "random",
-    "range",
-    "repair",
-    "resample",
-    "sheet",
-    "symbol",
-    "test",
-    "timezone",
-    "to",
-    "train",
-    "where",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -115,54 +89,67 @@ macro_rules! fault {
 }
 pub(crate) use fault;
 
-/// A message of the library with a request's keys in place of flags, and what it asks for.
-pub fn reworded(message: &str) -> (String, Vec<Ask>) {
-    let mut pieces = message.split("--");
-    let (mut text, mut asks) = (pieces.next().unwrap_or_default().to_owned(), Vec::<Ask>::new());
-    for piece in pieces {
-        let end = piece.find(|c: char| !c.is_ascii_lowercase() && c != '-').unwrap_or(piece.len());
-        let (flag, rest) = piece.split_at(end);
-        if !FLAGS.contains(&flag) {
-            text.extend(["--", piece]);
-            continue;
-        }
-        let option = flag.replace('-', "_");
-        text.extend(["`", &option, "`", rest]);
-        // A choice is offered as `--decimal comma for the second`.
-        let offered = match rest.split(' ').collect::<Vec<_>>()[..] {
-            ["", value, "for", ..] if !value.contains("NAME") => Some(value.to_owned()),
-            _ => None,
-        };
+/// The key of a request that an option is. The engine's are flags of `host serve`, and have none.
+fn key_of(mention: &Mention) -> Option<String> {
+    let key = keys::key_of(&mention.option);
+    (!keys::names::<EngineArgs>().contains(&key)).then(|| crate::wire::json_key(&key).into())
+}
+
+/// An option as a request has it.
+pub fn spell(mention: &Mention) -> String {
+    match (key_of(mention), &mention.value) {
+        (None, _) => mention.to_string(),
+        (Some(key), Offer::On) if mention.option.starts_with("no_") => format!("`{key}` false"),
+        (Some(key), Offer::Choice(value) | Offer::Example(value)) => format!("`{key}` {value}"),
+        (Some(key), _) => format!("`{key}`"),
+    }
+}
+
+fn asks(message: &Message) -> Vec<Ask> {
+    let mut asks = Vec::<Ask>::new();
+    for mention in message.mentions() {
+        let Some(option) = key_of(mention) else { continue };
+        let offered = mention.value.text().filter(|_| matches!(mention.value, Offer::Choice(_)));
+        let offered = offered.map(String::from);
         match asks.iter_mut().find(|ask| ask.option == option) {
             Some(ask) => ask.values.extend(offered),
             None => asks.push(Ask { option, values: offered.into_iter().collect() }),
         }
     }
-    (text, asks)
+    asks
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        let kind = match failure {
+            Failure::Diagnostics(_) => Kind::Compile,
+            Failure::Input(_) => Kind::Input,
+            Failure::NotFound(_) => Kind::NotFound,
+            _ => Kind::System,
+        };
+        let message = failure.message();
+        Self { asks: asks(&message), ..Self::new(kind, message.worded(spell)) }
+    }
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        match error {
-            Error::Compile(rendered) => Self::new(Kind::Compile, rendered),
-            _ if error.is_input() => {
-                let (message, asks) = reworded(&error.to_string());
-                Self { asks, ..Self::new(Kind::Input, message) }
-            }
-            _ => Self::new(Kind::System, error.to_string()),
+        Failure::from(error).into()
+    }
+}
+
+impl From<data::Error> for Fault {
+    fn from(error: data::Error) -> Self {
+        Failure::from(error).into()
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        match fault.kind {
+            Kind::NotFound => Self::NotFound(fault.message),
+            _ => Error::from(fault).into(),
         }
-    }
-}
-
-impl From<warpsweep::data::Error> for Fault {
-    fn from(error: warpsweep::data::Error) -> Self {
-        Error::from(error).into()
-    }
-}
-
-impl From<warpsweep::ClaudeError> for Fault {
-    fn from(error: warpsweep::ClaudeError) -> Self {
-        Error::from(error).into()
     }
 }
 
@@ -198,15 +185,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn flags_become_keys_and_their_choices_are_listed() {
-        let (text, asks) = reworded(
-            "`1--2` is unclear; pass --date-format dmy for A or --date-format mdy for B, or --repair",
-        );
+    fn options_become_keys_and_their_choices_are_listed() {
+        let [dmy, mdy] = ["dmy", "mdy"].map(|order| Mention::choice("date_format", order));
+        let [set, memory] = ["set", "memory"].map(Mention::named);
+        let fault = Fault::from(app::input!("`--to`: ", dmy, ", ", mdy, ", ", set, " or ", memory));
         assert_eq!(
-            text,
-            "`1--2` is unclear; pass `date_format` dmy for A or `date_format` mdy for B, or `repair`"
+            fault.message,
+            "`--to`: `date_format` dmy, `date_format` mdy, `params` or --memory"
         );
-        let asks: Vec<_> = asks.iter().map(|ask| (&*ask.option, ask.values.join(" "))).collect();
-        assert_eq!(asks, [("date_format", "dmy mdy".into()), ("repair", String::new())]);
+        let asks: Vec<_> =
+            fault.asks.iter().map(|ask| (&*ask.option, ask.values.join(" "))).collect();
+        assert_eq!(asks, [("date_format", "dmy mdy".into()), ("params", String::new())]);
     }
 }

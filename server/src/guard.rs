@@ -13,7 +13,7 @@ use actix_web::http::{StatusCode, header};
 use actix_web::middleware::{DefaultHeaders, Next};
 use actix_web::{HttpResponse, ResponseError, web};
 use subtle::ConstantTimeEq;
-use warpsweep::{Error, support};
+use warpsweep::Error;
 
 use crate::fault::{Result, fault};
 
@@ -103,7 +103,7 @@ impl Guard {
 
 /// With any port, since a tunnel may have changed it.
 fn is_loopback(host: &str) -> bool {
-    host.parse::<Authority>().is_ok_and(|authority| support::is_loopback(authority.host()))
+    host.parse::<Authority>().is_ok_and(|authority| data::http::is_loopback(authority.host()))
 }
 
 pub async fn admit(

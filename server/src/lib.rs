@@ -1,7 +1,8 @@
 //! The web IDE's server: JSON routes over the library, and the pages that call them.
 //!
-//! `routes` only read requests and shape answers, in the types of `wire`. Whatever touches bars is
-//! a job: `jobs` queues it and `work` does it. `store` has all that is written to disk.
+//! `routes` only read requests and shape answers. Whatever touches bars is a job of the `app`
+//! crate: `wire` reads its request, `jobs` queues it, and `work` is its caller.
+//! `store` has all that is written to disk.
 
 mod account;
 mod datasets;

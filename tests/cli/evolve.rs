@@ -79,7 +79,7 @@ fn a_checkpoint_is_never_replaced_or_misread() {
     let (sandbox, line) = (Sandbox::new(), format!("{SMALL} --generations 2 --out a"));
     assert_has(&sandbox.ok(&format!("{line} --resume")).err, "starts afresh");
     let saved = sandbox.read("a/checkpoint.json");
-    sandbox.refuses(&line, "add --resume");
+    sandbox.refuses(&line, "pass --resume");
     let again = format!("{line} --resume");
     sandbox.refuses(&format!("{again} --seed 4"), "the seed: 0 then, 4 now");
     sandbox.refuses(&format!("{again} --fee 0"), "the fee: 0.001 then, 0 now");

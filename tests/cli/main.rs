@@ -10,6 +10,7 @@ mod evolve;
 mod examples;
 mod fetch;
 mod files;
+mod generated;
 mod indicator;
 #[cfg(unix)]
 mod interrupt;

@@ -53,7 +53,7 @@ pub fn join(
     if remarks.faults.count > 0 && !options.repair {
         let faults = remarks.faults.list("\n  ");
         return Err(refusal!(
-            "{faults}\ncorrect the file, or pass ",
+            "{faults}\ncorrect them, or pass ",
             Mention::switch("repair"),
             " to drop such rows"
         ));

@@ -81,7 +81,7 @@ impl From<EngineError> for Error {
         match error {
             EngineError::Cancelled => Self::Cancelled,
             EngineError::MemoryLimit { .. } => Self::MemoryLimit(error.to_string()),
-            EngineError::OutOfMemory(why) => Self::OutOfMemory(why.to_string()),
+            EngineError::OutOfMemory(why) => Self::OutOfMemory(why),
             EngineError::Unfit(unfit) => unfit.into(),
             EngineError::Gpu(..) => Self::Gpu(error.to_string()),
             _ => Self::System(error.to_string()),

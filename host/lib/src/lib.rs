@@ -53,11 +53,10 @@ mod target;
 mod validation;
 
 #[doc(hidden)]
+#[allow(missing_docs)]
+pub mod charts;
+#[doc(hidden)]
 pub mod shards;
-#[doc(hidden)]
-pub mod support;
-#[doc(hidden)]
-pub mod units;
 #[doc(hidden)]
 pub mod verify;
 
@@ -77,6 +76,8 @@ pub use market::Market;
 #[doc(hidden)]
 pub use metrics::Unit;
 pub use metrics::{Metric, Metrics};
+#[doc(hidden)]
+pub use plots::Plot;
 pub use progress::Progress;
 pub use report::Report;
 pub use run::{Reason, Run, Side, Trade};

@@ -54,9 +54,7 @@ impl Market {
         series.check(name, &self.engine, &(0..self.bars.len()))?;
         if series.rows() != 1 {
             let rows = series.rows();
-            return Err(input!(
-                "expected one row as `{name}`, found {rows}; choose one with `row`"
-            ));
+            return Err(input!("expected one row as `{name}`, found {rows}; choose one of them"));
         }
         let (engine, mut bars) = (self.engine.clone(), self.bars.clone());
         let Some((first, others)) = self.residents.split_first() else {

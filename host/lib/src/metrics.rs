@@ -202,6 +202,24 @@ impl Serialize for Metrics {
     }
 }
 
+#[cfg(feature = "schema")]
+impl utoipa::PartialSchema for Metrics {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        let add = |object: utoipa::openapi::ObjectBuilder, metric: &Metric| {
+            let schema = match metric.about().unit {
+                Unit::Count => u64::schema(),
+                Unit::Flag => bool::schema(),
+                _ => utoipa::schema!(Option<f64>).into(),
+            };
+            object.property(metric.name(), schema).required(metric.name())
+        };
+        Metric::ALL.iter().fold(Default::default(), add).into()
+    }
+}
+
+#[cfg(feature = "schema")]
+impl utoipa::ToSchema for Metrics {}
+
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;

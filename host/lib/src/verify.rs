@@ -1,11 +1,12 @@
 //! Verifies the rows of a sweep.
 
+use data::{Mention, message};
 use dsl::space::RowSet;
 use engine::Trace;
 use reference::verify::{Backtest, Difference, Probe, Tie, same_totals};
 use vm::record::Totals;
 
-use crate::error::{Result, input};
+use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
 use crate::{Market, Progress, Rows, Settings, Strategy};
 
@@ -65,11 +66,11 @@ impl Market {
         let (settings, probe) = (settings.resolve(self.bars())?, Probe::new(program));
         let most_bars = MAX_TRACED_VALUES / probe.width().max(1) as u64;
         if u64::from(settings.terms.to) > most_bars {
-            return Err(input!(
-                "the {} expressions of {} can be followed for at most {most_bars} bars; add --to {most_bars}",
-                probe.width(),
-                strategy.name()
-            ));
+            let (width, name) = (probe.width(), strategy.name());
+            return Err(Error::from(message!(
+                "the {width} expressions of {name} can be followed for at most {most_bars} bars; add ",
+                Mention::example("to", most_bars)
+            )));
         }
         let set = options.rows.resolve(strategy)?;
         let job = Job { strategy, settings, probe, set, progress: &options.progress };

@@ -1,16 +1,15 @@
 //! `host bench`
 
+use app::args::{DataArgs, ResourceArgs};
+use app::figures::Repeats;
+use app::{Caller, Failure, Result, message, text, units};
 use bench::{Job, Workload};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde::Serialize;
 use warpsweep::{Engine, EngineKind, Market, Progress};
 
-use crate::args::{DataArgs, ResourceArgs, units};
-use crate::failure::{Failure, Result};
 use crate::machine::Machine;
-use crate::output::text;
-use crate::timings::{Repeats, Timings};
 use crate::{console, watch};
 
 /// Without `--repeat`, repeats stop at this count, or once they have taken this long together.
@@ -101,19 +100,20 @@ struct Timed {
 }
 
 impl Args {
-    pub fn run(self, timings: &Timings) -> Result {
+    pub fn run(self, caller: &dyn Caller) -> Result {
         let chosen = self.chosen();
-        let engines = timings.time("open engines", || self.engines())?;
+        let engines = caller.timed("open engines", || self.engines())?;
         let longest = chosen.iter().map(|workload| workload.bars).max().unwrap_or_default();
-        let bars = timings.time("read bars", || self.data.load_or_make(longest))?;
+        let (_, bars) =
+            caller.timed("read bars", || self.data.load(caller, Some(longest)))?.remove(0);
         let markets =
             engines.iter().map(|engine| engine.upload(&bars)).collect::<Result<Vec<_>, _>>()?;
 
-        let progress = watch::interruptible();
+        let progress = caller.interruptible();
         let mut workloads = Vec::new();
         for workload in &chosen {
             let job = workload.job(bars.len(), self.max_rows)?;
-            match timings.time(workload.name, || self.measure(workload, &job, &markets, &progress))
+            match caller.timed(workload.name, || self.measure(workload, &job, &markets, &progress))
             {
                 Err(Failure::Interrupted(_)) if !workloads.is_empty() => break,
                 measured => workloads.push(measured?),
@@ -139,9 +139,11 @@ impl Args {
             )));
         }
         match report.workloads.len() {
-            done if done < chosen.len() => {
-                Err(Failure::Interrupted(format!("finished {done} of {} workloads", chosen.len())))
-            }
+            done if done < chosen.len() => Err(Failure::Interrupted(message!(
+                "finished {done} of ",
+                chosen.len().to_string(),
+                " workloads"
+            ))),
             _ => printed,
         }
     }
@@ -191,18 +193,15 @@ impl Args {
             let engine = market.engine();
             let label = format!("{} on the {}", workload.name, engine.kind());
             let once = || {
-                let time = watch::with_bar(&label, progress, job.rows as f64, || {
-                    job.time(market, progress)
-                });
+                let time = watch::with_bar(&label, job.rows as f64, || job.time(market, progress));
                 time.map(|time| time.as_secs_f64())
             };
 
             // The first pass warms the engine up. One that is slow and timed is worth keeping.
             let mut repeats = Vec::new();
             if markets.len() > 1 {
-                let hash = watch::with_bar(&label, progress, job.rows as f64, || {
-                    job.fingerprint(market, progress)
-                });
+                let hash =
+                    watch::with_bar(&label, job.rows as f64, || job.fingerprint(market, progress));
                 fingerprints.push(hash?);
             } else {
                 repeats.extend(Some(once()?).filter(|&seconds| seconds >= ENOUGH_SECONDS));

@@ -1,14 +1,13 @@
 //! `host check`
 
+use app::args::{RangeArgs, StrategyArg};
+use app::{Caller, Result, text};
+use dsl::limits::MAX_ROWS;
+use dsl::words::amount;
 use serde::Serialize;
-use warpsweep::support::MAX_ROWS;
-use warpsweep::support::words::amount;
 use warpsweep::{Outline, Param, Stage, Step};
 
-use crate::args::{RangeArgs, StrategyArg};
 use crate::console;
-use crate::failure::Result;
-use crate::output::text;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +33,8 @@ struct Report<'a> {
 }
 
 impl Args {
-    pub fn run(self) -> Result {
-        let strategy = self.strategy.load(self.params.overrides())?;
+    pub fn run(self, caller: &dyn Caller) -> Result {
+        let strategy = self.strategy.load(caller, self.params.overrides())?;
         let outline = &strategy.outline()?;
         outline.warnings.iter().for_each(console::warn);
         let explain = self.explain.then_some(&outline.steps[..]);

@@ -1,9 +1,9 @@
 //! `host devices`
 
+use app::{Result, text};
+
 use crate::console;
-use crate::failure::Result;
 use crate::machine::Machine;
-use crate::output::text;
 
 #[derive(clap::Args)]
 pub struct Args {

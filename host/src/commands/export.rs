@@ -1,12 +1,12 @@
 //! `host export`
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use crate::args::{SetArgs, StrategyArg, units};
+use app::args::{SetArgs, StrategyArg};
+use app::output::{InUse, write_whole};
+use app::{Caller, Result, text, units};
+
 use crate::console;
-use crate::failure::Result;
-use crate::output::{file, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,11 +23,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result {
-        let strategy = self.strategy.load(self.params.overrides())?;
-        file::refuse_overwrite("exporting to", &self.file, self.strategy.path().as_slice())?;
+    pub fn run(self, caller: &dyn Caller) -> Result {
+        let strategy = self.strategy.load(caller, self.params.overrides())?;
+        let what = format!("exporting to {}", self.file.display());
+        InUse::reading(self.strategy.path()).claim(what, &self.file)?;
         let export = strategy.export(self.warmup)?;
-        warpsweep::support::write_atomically(&self.file, |file| file.write_all(&export.bytes))?;
+        write_whole(&self.file, &export.bytes)?;
         export.notes.into_iter().for_each(console::note);
         let size = text::counted(export.bytes.len() as u64, "byte");
         console::note(format_args!("wrote {size} to {}", self.file.display()));

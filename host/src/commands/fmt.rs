@@ -1,12 +1,11 @@
 //! `host fmt`
 
-use std::io::Write;
-
+use app::args::StrategyArg;
+use app::output::write_whole;
+use app::{Result, input};
 use warpsweep::Strategy;
 
-use crate::args::StrategyArg;
 use crate::console;
-use crate::failure::{Result, input};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,9 +30,7 @@ impl Args {
                 let line = 1 + lines.take_while(|(tidy, found)| tidy == found).count();
                 Err(input!("{name} is not formatted, from line {line}; --write formats it"))
             }
-            Some(path) if self.write => Ok(warpsweep::support::write_atomically(path, |file| {
-                file.write_all(tidy.as_bytes())
-            })?),
+            Some(path) if self.write => write_whole(path, tidy.as_bytes()),
             _ => tidy.strip_suffix('\n').map_or(Ok(()), console::print),
         }
     }

@@ -1,48 +1,30 @@
-//! One module a command. Each has its flags in `Args`, and `Args::run` does the work.
+//! The commands that are no job of `app`. Each has its flags in `Args`, and `Args::run` does the work.
 
 mod bench;
 mod check;
 mod data;
 mod devices;
-mod evolve;
 mod export;
 mod fmt;
-mod idea;
 mod indicator;
-mod permute;
-mod refine;
-mod run;
 mod samples;
 mod serve;
-mod sweep;
 mod verify;
-mod walkforward;
 
+use app::Result;
 use clap::Subcommand;
 use clap_complete::Shell;
 
 use crate::console;
-use crate::failure::Result;
-use crate::timings::Timings;
+use crate::terminal::Terminal;
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one a process")]
 pub enum Command {
     /// Compile a strategy, and show its params, grid and warm-up
     Check(check::Args),
-    /// Backtest one row of params, and show its trades
-    Run(run::Args),
-    /// Backtest many rows of params, and show the best
-    Sweep(sweep::Args),
-    /// Choose rows on past bars, and test them on the bars after
-    Walkforward(walkforward::Args),
-    /// Sweep again on shuffled bars, to see how often luck does as well
-    Permute(permute::Args),
-    /// Breed strategies on most of the bars, and test the winner on the rest
-    Evolve(evolve::Args),
-    /// Have Claude write a strategy from a description
-    Idea(idea::Args),
-    /// Have Claude revise a strategy, and show the difference
-    Refine(refine::Args),
+    #[command(flatten)]
+    Job(app::jobs::Command),
     /// Start the web IDE
     Serve(serve::Args),
     /// Compute one expression over ranges of its free names
@@ -67,25 +49,19 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, timings: &Timings, definition: impl FnOnce() -> clap::Command) -> Result {
+    pub fn run(self, terminal: &Terminal, definition: impl FnOnce() -> clap::Command) -> Result {
         match self {
-            Self::Check(args) => args.run(),
-            Self::Run(args) => args.run(timings),
-            Self::Sweep(args) => args.run(timings),
-            Self::Walkforward(args) => args.run(timings),
-            Self::Permute(args) => args.run(timings),
-            Self::Evolve(args) => args.run(timings),
-            Self::Idea(args) => args.run(),
-            Self::Refine(args) => args.run(timings),
+            Self::Check(args) => args.run(terminal),
+            Self::Job(job) => terminal.show(job.perform(terminal)),
             Self::Serve(args) => args.run(),
-            Self::Indicator(args) => args.run(timings),
-            Self::Verify(args) => args.run(),
+            Self::Indicator(args) => args.run(terminal),
+            Self::Verify(args) => args.run(terminal),
             Self::Fmt(args) => args.run(),
-            Self::Export(args) => args.run(),
-            Self::Data(command) => command.run(timings),
+            Self::Export(args) => args.run(terminal),
+            Self::Data(command) => command.run(terminal),
             Self::Samples(args) => args.run(),
             Self::Devices(args) => args.run(),
-            Self::Bench(args) => args.run(timings),
+            Self::Bench(args) => args.run(terminal),
             Self::Completions { shell } => completions(shell, definition()),
         }
     }

@@ -1,10 +1,9 @@
 //! `host samples`
 
+use app::{Result, text};
 use warpsweep::Strategy;
 
 use crate::console;
-use crate::failure::Result;
-use crate::output::text;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,12 +3,11 @@
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
+use app::args::EngineArgs;
+use app::{Result, text, units};
 use server::{Options, Server};
 
-use crate::args::{EngineArgs, units};
 use crate::console;
-use crate::failure::Result;
-use crate::output::text;
 
 #[derive(clap::Args)]
 pub struct Args {

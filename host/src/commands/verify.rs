@@ -2,14 +2,13 @@
 
 use std::fmt::Write;
 
+use app::args::{DataArgs, RangeArgs, ResourceArgs, RowArgs, SettingsArgs, StrategyArg};
+use app::figures::Params;
+use app::{Caller, Failure, Result, text, units};
 use serde_json::{Value, json};
 use warpsweep::verify::{Disagreement, Followed, Verification, VerifyOptions};
 use warpsweep::{Bars, Engine, EngineKind, Strategy};
 
-use crate::args::{DataArgs, RangeArgs, ResourceArgs, RowArgs, SettingsArgs, StrategyArg, units};
-use crate::failure::{Failure, Result};
-use crate::output::json::Object;
-use crate::output::text;
 use crate::{console, watch};
 
 /// `--json` has them all.
@@ -52,13 +51,13 @@ enum Engines {
 }
 
 impl Args {
-    pub fn run(self) -> Result {
+    pub fn run(self, caller: &dyn Caller) -> Result {
         let overrides = self.params.overrides();
-        let strategy = self.strategy.load(overrides.clone())?;
+        let strategy = self.strategy.load(caller, overrides.clone())?;
         let settings = self.settings.settings()?;
-        let (rows, count) = self.rows.load(&strategy, &overrides)?;
-        let bars = self.data.load()?;
-        self.settings.window(&bars)?;
+        let (rows, count) = self.rows.load(caller, &strategy, &overrides)?;
+        let (_, bars) = self.data.load(caller, None)?.remove(0);
+        self.settings.window(caller, &bars)?;
 
         let open = |kind| Engine::open(&self.resources.options(Some(kind)));
         let cpu = open(EngineKind::Cpu)?.upload(&bars)?;
@@ -70,9 +69,9 @@ impl Args {
             opened => opened.map(|engine| engine?.upload(&bars)).transpose()?,
         };
 
-        let options = VerifyOptions { rows, sample: self.sample, progress: watch::interruptible() };
+        let options = VerifyOptions { rows, sample: self.sample, progress: caller.interruptible() };
         let work = self.sample.min(count) + if gpu.is_some() { 2 * count } else { 0 };
-        let verification = watch::with_bar("verifying", &options.progress, work as f64, || {
+        let verification = watch::with_bar("verifying", work as f64, || {
             cpu.verify(gpu.as_ref(), &strategy, &settings, &options)
         })?;
 
@@ -110,7 +109,7 @@ impl Report<'_> {
                 json!({"bar": tie.bar, "time": self.time(tie.bar), "what": tie.what, "holds": tie.holds})
             });
             // Through text, so that an `f32` keeps its shortest digits.
-            let params = serde_json::to_string(&Object::params(&names, params));
+            let params = serde_json::to_string(&Params::new(&names, params));
             let params: Option<Value> = params.and_then(|text| serde_json::from_str(&text)).ok();
             json!({"row": row, "params": params, "ties": ties.collect::<Value>()})
         };

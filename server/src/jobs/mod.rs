@@ -1,17 +1,17 @@
 //! The queue. Jobs wait in lanes, each with threads of its own, so that short work is never
 //! behind long work. Both the waiting jobs and the finished ones are bounded.
 
-mod job;
+mod task;
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::{io, thread};
 
-pub use job::{Details, Job, JobView};
+use app::{Kind, Pace};
+pub use task::{Details, JobView, Task};
 
 use crate::fault::{Result, fault};
-use crate::wire::Kind;
 use crate::{State, lock, work};
 
 /// Past either, finished jobs are let go: live ones first, and those asked for longest ago.
@@ -34,12 +34,12 @@ enum Lane {
 impl Lane {
     const ALL: [Self; 4] = [Self::Quick, Self::Live, Self::Long, Self::Remote];
 
-    fn of(job: &Job) -> Self {
-        match job.kind {
-            Kind::Data | Kind::Run => Self::Quick,
-            Kind::Sweep if job.live.is_some() => Self::Live,
-            Kind::Sweep | Kind::Walkforward | Kind::Permute | Kind::Evolve => Self::Long,
-            Kind::Fetch | Kind::Idea | Kind::Refine => Self::Remote,
+    fn of(job: &Task) -> Self {
+        match job.request.kind.pace() {
+            Pace::Quick => Self::Quick,
+            Pace::Long if job.live.is_some() && job.request.kind == Kind::Sweep => Self::Live,
+            Pace::Long => Self::Long,
+            Pace::Remote => Self::Remote,
         }
     }
 
@@ -57,8 +57,8 @@ impl Lane {
 #[derive(Default)]
 struct Board {
     /// With the tick at which each was last asked for. The oldest comes first.
-    all: Vec<(Arc<Job>, u64)>,
-    waiting: [VecDeque<Arc<Job>>; Lane::ALL.len()],
+    all: Vec<(Arc<Task>, u64)>,
+    waiting: [VecDeque<Arc<Task>>; Lane::ALL.len()],
     tick: u64,
 }
 
@@ -69,9 +69,9 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub fn submit(&self, job: Job) -> Result<Arc<Job>> {
+    pub fn submit(&self, job: Task) -> Result<Arc<Task>> {
         let (mut board, lane, job) = (lock(&self.board), Lane::of(&job), Arc::new(job));
-        let is_replaced = |old: &Job| job.live.is_some() && old.live == job.live;
+        let is_replaced = |old: &Task| job.live.is_some() && old.live == job.live;
         let queue = &mut board.waiting[lane as usize];
         queue.retain(|old| !old.phase().has_ended());
         if queue.iter().filter(|old| !is_replaced(old)).count() >= lane.size().1 {
@@ -91,7 +91,7 @@ impl Jobs {
         Ok(job)
     }
 
-    pub fn find(&self, id: &str) -> Option<Arc<Job>> {
+    pub fn find(&self, id: &str) -> Option<Arc<Task>> {
         let Board { all, tick, .. } = &mut *lock(&self.board);
         let (job, asked) = all.iter_mut().find(|(job, _)| job.id == id)?;
         *tick += 1;
@@ -106,7 +106,7 @@ impl Jobs {
         jobs.map(|(job, _)| job.view(false)).collect()
     }
 
-    fn next(&self, lane: Lane) -> Arc<Job> {
+    fn next(&self, lane: Lane) -> Arc<Task> {
         let mut board = lock(&self.board);
         loop {
             match board.waiting[lane as usize].pop_front() {
@@ -120,10 +120,13 @@ impl Jobs {
 
 impl Board {
     /// `latest` stays, however large it is, and so does what its client may be drawing.
-    fn trim(&mut self, latest: &Job) {
-        let is_kin = |job: &Job| job.live.is_some() && job.live == latest.live;
-        let mut done =
-            self.all.iter().rev().filter(|(job, _)| is_kin(job) && job.phase() == job::Phase::Done);
+    fn trim(&mut self, latest: &Task) {
+        let is_kin = |job: &Task| job.live.is_some() && job.live == latest.live;
+        let mut done = self
+            .all
+            .iter()
+            .rev()
+            .filter(|(job, _)| is_kin(job) && job.phase() == task::Phase::Done);
         if let Some(oldest) = done.nth(FINISHED_A_KEY - 1).map(|(job, _)| job.clone()) {
             let mut is_older = true;
             self.all.retain(|(job, _)| {

@@ -3,9 +3,9 @@
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{Bytes, Payload};
 use actix_web::{HttpMessage, HttpRequest};
+use dsl::words::thousands;
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
-use warpsweep::support::words::thousands;
 
 use crate::fault::{Result, fault};
 

@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 use actix_web::http::header::ContentDisposition;
 use actix_web::web::{Bytes, Path};
 use actix_web::{HttpResponse, get};
+use app::output::table::{Cell, csv, row_cells, row_columns, trade_cells, trade_columns};
 use tokio::sync::mpsc::{self, error::TrySendError};
 use warpsweep::Progress;
-use warpsweep::support::table::{Cell, csv, row_cells, row_columns, trade_cells, trade_columns};
 
 use super::{Shared, jobs};
+use crate::account::Account;
 use crate::datasets::Dataset;
 use crate::fault::{Result, fault};
 use crate::jobs::Details;
 
-const PIECE_BYTES: usize = 1 << 16;
+const LINES_A_PIECE: usize = 256;
 /// A client that reads nothing for this long gives up its place.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -28,9 +29,15 @@ struct Outlet {
 }
 
 impl Outlet {
-    fn line<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        csv::line(&mut self.text, cells.into_iter());
-        if self.text.len() >= PIECE_BYTES { self.flush() } else { Ok(()) }
+    /// So many lines, a few at a time.
+    fn lines<'a, C>(&mut self, count: usize, line: impl Fn(usize) -> C) -> Result<()>
+    where
+        C: IntoIterator<Item = Cell<'a>>,
+    {
+        (0..count).step_by(LINES_A_PIECE).try_for_each(|first| {
+            csv::lines(&mut self.text, (first..count).take(LINES_A_PIECE).map(&line));
+            self.flush()
+        })
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -85,10 +92,8 @@ fn write(state: &Shared, dataset: &Dataset, details: &Details, outlet: &mut Outl
     match details {
         Details::Account(account) => {
             csv::header(&mut outlet.text, &trade_columns());
-            account
-                .trades
-                .iter()
-                .try_for_each(|trade| outlet.line(trade_cells(trade, &dataset.bars)))
+            let Account { trades, .. } = account;
+            outlet.lines(trades.len(), |at| trade_cells(&trades[at], &dataset.reading.bars))
         }
         Details::Sweep(strategy, settings, options) => {
             csv::header(&mut outlet.text, &row_columns(strategy));
@@ -97,9 +102,7 @@ fn write(state: &Shared, dataset: &Dataset, details: &Details, outlet: &mut Outl
                 (dataset.sweeping(&state.datasets.engines)?, options.clone());
             options.progress = Progress::default();
             let sweep = market.sweep_each(strategy, settings, &options, |batch| {
-                (0..batch.len()).try_for_each(|row| {
-                    outlet.line(row_cells(batch.params(row), batch.metrics(row)))
-                })
+                outlet.lines(batch.len(), |row| row_cells(batch.params(row), batch.metrics(row)))
             });
             sweep.map(drop)
         }

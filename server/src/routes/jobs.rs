@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use actix_web::web::{Path, Payload, Query};
 use actix_web::{HttpRequest, HttpResponse, delete, get, post};
+use dsl::words::clip;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use warpsweep::Bars;
-use warpsweep::support::words::clip;
 
 use super::{Shared, answer, body, json, within};
 use crate::account::Account;
 use crate::datasets::Dataset;
 use crate::fault::{Result, fault};
-use crate::jobs::{Details, Job, JobView};
+use crate::jobs::{Details, JobView, Task};
 use crate::wire::{Charted, Request, TradePage};
 
 const MAX_WAIT_MS: u64 = 30_000;
@@ -63,7 +63,7 @@ fn longest(wait: Option<u64>) -> Result<Duration> {
     within("wait", wait.unwrap_or(0), [0, MAX_WAIT_MS]).map(Duration::from_millis)
 }
 
-fn find(state: &Shared, id: &str) -> Result<Arc<Job>> {
+fn find(state: &Shared, id: &str) -> Result<Arc<Task>> {
     let missing =
         || fault!(NotFound, "there is no job {}; the server may have been restarted", clip(id));
     state.jobs.find(id).ok_or_else(missing)
@@ -81,7 +81,7 @@ fn with_account<T>(
 ) -> Result<T> {
     let (dataset, details) = details(state, id)?;
     match &*details {
-        Details::Account(account) => show(account, &dataset.bars),
+        Details::Account(account) => show(account, &dataset.reading.bars),
         Details::Sweep(..) => Err(fault!(NotFound, "a sweep has no account; run one of its rows")),
     }
 }
@@ -106,7 +106,7 @@ pub async fn start_job(
     if live.as_ref().is_some_and(|key| key.len() > MAX_KEY_BYTES) {
         return Err(fault!(Input, "expected at most {MAX_KEY_BYTES} bytes").of_option("live"));
     }
-    let (longest, job) = (longest(wait)?, state.jobs.submit(Job::new(&text, live)?)?);
+    let (longest, job) = (longest(wait)?, state.jobs.submit(Task::new(&text, live)?)?);
     job.wait(None, longest).await;
     Ok(json(&job.view(true)))
 }

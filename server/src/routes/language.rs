@@ -1,9 +1,11 @@
 //! `/language` and `/check`: what an editor needs from the compiler.
 
 use actix_web::{HttpRequest, HttpResponse, get, post, web};
+use dsl::builtins;
+use dsl::space::{Overrides, Space};
+use dsl::syntax::KEYWORDS;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use warpsweep::support::{self, KEYWORDS, Overrides, Space, builtins};
 use warpsweep::{Metric, Objective, Strategy};
 
 use super::{answer, body};
@@ -136,11 +138,11 @@ struct Param {
 pub async fn check(request: HttpRequest, payload: web::Payload) -> Result<HttpResponse> {
     let Source { source } = body::read(&request, payload).await?;
     answer(move || {
-        let program = support::compile(&source);
+        let program = dsl::compile(&source);
         let found = program.as_ref().map_or_else(|errors| errors, |program| program.warnings());
         let units = |byte| source.get(..byte).unwrap_or(&source).encode_utf16().count();
         let diagnostics = found.iter().map(|one| Diagnostic {
-            severity: if one.severity == support::Severity::Error { "error" } else { "warning" },
+            severity: if one.severity == dsl::Severity::Error { "error" } else { "warning" },
             from: units(one.span.start),
             to: units(one.span.end),
             message: one.message.clone(),
@@ -157,7 +159,7 @@ pub async fn check(request: HttpRequest, payload: web::Payload) -> Result<HttpRe
 }
 
 /// Unlike [`Strategy::outline`], it tries no rows against `require`, since it runs on every key.
-fn outline(program: &support::Program) -> warpsweep::Result<Outline> {
+fn outline(program: &dsl::Program) -> warpsweep::Result<Outline> {
     let space = Space::new(program, &Overrides::default())?;
     let params = program.params().iter().zip(space.grid_shape()).map(|(param, values)| Param {
         name: param.name.clone(),

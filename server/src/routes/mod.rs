@@ -31,7 +31,7 @@ macro_rules! routes {
             servers((url = "/api/v1")),
             security((), ("token" = [])),
             paths($($($module::$route),+),+),
-            components(schemas(Refusal)),
+            components(schemas(Refusal, warpsweep::Robustness)),
         )]
         struct Api;
 

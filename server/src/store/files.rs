@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use data::AtomicFile;
+use dsl::words::clip;
 use serde::Serialize;
 use utoipa::ToSchema;
 use warpsweep::data::fetch::Cache;
-use warpsweep::support::AtomicFile;
-use warpsweep::support::words::clip;
 
 use super::Folder;
 use crate::fault::{Fault, Result, fault};

@@ -4,8 +4,8 @@ use std::fs::{self, File, Metadata};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use warpsweep::support::AtomicFile;
-use warpsweep::support::words::clip;
+use data::AtomicFile;
+use dsl::words::clip;
 
 use crate::fault::{Fault, Result, fault};
 

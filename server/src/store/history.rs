@@ -4,15 +4,17 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use app::{JobResult, Kind};
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use warpsweep::data::format_time;
+use warpsweep::{Conclusion, Metrics};
 
 use crate::fault::{Fault, Result, fault};
 use crate::lock;
-use crate::wire::{Charted, Conclusion, Kind, Metrics, Outcome, Request};
+use crate::wire::{Charted, Request};
 
 /// Step `n` takes version `n` to `n + 1`. Released steps never change.
 const MIGRATIONS: [&str; 1] = ["
@@ -56,7 +58,7 @@ pub struct Kept {
     entry: Entry,
     #[schema(value_type = Request)]
     request: Option<Box<RawValue>>,
-    #[schema(value_type = Outcome)]
+    #[schema(value_type = JobResult)]
     result: Option<Box<RawValue>>,
     /// The whole account, for a run, a walk-forward or a search.
     #[schema(value_type = Option<Charted>)]

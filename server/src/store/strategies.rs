@@ -6,13 +6,14 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use data::write_atomically;
+use dsl::limits::MAX_SOURCE_BYTES;
 use jiff::Timestamp;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 use warpsweep::Strategy;
 use warpsweep::data::format_time;
-use warpsweep::support::{MAX_SOURCE_BYTES, write_atomically};
 
 use super::Folder;
 use crate::fault::{Fault, Result, fault};

@@ -1,23 +1,19 @@
-//! The JSON of requests and answers. It is kept working in later releases, so it has types of its
-//! own wherever the library's are free to change.
+//! The JSON of requests and answers. A job's own keys are those of its flags.
 
 mod chart;
-mod figures;
-mod options;
 mod request;
-mod results;
+mod schema;
+mod shape;
 
+use app::output::table::json;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
-use warpsweep::support::table::json;
 
 pub use chart::*;
-pub use figures::*;
-pub use options::*;
-pub use request::*;
-pub use results::*;
+pub use request::Request;
+pub use shape::json_key;
 
 use crate::fault::{Result, fault};
 

@@ -1,228 +1,120 @@
-//! What a job can be asked to do.
+//! Reading a job's request. Its shape is checked here, and its values by the job.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use app::Kind;
+use app::keys::{Key, Takes, Word};
+use dsl::words::{clip, either};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
-use utoipa::openapi::{Object, ObjectBuilder, Type};
 
-use super::{DataRef, Rows, Settings, from_json};
-use crate::fault::Result;
+use super::from_json;
+use super::shape::{Shape, json_key};
+use crate::fault::{Result, fault};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Data,
-    Fetch,
-    Run,
-    Sweep,
-    Walkforward,
-    Permute,
-    Evolve,
-    Idea,
-    Refine,
+pub struct Request {
+    pub kind: Kind,
+    pub words: Vec<Word>,
+    /// The words that say which bars it is on.
+    pub data: Vec<Word>,
+    /// The strategy's, or a search's starts.
+    pub sources: Vec<String>,
 }
 
-/// The keys that say which strategy is traded, on what, and how.
-#[derive(Clone, Copy)]
-pub struct Backtest<'a> {
-    pub source: &'a str,
-    pub name: Option<&'a str>,
-    pub params: &'a BTreeMap<String, f32>,
-    pub data: &'a DataRef,
-    pub settings: &'a Settings,
-}
-
-fn only(word: &str) -> Object {
-    ObjectBuilder::new().schema_type(Type::String).enum_values(Some([word])).build()
-}
-
-/// Declares a request of one kind, and with `backtest` gives it the keys of a [`Backtest`]. Serde
-/// can neither refuse unknown keys nor name a bad one through a tag or a flattened struct.
-macro_rules! request {
-    ($(#[$doc:meta])* $name:ident = $word:literal { $($fields:tt)* }) => {
-        $(#[$doc])*
-        #[derive(Deserialize, ToSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            #[serde(rename = "kind")]
-            #[schema(schema_with = $name::kind)]
-            _kind: Kind,
-            $($fields)*
-        }
-
-        impl $name {
-            fn kind() -> Object {
-                only($word)
-            }
-        }
-    };
-    ($(#[$doc:meta])* $name:ident = $word:literal backtest { $($fields:tt)* }) => {
-        request! {
-            $(#[$doc])* $name = $word {
-                source: String,
-                /// For errors and the history.
-                name: Option<String>,
-                /// Fixes params.
-                #[serde(default)]
-                params: BTreeMap<String, f32>,
-                #[serde(default)]
-                data: DataRef,
-                #[serde(default)]
-                settings: Settings,
-                $($fields)*
-            }
-        }
-
-        impl $name {
-            pub fn backtest(&self) -> Backtest<'_> {
-                let Self { source, name, params, data, settings, .. } = self;
-                Backtest { source, name: name.as_deref(), params, data, settings }
-            }
-        }
-    };
-}
-
-request! {
-    /// Reads bars, and says how they were understood.
-    DataRequest = "data" {
-        #[serde(default)]
-        pub data: DataRef,
-    }
-}
-
-request! {
-    /// Downloads bars from Binance's archive.
-    FetchRequest = "fetch" {
-        pub symbol: String,
-        pub interval: String,
-        /// `spot`, `um` or `cm`.
-        pub market: Option<String>,
-        pub from: Option<String>,
-        pub to: Option<String>,
-    }
-}
-
-request! {
-    /// One backtest.
-    RunRequest = "run" backtest {
-        /// False skips the result's `robustness`.
-        pub verdict: Option<bool>,
-    }
-}
-
-request! {
-    /// Many backtests.
-    SweepRequest = "sweep" backtest {
-        #[serde(default)]
-        pub rows: Rows,
-        /// One or two params to draw a heat map of.
-        #[serde(default)]
-        pub map: Vec<String>,
-        /// How many of the best rows: 5 by default, and at most 1,000.
-        pub top: Option<usize>,
-        /// False skips it.
-        pub verdict: Option<bool>,
-    }
-}
-
-request! {
-    /// Chooses rows on past bars, and tests them on the bars after.
-    WalkRequest = "walkforward" backtest {
-        #[serde(default)]
-        pub rows: Rows,
-        /// 5 by default.
-        pub folds: Option<usize>,
-        /// With `test`, in place of `folds`: a time such as `180d`, or a number of bars.
-        pub train: Option<String>,
-        pub test: Option<String>,
-        pub gap: Option<String>,
-        #[serde(default)]
-        pub anchored: bool,
-    }
-}
-
-request! {
-    /// Sweeps again on shuffled bars.
-    PermuteRequest = "permute" backtest {
-        #[serde(default)]
-        pub rows: Rows,
-        /// 200 by default.
-        pub shuffles: Option<usize>,
-    }
-}
-
-request! {
-    /// Breeds strategies. The options and their defaults are those of `host evolve`.
-    EvolveRequest = "evolve" {
-        #[serde(default)]
-        pub data: DataRef,
-        #[serde(default)]
-        pub settings: Settings,
-        /// Sources for the first generation.
-        #[serde(default)]
-        pub starts: Vec<String>,
-        pub population: Option<usize>,
-        pub generations: Option<usize>,
-        pub rows_each: Option<usize>,
-        pub periods: Option<usize>,
-        pub min_trades: Option<u32>,
-        pub seed: Option<u64>,
-        #[serde(default)]
-        pub claude: bool,
-        pub claude_every: Option<usize>,
-        pub claude_calls: Option<u64>,
-    }
-}
-
-request! {
-    /// Has Claude write a strategy.
-    IdeaRequest = "idea" {
-        pub text: String,
-    }
-}
-
-request! {
-    /// Has Claude revise one.
-    RefineRequest = "refine" backtest {
-        pub text: String,
-    }
-}
-
-/// `kind` says which it is. Unknown keys are refused.
 #[derive(Deserialize, ToSchema)]
-#[serde(untagged)]
-pub enum Request {
-    Data(DataRequest),
-    Fetch(FetchRequest),
-    Run(RunRequest),
-    Sweep(SweepRequest),
-    Walkforward(WalkRequest),
-    Permute(PermuteRequest),
-    Evolve(EvolveRequest),
-    Idea(IdeaRequest),
-    Refine(RefineRequest),
+#[serde(deny_unknown_fields)]
+pub struct ParamRange {
+    lo: f64,
+    hi: f64,
+    step: Option<f64>,
 }
 
 impl Request {
-    pub fn read(text: &[u8]) -> Result<(Kind, Self)> {
+    pub fn read(text: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         #[serde(expecting = "an object with a `kind`")]
         struct Tagged {
             kind: Kind,
         }
-        let Tagged { kind } = from_json(text)?;
-        let request = match kind {
-            Kind::Data => Self::Data(from_json(text)?),
-            Kind::Fetch => Self::Fetch(from_json(text)?),
-            Kind::Run => Self::Run(from_json(text)?),
-            Kind::Sweep => Self::Sweep(from_json(text)?),
-            Kind::Walkforward => Self::Walkforward(from_json(text)?),
-            Kind::Permute => Self::Permute(from_json(text)?),
-            Kind::Evolve => Self::Evolve(from_json(text)?),
-            Kind::Idea => Self::Idea(from_json(text)?),
-            Kind::Refine => Self::Refine(from_json(text)?),
-        };
-        Ok((kind, request))
+        let (Tagged { kind }, mut object) = (from_json(text)?, from_json::<Map<_, _>>(text)?);
+        let (Shape { keys, sections }, mut words, mut data) =
+            (Shape::of(kind), Vec::new(), Vec::new());
+        object.remove("kind");
+        for section in sections {
+            let Some(inner) = object.remove(section.key) else { continue };
+            let prefix = format!("{}.", section.key);
+            let own = words_of(&section.keys, &typed(section.key, &inner)?, &prefix)?;
+            data.extend(own.iter().filter(|_| section.key == "data").cloned());
+            words.extend(own);
+        }
+        words.extend(words_of(&keys, &object, "")?);
+        // The job gets a strategy's name, and asks for its source by that.
+        let named = words.iter_mut().filter(|(key, _)| key == "strategy" || key == "starts");
+        let sources = named.zip(1..).map(|((_, word), number)| {
+            std::mem::replace(word, format!("start {number}").into()).to_string_lossy().into_owned()
+        });
+        Ok(Self { kind, sources: sources.collect(), words, data })
     }
+
+    pub fn word(&self, key: &str) -> Option<&str> {
+        self.words.iter().find(|(own, _)| own == key)?.1.to_str()
+    }
+}
+
+fn words_of(keys: &[Key], object: &Map<String, Value>, prefix: &str) -> Result<Vec<Word>> {
+    let names: Vec<_> = keys.iter().map(|key| json_key(&key.name)).collect();
+    if let Some(unknown) = object.keys().find(|key| !names.contains(&key.as_str())) {
+        let (unknown, known) = (clip(unknown), either(&names));
+        return Err(fault!(Input, "`{prefix}{unknown}`: unknown field, expected {known}"));
+    }
+    let mut words = Vec::new();
+    for (key, name) in keys.iter().zip(names) {
+        match object.get(name).filter(|value| !value.is_null()) {
+            Some(value) => {
+                let texts = texts(key, &format!("{prefix}{name}"), value)?;
+                words.extend(texts.into_iter().map(|text| (key.name.clone(), text.into())));
+            }
+            None if key.is_required => {
+                return Err(fault!(Input, "the body: missing field `{name}`"));
+            }
+            None => {}
+        }
+    }
+    Ok(words)
+}
+
+/// A value as it would be typed after its flag, once for each item.
+fn texts(key: &Key, place: &str, value: &Value) -> Result<Vec<String>> {
+    Ok(match key.takes {
+        Takes::Switch => vec![typed::<bool>(place, value)?.to_string()],
+        Takes::Whole => vec![typed::<u64>(place, value)?.to_string()],
+        Takes::Number => vec![typed::<f64>(place, value)?.to_string()],
+        Takes::Text | Takes::Path if key.is_list => typed(place, value)?,
+        Takes::Text | Takes::Path => vec![typed(place, value)?],
+        Takes::Params => {
+            let word = |(name, value): (String, f64)| match (value as f32).is_finite() {
+                true => Ok(format!("{name}={value}")),
+                false => Err(fault!(Input, "`{place}.{}`: number out of range", clip(&name))),
+            };
+            typed::<BTreeMap<_, _>>(place, value)?.into_iter().map(word).collect::<Result<_>>()?
+        }
+        Takes::Ranges => {
+            let word = |(name, ParamRange { lo, hi, step }): (String, _)| {
+                format!(
+                    "{name}={lo}:{hi}{}",
+                    step.map(|step| format!(":{step}")).unwrap_or_default()
+                )
+            };
+            typed::<BTreeMap<_, _>>(place, value)?.into_iter().map(word).collect()
+        }
+    })
+}
+
+fn typed<T: DeserializeOwned>(place: &str, value: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let within: String = error.path().iter().map(|step| format!(".{step}")).collect();
+        fault!(Input, "`{place}{within}`: {}", error.inner())
+    })
 }

@@ -3,12 +3,13 @@
 import { Cpu, Database, Keyboard, Monitor, Moon, Square, Sun, Wallet, Zap } from "lucide-preact";
 import { format } from "../../format";
 import { api, isOpen } from "../api/client";
+import { USUAL } from "../api/schema";
 import type { Job } from "../api/types";
 import { commands, slotInView } from "../commands";
 import { typed } from "../logic/numbers";
 import { count, dataName, day, duration, KINDS } from "../logic/words";
 import { dataInfo, jobs, slots } from "../state/jobs";
-import { data, settings, USUAL } from "../state/market";
+import { data, settings } from "../state/market";
 import { claudeForm } from "../state/options";
 import { server, THEMES, theme, view } from "../state/session";
 import { patch } from "../state/storage";

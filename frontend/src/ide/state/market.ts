@@ -3,40 +3,27 @@
 import { batch, signal } from "@preact/signals";
 import * as v from "valibot";
 import { api } from "../api/client";
+import { DATA_KEYS, SETTINGS_KEYS } from "../api/schema";
 import type { DataFile, DataRef, Settings } from "../api/types";
 import { present } from "../logic/canonical";
 import { EXAMPLE_DATA } from "./example";
 import { patch, stored } from "./storage";
 
-const [text, number, flag] = [
-  v.optional(v.string()),
-  v.optional(v.number()),
-  v.optional(v.boolean()),
-];
+const CHECKS = {
+  string: v.string(),
+  number: v.number(),
+  integer: v.number(),
+  boolean: v.boolean(),
+};
 
-const Data = v.object({
-  name: text,
-  bars: number,
-  resample: text,
-  adjust: flag,
-  repair: flag,
-  symbol: text,
-  timezone: text,
-  date_format: text,
-  decimal: text,
-  columns: text,
-  interval: text,
-  sheet: text,
-});
-const Terms = v.object({
-  cash: number,
-  fee: number,
-  slippage: number,
-  from: text,
-  to: text,
-  warmup: number,
-  bars_per_year: number,
-});
+/** What the browser may have stored for some of a request's keys. */
+function shapeOf<T>(keys: Record<keyof T, { type: keyof typeof CHECKS }>) {
+  const entries = Object.entries<{ type: keyof typeof CHECKS }>(keys);
+  const optional = entries.map(([key, { type }]) => [key, v.optional(CHECKS[type])]);
+  return v.object(Object.fromEntries(optional)) as v.GenericSchema<unknown, T>;
+}
+
+const [Data, Terms] = [shapeOf<DataRef>(DATA_KEYS), shapeOf<Settings>(SETTINGS_KEYS)];
 
 export const data = stored<DataRef>("data", Data, EXAMPLE_DATA);
 export const settings = stored<Settings>("settings", Terms, {});
@@ -44,15 +31,12 @@ export const settings = stored<Settings>("settings", Terms, {});
 export const edition = stored("edition", v.number(), 0);
 export const dataFiles = signal<DataFile[]>([]);
 
-/** The broker's, for showing. A setting that is left alone is not sent. */
-export const USUAL = { cash: 10_000, fee: 0.001, slippage: 0.0005 };
-
 /** How each data set was last read, so that one file's answers do not apply to another. */
 const readings = stored<DataRef[]>("readings", v.array(Data), []);
 const seenGiven = stored("given", v.array(v.string()), []);
 
 export const isReadingOption = (option: string): option is keyof DataRef =>
-  option !== "name" && Object.hasOwn(Data.entries, option);
+  option !== "name" && Object.hasOwn(DATA_KEYS, option);
 
 export function setMarket(bars: DataRef, terms: Settings): void {
   const old = data.peek();

@@ -5,6 +5,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { faultOf } from "../api/client";
 import { type Limits, parseNumber, typed } from "../logic/numbers";
+import { capital } from "../logic/words";
 import { patch } from "../state/storage";
 import { Help } from "./Help";
 
@@ -167,4 +168,24 @@ export function CheckField({ label, value, onChange, help, disabled }: Bound<boo
       {help && <Help about={label} text={help} />}
     </div>
   );
+}
+
+interface Keys<T> {
+  form: Signal<T>;
+  keys: Record<keyof T, { type: string; help: string }>;
+  /** The keys that have fields of their own. */
+  but: (keyof T)[];
+}
+
+/** A plain field for each other key of a request, so that a new option is never out of reach. */
+export function OtherFields<T extends object>({ form, keys, but }: Keys<T>) {
+  const others = (Object.keys(keys) as (keyof T & string)[]).filter((key) => !but.includes(key));
+  return others.map((key) => {
+    const { type, help } = keys[key];
+    const own = bind(form as Signal<Record<string, never>>, key);
+    const props = { label: capital(key.replaceAll("_", " ")), help, ...own };
+    if (type === "boolean") return <CheckField key={key} {...props} />;
+    if (type === "string") return <TextField key={key} {...props} />;
+    return <NumberField key={key} {...props} whole={type === "integer"} />;
+  });
 }

@@ -1,11 +1,12 @@
 /** The bars, how they were understood, and the terms of trading on them. */
 
 import { format } from "../../format";
+import { DATA_KEYS, SETTINGS_KEYS, USUAL } from "../api/schema";
 import type { DataInfo } from "../api/types";
 import { capital, count, dataName, when } from "../logic/words";
 import { slots } from "../state/jobs";
-import { data, settings, USUAL } from "../state/market";
-import { bind, CheckField, NumberField, SelectField, TextField } from "../ui/Fields";
+import { data, settings } from "../state/market";
+import { bind, CheckField, NumberField, OtherFields, SelectField, TextField } from "../ui/Fields";
 import { Card, Facts, Waiting } from "../ui/Text";
 import { DataSets, Fetch } from "./DataSets";
 import { Refused, Warnings } from "./Outcome";
@@ -150,6 +151,24 @@ function Reading() {
               {...bind(data, "repair")}
               help="Drops faulty rows, and keeps the last of two bars for one time."
             />
+            <OtherFields
+              form={data}
+              keys={DATA_KEYS}
+              but={[
+                "name",
+                "bars",
+                "resample",
+                "timezone",
+                "date_format",
+                "decimal",
+                "columns",
+                "symbol",
+                "sheet",
+                "interval",
+                "adjust",
+                "repair",
+              ]}
+            />
           </>
         )}
       </div>
@@ -206,6 +225,11 @@ function Terms() {
           least={0}
           usual="by the times"
           help="For annualising."
+        />
+        <OtherFields
+          form={settings}
+          keys={SETTINGS_KEYS}
+          but={["from", "to", "cash", "fee", "slippage", "warmup", "bars_per_year"]}
         />
       </div>
     </Card>

@@ -86,6 +86,7 @@ pub struct State {
 
 /// What was asked of Claude.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Spent {
     /// Requests of any kind: repairs and second tries too.
@@ -98,6 +99,7 @@ pub struct Spent {
 
 /// What became of one generation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Generation {
     /// The first is 1.

@@ -145,8 +145,8 @@ fn check_inputs(
         |id| matches!(graph.node(id), Node::Column(_) | Node::Clock(_) | Node::On { .. });
     if names.is_empty() || graph.ids().any(reads_bars) {
         return Err(input!(
-            "the expression reads prices or times, or has no inputs; compute it on a market, and \
-             bind any inputs with `Market::with_input`"
+            "the expression reads prices or times, or has no inputs; compute it on bars, with \
+             any inputs bound to them"
         ));
     }
     if inputs.len() != names.len() {

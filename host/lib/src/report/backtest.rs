@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::table::{self, columns, row_text};
 use super::{Body, Report, Section, span};
+use crate::charts::{self, Columns, MAX_MARKED_TRADES, seconds};
 use crate::error::{Result, input};
 use crate::plots::Plot;
-use crate::support::charts::{self, Columns, MAX_MARKED_TRADES, seconds};
 use crate::{Bars, Market, Metrics, Robustness, Run, Trade};
 
 /// About two a pixel, which leaves some room to zoom.

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::table::{self, columns, metric_cells, metric_columns, row_text};
 use super::{Body, Report, Section, span};
+use crate::charts::seconds;
 use crate::error::{Result, input};
-use crate::support::charts::seconds;
 use crate::{Evolution, EvolveOptions, Metrics, Run};
 
 const MAX_GENERATIONS: usize = 100;

@@ -121,8 +121,10 @@ impl<'a> Report<'a> {
     }
 
     fn terms(&self, mut facts: Vec<(&'static str, String)>) -> Value {
-        let (Settings { cash, fee, slippage, warmup, .. }, engine) =
-            (self.settings, self.markets[0].1.engine());
+        // The bars measured are shown with the data.
+        let Settings { cash, fee, slippage, warmup, from: _, to: _, bars_per_year: _ } =
+            self.settings;
+        let engine = self.markets[0].1.engine();
         facts.extend([
             ("cash", format!("{cash:?}").trim_end_matches(".0").into()),
             ("fee", format!("{fee:?} of each fill")),

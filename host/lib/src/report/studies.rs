@@ -10,8 +10,8 @@ use super::table::{
     self, columns, metric_cells, metric_columns, param_cells, param_columns, row_text, score_format,
 };
 use super::{Body, Report, Section, label, span};
+use crate::charts::{self, seconds, short};
 use crate::error::{Result, input};
-use crate::support::charts::{self, seconds, short};
 use crate::{
     Fold, Market, Metric, Permutation, Row, Sweep, SweepOptions, SweepVerdict, WalkForward,
 };

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::label;
-use crate::support::charts::short;
+use crate::charts::short;
 use crate::{Metric, Metrics, Objective, Strategy};
 
 /// The metrics of a table of rows.

@@ -2,6 +2,7 @@
 
 mod axis;
 mod batch;
+mod cells;
 mod formula;
 mod heat;
 mod kept;
@@ -22,6 +23,7 @@ use std::time::Duration;
 
 pub(crate) use axis::Axis;
 pub use batch::Batch;
+pub use cells::Cells;
 pub use formula::Filter;
 pub use heat::HeatMap;
 pub(crate) use heat::places;

@@ -16,6 +16,7 @@ pub(super) enum Shape {
 
 /// How a row's scores vary over several periods or markets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Spread {
     /// Their mean.

@@ -15,6 +15,7 @@ const MIN_BLOCKS: usize = 8;
 
 /// The middle 95% of the results of resampling a run's returns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Bootstrap {
     /// The low and the high end of the total return.

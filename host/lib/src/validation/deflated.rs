@@ -27,6 +27,7 @@ pub struct Trials {
 
 /// How a Sharpe ratio stands against the best that luck would give.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Deflated {
     /// The deflated Sharpe ratio: the confidence that the true one is above `luck`.

@@ -11,6 +11,7 @@ use crate::{Bars, Market, Reason, Run, Settings, Side, Strategy, Trade};
 
 /// The result of [`Market::robustness`]. [`points`](Self::points) puts it in words.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Robustness {
     /// Intervals for the return and the drawdown, given trades and enough bars.

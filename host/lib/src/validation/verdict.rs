@@ -22,6 +22,7 @@ pub(super) const CONVINCING_PBO: f64 = 0.25;
 /// The result of [`Market::verdict`]. It has the fields of a [`Verdict`](super::Verdict), and the
 /// figures behind them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct SweepVerdict {
     /// What the figures come to.
@@ -52,6 +53,7 @@ pub struct SweepVerdict {
 
 /// What a test says of a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Conclusion {
@@ -67,6 +69,7 @@ pub enum Conclusion {
 
 /// The rows one step of the grid from the best, in any one param.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Neighbours {
     /// How many pass `require`.

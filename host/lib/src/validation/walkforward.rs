@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use data::{Message, message};
 use vm::record::{Terms, Totals};
 
 use super::WalkOptions;
 use super::returns::bar_return;
-use crate::error::{Error, Result, input};
+use crate::error::{Error, Result};
 use crate::metrics::Basis;
 use crate::{Market, Metric, Metrics, Run, Settings, Strategy, Sweep, SweepOptions, Trade};
 
@@ -47,6 +48,9 @@ pub struct Fold {
     pub test: Range<usize>,
     /// The row, or why none was worth choosing. The account then stays flat.
     pub choice: Result<Choice, String>,
+    /// The same reason, with its options as data.
+    #[doc(hidden)]
+    pub why_flat: Option<Message>,
 }
 
 /// The best row of a fold's training bars.
@@ -109,10 +113,15 @@ impl Market {
                     Err(why.to_string())
                 }
             };
-            folds.push(Fold { train, test, choice });
+            let why_flat = sweep.winner(&options).err().map(|why| match why {
+                Error::Options(message) => message,
+                other => other.to_string().into(),
+            });
+            folds.push(Fold { train, test, choice, why_flat });
         }
-        if let (None, Err(why)) = (folds.iter().find(|f| f.choice.is_ok()), &folds[0].choice) {
-            return Err(input!("no fold has a row to choose. In the first, {why}"));
+        if folds.iter().all(|fold| fold.choice.is_err()) {
+            let why = folds.swap_remove(0).why_flat;
+            return Err(message!("no fold has a row to choose. In the first, ", why).into());
         }
 
         let bars = folds[0].test.start..folds[folds.len() - 1].test.end;
@@ -121,7 +130,7 @@ impl Market {
         let powers = super::returns::PowerSums::of_equity(&curve.equity);
         let alone = super::Trials::default().deflate_powers(&out_of_sample, &powers, 1.0);
         let profit = |metrics: &Metrics| metrics.get(Metric::TotalReturn).unwrap_or(f64::NAN);
-        let results = folds.iter().filter_map(|Fold { train, test, choice }| {
+        let results = folds.iter().filter_map(|Fold { train, test, choice, .. }| {
             let Choice { in_sample, out_of_sample, .. } = choice.as_ref().ok()?;
             Some([profit(in_sample), train.len() as f64, profit(out_of_sample), test.len() as f64])
         });

@@ -12,6 +12,7 @@ const SUGGESTIVE_P: f64 = 0.2;
 
 /// A test's result for people to read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Verdict {
     /// What it comes to.

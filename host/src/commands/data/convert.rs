@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
+use app::args::{ReadArgs, WindowArgs};
+use app::output::table::{Cell, Column, Kind};
+use app::output::{Destination, InUse};
+use app::{Caller, Failure, Result, input, message, text};
 use serde::Serialize;
 
-use crate::args::{ReadArgs, WindowArgs};
-use crate::failure::{Failure, Result, input};
-use crate::output::file::Destination;
-use crate::output::table::{Cell, Column, Kind};
-use crate::output::text;
-use crate::timings::Timings;
-use crate::{console, watch};
+use crate::console;
 
 /// Bars that are written between two looks at Ctrl-C.
 const BARS_A_WRITE: usize = 1 << 18;
@@ -38,16 +36,20 @@ struct Report<'a> {
 }
 
 impl Args {
-    pub fn run(self, timings: &Timings) -> Result {
-        let out = Destination::check("OUT", &self.out, &[&self.source])?;
+    pub fn run(self, caller: &dyn Caller) -> Result {
+        let out = Destination::check(
+            format!("OUT {}", self.out.display()),
+            &self.out,
+            &mut InUse::reading([&*self.source]),
+        )?;
         if self.is_within_source() {
             let (out, source) = (self.out.display(), self.source.display());
             return Err(input!(
                 "{out} is in the folder {source}, and would be read with its bars; choose another place"
             ));
         }
-        let bars = timings.time("read bars", || self.reading.read(&self.source))?.bars;
-        let window = self.window.resolve(&bars)?;
+        let bars = caller.timed("read bars", || self.reading.read(&self.source))?.tell(caller).bars;
+        let window = self.window.resolve(caller, &bars)?;
         let prices = [
             ("open", bars.open()),
             ("high", bars.high()),
@@ -60,14 +62,14 @@ impl Args {
         let mut columns = vec![Column::new("time", Kind::Time)];
         columns.extend(numbers.iter().map(|&(name, _)| Column::new(name, Kind::F32)));
 
-        let progress = watch::interruptible();
-        timings.time("write", || {
+        let progress = caller.interruptible();
+        caller.timed("write", || {
             let mut file = out.create(&columns, &[])?;
             for start in window.clone().step_by(BARS_A_WRITE) {
                 if progress.is_cancelled() {
-                    return Err(Failure::Interrupted(format!(
-                        "{} was not written",
-                        self.out.display()
+                    return Err(Failure::Interrupted(message!(
+                        self.out.display().to_string(),
+                        " was not written"
                     )));
                 }
                 file.append(BARS_A_WRITE.min(window.end - start), |index| {

@@ -1,13 +1,12 @@
 //! `host data list`
 
+use app::{Result, text};
 use indicatif::HumanBytes;
 use serde::Serialize;
 use warpsweep::data::fetch::{Cache, Series};
 use warpsweep::data::format_time;
 
 use crate::console;
-use crate::failure::Result;
-use crate::output::text;
 
 #[derive(clap::Args)]
 pub struct Args {

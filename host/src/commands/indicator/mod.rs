@@ -6,16 +6,15 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use app::args::{DataArgs, EngineArgs, RangeArgs, WindowArgs};
+use app::figures::EngineKeys;
+use app::figures::Params;
+use app::figures::Repeats;
+use app::output::InUse;
+use app::{Caller, Result, text, units};
 use serde::Serialize;
-use warpsweep::support::EngineKeys;
 use warpsweep::{Indicator, Market, Progress, ToDevice, ToHost};
 
-use crate::args::{DataArgs, EngineArgs, RangeArgs, WindowArgs, units};
-use crate::failure::Result;
-use crate::output::file::Destination;
-use crate::output::json::Object;
-use crate::output::text;
-use crate::timings::{Repeats, Timings};
 use crate::{console, watch};
 
 #[derive(clap::Args)]
@@ -43,7 +42,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Report {
     #[serde(flatten)]
     engine: EngineKeys,
     bars: usize,
@@ -54,39 +53,40 @@ struct Report<'a> {
     seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     repeats: Option<Repeats>,
-    last: Vec<Last<'a>>,
+    last: Vec<Last>,
 }
 
 #[derive(Serialize)]
-struct Last<'a> {
-    params: Object<'a, f32>,
+struct Last {
+    params: Params,
     /// The first bar on which the row is fully formed.
     formed: usize,
     value: Option<f32>,
 }
 
 impl Args {
-    pub fn run(self, timings: &Timings) -> Result {
-        let indicator = timings.time("compile", || Indicator::compile(&self.expression))?;
+    pub fn run(self, caller: &dyn Caller) -> Result {
+        let indicator = caller.timed("compile", || Indicator::compile(&self.expression))?;
         let indicator = indicator.with_overrides(self.params.overrides());
         let (names, rows) = (indicator.params(), indicator.rows()?);
-        let out = Destination::wanted("--out", self.out.as_deref(), &[self.data.path()])?;
+        let out = InUse::reading(self.data.paths()).table("out", self.out.as_deref())?;
         let mut window = 0..0;
-        let market = self.engine.market(&self.data, timings, |bars| {
-            window = self.window.resolve(bars)?;
+        let instruments = caller.open(&self.data, &self.engine, |bars| {
+            window = self.window.resolve(caller, bars)?;
             Ok(indicator.work(window.end)? * f64::from(self.repeat.unwrap_or(1)))
         })?;
 
-        let job = Job { market: &market, indicator: &indicator, progress: watch::interruptible() };
+        let market = &*instruments[0].market;
+        let job = Computation { market, indicator: &indicator, progress: caller.interruptible() };
         let last_bar = window.end - 1;
-        let last = timings.time("last values", || {
-            watch::with_bar("computing", &job.progress, rows.len() as f64, || {
+        let last = caller.timed("last values", || {
+            watch::with_bar("computing", rows.len() as f64, || {
                 market.indicator(&job.on(last_bar..window.end), ToHost)
             })
         })?;
         let repeats = self
             .repeat
-            .map(|count| timings.time("repeat", || job.time(&window, count)))
+            .map(|count| caller.timed("repeat", || job.time(&window, count)))
             .transpose()?;
         if let Some(out) = &out {
             let label = |row: &Vec<f32>| match names.is_empty() {
@@ -96,11 +96,11 @@ impl Args {
             let headings =
                 rows.iter().enumerate().map(|(row, values)| (label(values), last.first_valid(row)));
             let (headings, memory) = (headings.collect::<Vec<_>>(), self.engine.options().memory);
-            job.write(out, &headings, &window, memory, timings)?;
+            job.write(out, &headings, &window, memory, caller)?;
         }
 
         let last = rows.iter().enumerate().map(|(row, values)| Last {
-            params: Object::params(&names, values),
+            params: Params::new(&names, values),
             formed: last.first_valid(row),
             value: last.get(row, last_bar),
         });
@@ -116,7 +116,7 @@ impl Args {
         if self.json {
             console::print_json(&report)
         } else {
-            console::print(self.text(&report, &names, &market))
+            console::print(self.text(&report, &names, market))
         }
     }
 
@@ -128,7 +128,7 @@ impl Args {
         } else {
             let rows = report.last.iter().map(|last| {
                 let value = last.value.map_or("not formed".into(), |value| value.to_string());
-                last.params.0.iter().map(|(_, param)| param.to_string()).chain([value]).collect()
+                last.params.0.0.iter().map(|(_, param)| param.to_string()).chain([value]).collect()
             });
             let table = text::table(names.iter().chain(&["value"]), 0, rows);
             format!("{} at {}\n\n{table}", self.expression.trim(), report.time)
@@ -145,13 +145,13 @@ impl Args {
     }
 }
 
-struct Job<'a> {
+struct Computation<'a> {
     market: &'a Market,
     indicator: &'a Indicator,
     progress: Progress,
 }
 
-impl Job<'_> {
+impl Computation<'_> {
     fn on(&self, bars: Range<usize>) -> Indicator {
         self.indicator.clone().bars(bars).progress(&self.progress)
     }

@@ -6,14 +6,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::{env, path};
 
+use app::output::Destination;
+use app::output::table::{Cell, Column, Kind};
+use app::{Caller, Failure, Result, message};
 use tempfile::SpooledTempFile;
 use warpsweep::Progress;
 
-use super::Job;
-use crate::failure::{Failure, Result};
-use crate::output::file::Destination;
-use crate::output::table::{Cell, Column, Kind};
-use crate::timings::Timings;
+use super::Computation;
 use crate::watch;
 
 /// More values than fill this wait on disk.
@@ -21,7 +20,7 @@ const HELD_BYTES: u64 = 1 << 28;
 /// About so many values are turned and written at a time, between two looks at Ctrl-C.
 const VALUES_A_TURN: usize = 1 << 20;
 
-impl Job<'_> {
+impl Computation<'_> {
     /// `rows` has each row's heading, and the first bar on which it is formed.
     pub(super) fn write(
         &self,
@@ -29,7 +28,7 @@ impl Job<'_> {
         rows: &[(String, usize)],
         window: &Range<usize>,
         memory: Option<u64>,
-        timings: &Timings,
+        caller: &dyn Caller,
     ) -> Result {
         let Self { market, progress, .. } = self;
         let held_bytes = memory.map_or(HELD_BYTES, |limit| HELD_BYTES.min(limit / 4));
@@ -37,8 +36,8 @@ impl Job<'_> {
         let mut waiting =
             Waiting::new(rows.len(), window, held_bytes, out.path()).map_err(failed)?;
         let mut stored = Ok(());
-        timings.time("compute", || {
-            watch::with_bar("computing", progress, rows.len() as f64, || {
+        caller.timed("compute", || {
+            watch::with_bar("computing", rows.len() as f64, || {
                 market.indicator_each(&self.on(window.clone()), |row, bar, values| {
                     if stored.is_ok() {
                         stored = waiting.store(row, bar, values);
@@ -47,7 +46,7 @@ impl Job<'_> {
             })
         })?;
         stored.map_err(failed)?;
-        timings.time("write", || {
+        caller.timed("write", || {
             market
                 .engine()
                 .install(|| write_lines(out, rows, waiting, market.bars().time(), progress))
@@ -69,7 +68,10 @@ fn write_lines(
     let mut values = Vec::new();
     for start in window.clone().step_by(turn) {
         if progress.is_cancelled() {
-            return Err(Failure::Interrupted(format!("{} was not written", out.path().display())));
+            return Err(Failure::Interrupted(message!(
+                out.path().display().to_string(),
+                " was not written"
+            )));
         }
         let count = turn.min(window.end - start);
         values.resize(rows.len() * count, 0.0);

@@ -1,0 +1,73 @@
+//! A search's folder: the checkpoint, the winner and the result.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use warpsweep::Search;
+
+use crate::jobs::Untagged;
+use crate::output::table::json;
+use crate::output::{InUse, check_writable, write_whole};
+use crate::{Caller, Failure, Mention, Outcome, Result, input, message};
+
+pub struct SearchFolder {
+    checkpoint: PathBuf,
+    winner: PathBuf,
+    result: PathBuf,
+}
+
+impl SearchFolder {
+    /// Makes the folder. What another search left there is never replaced.
+    pub fn open(path: &Path, resume: bool, in_use: &mut InUse) -> Result<Self> {
+        let files = ["checkpoint.json", "best.dsl", "result.json"].map(|name| path.join(name));
+        let out = |path: &Path| Mention::given("out", path.display());
+        if path.exists() && !path.is_dir() {
+            return Err(input!(out(path), ": expected a folder, found a file"));
+        }
+        fs::create_dir_all(path).map_err(|cause| Failure::writing(path, &cause))?;
+        let has_checkpoint = files[0].exists();
+        for file in &files {
+            in_use.claim(out(file), file)?;
+            if file.exists() && !(resume && has_checkpoint) {
+                let go_on =
+                    || message!("pass ", Mention::switch("resume"), " to go on with it, or ");
+                let (file, or) = (file.display(), has_checkpoint.then(go_on));
+                return Err(input!(
+                    "{file} is from an earlier search; ",
+                    or,
+                    "choose another folder"
+                ));
+            }
+            check_writable(file)?;
+        }
+        let [checkpoint, winner, result] = files;
+        Ok(Self { checkpoint, winner, result })
+    }
+
+    /// A search that was killed in its first generation has left no checkpoint, and starts again.
+    pub fn resume(&self, caller: &dyn Caller, search: &mut Search) -> Result {
+        if self.checkpoint.exists() {
+            search.resume(&self.checkpoint)?;
+            caller.log(format!("note: resuming after generation {}", search.generations().len()));
+        } else {
+            caller.log("note: there is no checkpoint yet, so the search starts afresh");
+        }
+        if self.result.exists() && !search.is_done() {
+            caller.warn("this search has had its holdout; each further look weakens that test");
+        }
+        Ok(())
+    }
+
+    pub fn save(&self, search: &Search) -> Result {
+        Ok(search.save(&self.checkpoint)?)
+    }
+
+    pub fn keep(&self, caller: &dyn Caller, outcome: &dyn Outcome) -> Result {
+        let winner = outcome.backtest().map_or("", |backtest| backtest.strategy.source());
+        write_whole(&self.winner, winner.as_bytes())?;
+        Ok(data::write_atomically(&self.result, |file| {
+            json::write(&mut *file, &Untagged(outcome.result(caller))).and_then(|()| writeln!(file))
+        })?)
+    }
+}
