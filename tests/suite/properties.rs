@@ -1,10 +1,9 @@
 //! What may not change a result: later bars, the engine's resources, shortcuts and other rows.
 
 use dsl::plan::{Rows, Shortcuts};
-use engine::{EngineError, Limits, Resident, Runtime, Trace};
-use vm::cpu::Instructions;
+use engine::{EngineError, Instructions, Limits, Resident, Runtime, Trace};
+use reference::verify::Probe;
 use vm::record::Trade;
-use warpsweep::verify::Probe;
 
 use crate::engines::{CPU, OPEN_CPU, Open, Results, on_both_engines, usual};
 use crate::random::{Case, Dice, assert_common, bars, each_seed};
