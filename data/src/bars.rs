@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use crate::error::input;
 use crate::spacing::Spacing;
-use crate::time::TIME_RANGE;
-use crate::{Error, Result, format_time};
+use crate::time::{DAY, TIME_RANGE};
+use crate::{Calendar, Error, Result, format_time};
 
 /// The most bars in one data set.
 pub const MAX_BARS: usize = 100_000_000;
@@ -19,6 +19,17 @@ pub const MAX_BARS: usize = 100_000_000;
 pub struct Bars {
     series: Arc<Series>,
     columns: Arc<[Column]>,
+    timing: Arc<Timing>,
+}
+
+/// How the times are read, and what follows from that.
+#[derive(Clone, Default)]
+pub(crate) struct Timing {
+    calendar: Calendar,
+    pub next_time: Option<i64>,
+    pub usual_bars_per_year: OnceLock<f64>,
+    /// Whether midnight cuts the trading days in two, on the first calendar that was asked about.
+    pub cuts_days: OnceLock<(Calendar, bool)>,
 }
 
 struct Series {
@@ -70,13 +81,57 @@ impl Bars {
             check_length("volume", volume, count)?;
         }
         let series = Series { time, open, high, low, close, volume, spacing: OnceLock::new() };
-        let bars = Self { series: Arc::new(series), columns: Arc::new([]) };
+        let bars = Self { series: Arc::new(series), columns: Arc::new([]), timing: Arc::default() };
         let mut previous = i64::MIN;
         for (index, bar) in bars.iter().enumerate() {
             bar.check(previous).map_err(|fault| fault.at(format_args!("bar {index}")))?;
             previous = bar.time;
         }
-        Ok(bars)
+        Ok(bars.with_calendar(Calendar::default()))
+    }
+
+    /// The same bars on another clock than UTC's, or in a session. No bar is moved or dropped.
+    /// With no session, times that are all midnights in UTC are dates.
+    pub fn with_calendar(self, mut calendar: Calendar) -> Self {
+        let are_midnights = || self.time().iter().all(|time| time % DAY == 0);
+        calendar.is_dated = calendar.session().is_none() && are_midnights();
+        self.on_calendar(calendar)
+    }
+
+    pub(crate) fn on_calendar(self, calendar: Calendar) -> Self {
+        let timing = Timing { calendar, next_time: self.timing.next_time, ..Timing::default() };
+        Self { timing: Arc::new(timing), ..self }
+    }
+
+    /// Bars that were made from the first of `whole`, with its calendar and its bars a year.
+    #[doc(hidden)]
+    pub fn with_timing_of(self, whole: &Self) -> Self {
+        whole.usual_bars_per_year();
+        Self { timing: whole.timing.clone(), ..self }
+    }
+
+    /// The same bars, with the time of the one after the last, in place of a guess.
+    pub fn with_next_time(self, time: i64) -> Result<Self> {
+        if time <= self.time()[self.len() - 1] {
+            let (last, found) = (self.format_time(self.len() - 1), self.calendar().format(time));
+            return Err(input!("expected the next bar to come after {last}, found {found}"));
+        }
+        let timing = Timing { next_time: Some(time), ..Timing::clone(&self.timing) };
+        Ok(Self { timing: Arc::new(timing), ..self })
+    }
+
+    /// The clock that the times are read on, and the hours of a trading day.
+    pub fn calendar(&self) -> &Calendar {
+        &self.timing.calendar
+    }
+
+    /// The time of the bar at `index` as people read it, on the bars' own clock.
+    pub fn format_time(&self, index: usize) -> String {
+        self.calendar().format(self.time()[index])
+    }
+
+    pub(crate) fn timing(&self) -> &Timing {
+        &self.timing
     }
 
     /// The same bars with these other columns, in place of any that they had.

@@ -3,14 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::Timestamp;
-use jiff::tz::Offset;
-
 use crate::error::input;
-use crate::time::{DAY, HOUR, MINUTE, SECOND, TIME_RANGE, midnight};
+use crate::time::{DAY, HOUR, MINUTE, SECOND, TIME_RANGE, WEEK, civil, midnight};
 use crate::{Error, Result};
 
-const WEEK: i64 = 7 * DAY;
 /// A twelfth of the Gregorian year.
 const MEAN_MONTH: i64 = 2_629_746 * SECOND;
 const LONGEST: i64 = 1200 * MEAN_MONTH;
@@ -63,7 +59,7 @@ impl Interval {
         Self(Length::Micros(DAY)).divides(self)
     }
 
-    /// The start of the period that holds `time`. Periods count from 1970, and weeks from a Monday.
+    /// The first date of the period that holds a date. Periods count from 1970, weeks from a Monday.
     pub(crate) fn start_of(self, time: i64) -> Option<i64> {
         match self.0 {
             Length::Micros(micros) => {
@@ -71,38 +67,31 @@ impl Interval {
                 Some(time - (time - origin).rem_euclid(micros))
             }
             Length::Months(months) => {
-                let month = month_of(time)?;
+                let month = month_of(time);
                 start_of_month(month - month.rem_euclid(months))
             }
         }
     }
 
-    /// When a bar of this length that opens at `time` ends.
-    pub(crate) fn end_of_bar(self, time: i64) -> i64 {
-        let end = match self.0 {
-            Length::Micros(_) => self.after(time, 1),
-            // A month of a zone east of Greenwich opens on the last day of UTC's month before.
-            Length::Months(_) => self
-                .after(time + DAY, 1)
-                .and_then(|end| Some(end + time - start_of_month(month_of(time + DAY)?)?)),
-        };
-        end.unwrap_or(i64::MAX)
+    /// When the bar after one at `time` opens, if there is no gap.
+    pub(crate) fn following(self, time: i64) -> i64 {
+        self.after(time, 1).unwrap_or(TIME_RANGE.end() + 1)
     }
 
     /// The time `count` periods after the start of one, if that is in the calendar.
     pub(crate) fn after(self, start: i64, count: i64) -> Option<i64> {
         let time = match self.0 {
             Length::Micros(micros) => start.checked_add(micros.checked_mul(count)?),
-            Length::Months(months) => start_of_month(month_of(start)? + months * count),
+            Length::Months(months) => start_of_month(month_of(start) + months * count),
         };
         time.filter(|time| TIME_RANGE.contains(time))
     }
 }
 
 /// Months since the year 0.
-fn month_of(time: i64) -> Option<i64> {
-    let civil = Offset::UTC.to_datetime(Timestamp::from_microsecond(time).ok()?);
-    Some(i64::from(civil.year()) * 12 + i64::from(civil.month()) - 1)
+fn month_of(time: i64) -> i64 {
+    let civil = civil(time);
+    i64::from(civil.year()) * 12 + i64::from(civil.month()) - 1
 }
 
 fn start_of_month(month: i64) -> Option<i64> {

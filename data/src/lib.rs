@@ -13,7 +13,7 @@
 
 mod atomic;
 mod bars;
-mod clock;
+mod calendar;
 mod error;
 #[cfg(feature = "fetch")]
 pub mod fetch;
@@ -39,13 +39,14 @@ mod window;
 pub use self::parquet::{ParquetWriter, Values};
 pub use atomic::{AtomicFile, write_atomically};
 pub use bars::{Bar, Bars, Column, MAX_BARS};
-pub use clock::Clock;
+pub use calendar::{Calendar, Clock, Session};
 pub use error::{Error, Result};
 pub use interval::Interval;
 pub use longer::Longer;
 pub use message::{Mention, Message, Offer};
 pub use read::{
-    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Timezone, read_bytes,
+    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Stamps, Timezone,
+    read_bytes, read_made,
 };
 pub use spacing::Gap;
 pub use synthetic::synthetic;

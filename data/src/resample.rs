@@ -2,14 +2,11 @@
 
 use std::ops::Range;
 
-use jiff::Timestamp;
-use jiff::tz::{Offset, TimeZone};
-
 use crate::error::{input, refusal};
 use crate::frame::Frame;
 use crate::read::{Meaning, Role, is_listed, words};
-use crate::time::SECOND;
-use crate::{Bars, Column, Interval, Mention, Result, Timezone};
+use crate::time::TIME_RANGE;
+use crate::{Bars, Calendar, Column, Interval, Mention, Result, Timezone};
 
 /// Words in the names of columns that count something within a bar.
 const AMOUNTS: &str = "volume vol count trades transactions ticks turnover amount qty quantity \
@@ -58,11 +55,28 @@ impl Merge {
     }
 }
 
+/// Bars grouped by period.
+pub(crate) struct Periods {
+    /// The time of each period that has bars.
+    pub starts: Vec<i64>,
+    pub bars: Vec<Range<usize>>,
+    /// The time of the period that the bar after the last is in.
+    pub next: i64,
+}
+
+impl Periods {
+    /// The bars of each period that has ended.
+    pub fn closed(&self) -> &[Range<usize>] {
+        &self.bars[..self.starts.partition_point(|&start| start < self.next)]
+    }
+}
+
 impl Bars {
     /// Longer bars, each at the start of its period. Periods with no bars stay gaps.
     ///
-    /// Weeks start on Monday. Days, weeks and months are those of `zone`, or else of UTC. Other
-    /// columns keep their last value, unless their names show an amount, an open, a high or a low.
+    /// Periods are those of the bars' [`Calendar`], in `zone` if one is given and there is no
+    /// session. Other columns keep their last value, unless their names show an amount, an open, a
+    /// high or a low.
     pub fn resample(&self, interval: Interval, zone: Option<&Timezone>) -> Result<Self> {
         if interval.micros() < self.interval().micros() {
             let own = self.interval();
@@ -71,28 +85,45 @@ impl Bars {
                 " only builds longer bars, but {interval} is shorter than these bars' {own}"
             ));
         }
-        let zone = rules_for(interval, zone);
-        let (mut time, mut groups) = (Vec::new(), Vec::new());
-        let mut first = 0;
-        while first < self.len() {
-            let period = period(self.time()[first], interval, &zone)
-                .ok_or_else(|| input!("bars of {interval} would start outside the calendar"))?;
-            let count = self.time()[first..].partition_point(|&time| time < period.end).max(1);
-            time.push(period.start);
-            groups.push(first..first + count);
-            first += count;
-        }
+        self.check_days(interval, zone)?;
+        let calendar = self.calendar().for_days(zone);
+        let Periods { starts, bars: groups, .. } = self.periods(interval, &calendar);
         if groups.len() < 2 {
             return Err(refusal!(
                 Mention::example("resample", interval),
                 " leaves one bar, and two are needed; choose a shorter interval"
             ));
         }
-        self.merged(time, &groups)
+        self.merged(starts, &groups, calendar.of_longer(interval))
+    }
+
+    pub(crate) fn periods(&self, interval: Interval, calendar: &Calendar) -> Periods {
+        let (mut starts, mut bars) = (Vec::new(), Vec::<Range<usize>>::new());
+        for (bar, &time) in self.time().iter().enumerate() {
+            let start = calendar.period(time, interval);
+            // Clocks that go back over midnight do not open the day before again.
+            match bars.last_mut().filter(|_| starts.last() >= Some(&start)) {
+                Some(group) => group.end += 1,
+                None => {
+                    starts.push(start);
+                    bars.push(bar..bar + 1);
+                }
+            }
+        }
+        let next = calendar.period(self.next_time(), interval).max(starts[starts.len() - 1]);
+        Periods { starts, bars, next }
     }
 
     /// A bar for each group, at each `time`.
-    pub(crate) fn merged(&self, time: Vec<i64>, groups: &[Range<usize>]) -> Result<Self> {
+    pub(crate) fn merged(
+        &self,
+        time: Vec<i64>,
+        groups: &[Range<usize>],
+        calendar: Calendar,
+    ) -> Result<Self> {
+        if !time.iter().all(|time| TIME_RANGE.contains(time)) {
+            return Err(input!("bars of that length would start outside the calendar"));
+        }
         let prices = [
             Merge::First.apply(self.open(), groups),
             Merge::Highest.apply(self.high(), groups),
@@ -104,23 +135,7 @@ impl Bars {
             name: name.clone(),
             values: Merge::of(name).apply(values, groups),
         };
-        Frame { time, prices, volume, columns: self.columns().iter().map(merged).collect() }
-            .into_bars()
+        let columns = self.columns().iter().map(merged).collect();
+        Ok(Frame { time, prices, volume, columns }.into_bars()?.on_calendar(calendar))
     }
-}
-
-/// The zone whose clock ends periods of `interval`. Those within a day are always UTC's.
-pub(crate) fn rules_for(interval: Interval, zone: Option<&Timezone>) -> TimeZone {
-    zone.filter(|_| interval.is_whole_days()).map_or(TimeZone::UTC, |zone| zone.rules.clone())
-}
-
-/// The period that holds `time`, with its ends on the wall clock of `zone`.
-pub(crate) fn period(time: i64, interval: Interval, zone: &TimeZone) -> Option<Range<i64>> {
-    let offset = zone.to_offset(Timestamp::from_microsecond(time).ok()?);
-    let start = interval.start_of(time + i64::from(offset.seconds()) * SECOND)?;
-    let utc = |wall: i64| {
-        let civil = Offset::UTC.to_datetime(Timestamp::from_microsecond(wall).ok()?);
-        zone.to_timestamp(civil).ok().map(Timestamp::as_microsecond)
-    };
-    Some(utc(start)?..interval.after(start, 1).and_then(utc).unwrap_or(i64::MAX))
 }

@@ -1,9 +1,13 @@
 //! What the times say about a series: its interval, its gaps and its bars in a year.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use crate::time::DAY;
+use crate::time::{DAY, YEAR};
 use crate::{Bars, Interval};
+
+/// Over fewer days, a weekend more or less would move the bars a year too far.
+const LEAST_DAYS_TO_COUNT: i64 = 90;
 
 /// A stretch in which one or more bars are absent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +35,7 @@ impl Spacing {
 }
 
 /// The commonest step, and the shorter on a tie.
-fn usual_interval(time: &[i64]) -> Interval {
+pub(crate) fn usual_interval(time: &[i64]) -> Interval {
     let mut counts = HashMap::<Interval, usize>::new();
     // Counting by runs keeps a regular series out of the map.
     let mut steps = time.windows(2).map(|pair| pair[1] - pair[0]).peekable();
@@ -68,28 +72,34 @@ impl Bars {
         self.spacing().gaps
     }
 
-    /// The bars less one, over their span in years of 365 days.
+    /// [`bars_per_year_in`](Self::bars_per_year_in) all the bars.
     pub fn bars_per_year(&self) -> f64 {
+        self.bars_per_year_in(0..self.len())
+    }
+
+    /// The [`bar_rate`](Self::bar_rate) of two or more bars that span 90 days. For a shorter span,
+    /// the bars of a usual trading day times 252, or 365 if they trade at weekends.
+    pub fn bars_per_year_in(&self, window: Range<usize>) -> f64 {
+        if self.span_of(&window) < LEAST_DAYS_TO_COUNT * DAY {
+            return self.usual_bars_per_year();
+        }
+        self.bar_rate(window)
+    }
+
+    /// Two or more bars less one, over their span in years of 365 days.
+    pub fn bar_rate(&self, window: Range<usize>) -> f64 {
         // Whole numbers, so that round-the-clock minutes give exactly 525,600.
-        let scaled = (self.len() as i128 - 1) * i128::from(365 * DAY);
-        let span = i128::from(self.span());
+        let scaled = (window.len() as i128 - 1) * i128::from(YEAR);
+        let span = i128::from(self.span_of(&window));
         (scaled / span) as f64 + (scaled % span) as f64 / span as f64
     }
 
-    /// A warning that asks for `--bars-per-year`, if the bars span under 90 days and have gaps.
-    #[doc(hidden)]
-    pub fn bars_per_year_warning(&self) -> Option<String> {
-        (self.span() < 90 * DAY && self.gap_count() > 0).then(|| {
-            format!(
-                "the bars have gaps and span under 90 days, so {:.0} bars a year is a rough \
-                 guess; set it with --bars-per-year",
-                self.bars_per_year()
-            )
-        })
+    pub(crate) fn span(&self) -> i64 {
+        self.span_of(&(0..self.len()))
     }
 
-    fn span(&self) -> i64 {
-        self.time()[self.len() - 1] - self.time()[0]
+    fn span_of(&self, window: &Range<usize>) -> i64 {
+        self.time()[window.end - 1] - self.time()[window.start]
     }
 }
 
@@ -108,7 +118,6 @@ mod tests {
     fn unbroken_minutes_give_exactly_525_600() {
         let bars = synthetic(12_345, 1).unwrap();
         assert_eq!(bars.bars_per_year(), 525_600.0);
-        assert_eq!(bars.bars_per_year_warning(), None);
     }
 
     #[test]
@@ -116,7 +125,7 @@ mod tests {
         let days = at(&["2024-01-04", "2024-01-05", "2024-01-08", "2024-01-09"]);
         assert_eq!(days.interval().to_string(), "1d");
         assert_eq!(days.gaps().map(|gap| gap.missing).collect::<Vec<_>>(), [2]);
-        assert!(days.bars_per_year_warning().is_some());
+        assert_eq!(days.bars_per_year(), 252.0);
 
         let months = at(&["2024-01", "2024-02", "2024-03", "2024-04"]);
         assert_eq!((months.interval().to_string().as_str(), months.gap_count()), ("1mo", 0));

@@ -12,6 +12,8 @@ pub(crate) const SECOND: i64 = 1_000_000;
 pub(crate) const MINUTE: i64 = 60 * SECOND;
 pub(crate) const HOUR: i64 = 60 * MINUTE;
 pub(crate) const DAY: i64 = 24 * HOUR;
+pub(crate) const WEEK: i64 = 7 * DAY;
+pub(crate) const YEAR: i64 = 365 * DAY;
 
 /// The years 1 to 9998, which leaves room for any offset within the calendar's range.
 pub(crate) const TIME_RANGE: RangeInclusive<i64> = -719_162 * DAY..=2_932_532 * DAY - 1;
@@ -19,6 +21,20 @@ pub(crate) const TIME_RANGE: RangeInclusive<i64> = -719_162 * DAY..=2_932_532 * 
 /// The start of a day in UTC.
 pub(crate) fn midnight(date: Date) -> i64 {
     date.duration_since(jiff::civil::date(1970, 1, 1)).as_secs() * SECOND
+}
+
+/// A time outside the calendar becomes its nearer end.
+pub(crate) fn timestamp(time: i64) -> Timestamp {
+    Timestamp::from_microsecond(time).unwrap_or(if time < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
+}
+
+/// The date and time of day in UTC, or on its own clock for a wall time.
+pub(crate) fn civil(time: i64) -> DateTime {
+    Offset::UTC.to_datetime(timestamp(time))
 }
 
 /// Writes microseconds since 1970 as `2024-01-01T00:00:00Z`, with a fraction only if there is one.

@@ -6,6 +6,7 @@
 pub mod builtins;
 mod check;
 pub mod diagnostic;
+mod fit;
 pub mod fixed;
 pub mod graph;
 mod interval;

@@ -9,9 +9,8 @@ use crate::fixed::Fixed;
 use crate::graph::{Column, Graph, Node, NodeId, Rules};
 use crate::limits::Bound;
 use crate::range::ParamRange;
-use crate::syntax::{ExprId, StatementKind, Tree};
-use crate::timeline::{Timeline, UNKNOWN, Unfit, column};
-use crate::words::clip;
+use crate::syntax::{ExprId, Tree};
+use crate::timeline::{Timeline, UNKNOWN, Unfit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -127,42 +126,6 @@ impl Program {
         let reached = self.graph.reached(self.rules.nodes());
         let outside = |id| matches!(self.graph.node(id), Node::Input(_) | Node::On { .. });
         self.graph.ids().any(|id| reached[id.index()] && outside(id))
-    }
-
-    /// Refuses bars that lack an input's column, or are too long for an interval. The inputs that
-    /// are `given` need no column, but have no values on longer bars.
-    pub fn check_bars(&self, bars: &Bars, given: &[(String, u32)]) -> Result<(), Unfit> {
-        let at = |span: Span| {
-            move |Unfit(why)| Unfit(format!("line {}: {why}", span.position(&self.source).0))
-        };
-        let is_given = |name: &str| given.iter().any(|(known, _)| known == name);
-        for statement in &self.tree.statements {
-            if let StatementKind::Input(name) = &statement.kind
-                && !is_given(&name.text)
-            {
-                column(bars, &name.text).map_err(at(name.span))?;
-            }
-        }
-        for name in self.bound_inputs.iter().filter(|name| !is_given(name)) {
-            column(bars, name)?;
-        }
-        self.tree.exprs().try_for_each(|(id, expr)| match *self.graph.node(self.node(id)) {
-            Node::Interval(interval) => {
-                bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
-            }
-            Node::On { input, .. } => {
-                let read =
-                    |(name, _): &&(String, _)| self.reaches([input], &Node::Input(name.clone()));
-                given.iter().find(read).map_or(Ok(()), |(name, _)| {
-                    Err(at(expr.span)(Unfit(format!(
-                        "`on` cannot read `{}`, which is bound on the engine; make it a column of \
-                         the bars, or use `on` in the indicator that computes it",
-                        clip(name)
-                    ))))
-                })
-            }
-            _ => Ok(()),
-        })
     }
 
     /// What `roots` need to know of some bars.

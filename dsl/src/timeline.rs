@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use data::{Bars, Interval, Longer, Timezone};
+use data::{Bars, Interval, Longer, Message, Timezone};
 
 use crate::graph::{Graph, Node, NodeId};
 use crate::words::clip;
@@ -29,11 +29,11 @@ impl Frame {
 /// Why a strategy cannot run on some bars.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Unfit(pub(crate) String);
+pub struct Unfit(pub Message);
 
 impl From<data::Error> for Unfit {
     fn from(error: data::Error) -> Self {
-        Self(error.to_string())
+        Self(error.into())
     }
 }
 
@@ -61,7 +61,7 @@ pub fn column<'a>(bars: &'a Bars, name: &str) -> Result<&'a [f32], Unfit> {
         [] => format!("names no column of the bars; their other columns are {}", list(all().collect())),
         _ => format!("could be any of the columns {}; rename one of them", list(alike)),
     };
-    Err(Unfit(format!("`input {}` {problem}", clip(name))))
+    Err(Unfit(format!("`input {}` {problem}", clip(name)).into()))
 }
 
 /// An input's values: an empty cell repeats the last value, and is 0 before the first.

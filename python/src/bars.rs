@@ -158,13 +158,11 @@ impl Bars {
     }
 
     /// The bars that are measured, and what the user should hear about that.
-    fn window(&self, words: Words, annualised: bool) -> Result<(usize, usize, Vec<String>)> {
+    fn window(&self, words: Words, _annualised: bool) -> Result<(usize, usize, Vec<String>)> {
         let settings = words.settings()?;
         let window = self.bars.window(settings.from, settings.to)?;
-        let notes = [("--from", settings.from), ("--to", settings.to)]
-            .map(|(flag, bound)| bound.and_then(|bound| bound.note(flag)));
-        let is_guessed = annualised && settings.bars_per_year.is_none();
-        let guess = self.bars.bars_per_year_warning().filter(|_| is_guessed);
-        Ok((window.start, window.end, notes.into_iter().chain([guess]).flatten().collect()))
+        let notes = [("from", settings.from), ("to", settings.to)];
+        let notes = notes.into_iter().filter_map(|(option, bound)| bound?.note(option));
+        Ok((window.start, window.end, notes.map(|note| note.to_string()).collect()))
     }
 }

@@ -52,6 +52,7 @@ impl Formula {
         match op {
             Op::Param(index) => (context.row[*index].into(), 0),
             Op::Input(name) => self.input(name, context),
+            Op::Edge(part) => (self.clock(*part, context).into(), 0),
             Op::Builtin(name) if inputs.is_empty() => (self.value(name, context), 0),
             Op::Builtin(name) => {
                 let (value, wait) = self.indicator(name, inputs, formed, context);
@@ -84,15 +85,17 @@ impl Formula {
         (self.running, self.start)
     }
 
+    fn clock(&mut self, part: Clock, context: &Context) -> f32 {
+        if context.t == 0 {
+            self.column = context.bars.clock(part, context.zone);
+        }
+        self.column[context.t]
+    }
+
     /// A built-in that takes no arguments.
     fn value(&mut self, name: &str, context: &Context) -> f64 {
         let bar = context.bars.bar(context.t);
-        let mut clock = |part| {
-            if context.t == 0 {
-                self.column = context.bars.clock(part, context.zone);
-            }
-            self.column[context.t]
-        };
+        let mut clock = |part| self.clock(part, context);
         f64::from(match name {
             "open" => bar.open,
             "high" => bar.high,
@@ -105,6 +108,7 @@ impl Formula {
             "weekday" => clock(Clock::Weekday),
             "day" => clock(Clock::Day),
             "month" => clock(Clock::Month),
+            "year" => clock(Clock::Year),
             "position" => return context.account.position,
             "entry_price" => return context.account.entry_price,
             "equity" => return context.account.equity,
@@ -246,7 +250,7 @@ fn plain(op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
             "max" => input(0).max(input(1)),
             _ => return None,
         },
-        Op::Param(_) | Op::Input(_) | Op::On(_) => return None,
+        Op::Param(_) | Op::Input(_) | Op::On(_) | Op::Edge(_) => return None,
     })
 }
 

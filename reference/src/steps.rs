@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use data::{Bars, Interval, Longer, Timezone};
+use data::{Bars, Clock, Interval, Longer, Timezone};
 use dsl::syntax::{ExprId, ExprKind, Infix, Prefix, Setting, Signal, StatementKind};
 use dsl::{Program, builtins};
 
@@ -13,6 +13,8 @@ pub enum Op {
     Input(String),
     /// Its input on the bars of the frame at this place.
     On(usize),
+    /// `is_first` or `is_last`.
+    Edge(Clock),
     Prefix(Prefix),
     Infix(Infix),
     /// A built-in value or function that is not a shorthand.
@@ -50,6 +52,10 @@ pub struct Steps {
 
 type Names<'a> = HashMap<&'a str, usize>;
 
+fn checked(interval: &str) -> Interval {
+    interval.parse().expect("the compiler has checked every interval")
+}
+
 impl Steps {
     pub fn of(program: &Program) -> Self {
         let tree = program.tree();
@@ -80,6 +86,14 @@ impl Steps {
                 {
                     let frame = steps.frame(interval);
                     steps.push(Op::On(frame), vec![made[x.index()]], id)
+                }
+                ExprKind::Call { function, arguments }
+                    if let [interval] = arguments[..]
+                        && let ExprKind::Text(interval) = &tree[interval].kind =>
+                {
+                    let edge =
+                        if function.text == "is_first" { Clock::IsFirst } else { Clock::IsLast };
+                    steps.push(Op::Edge(edge(checked(interval))), Vec::new(), id)
                 }
                 kind => steps.add(kind, &made, &names, id),
             };
@@ -118,7 +132,7 @@ impl Steps {
     }
 
     fn frame(&mut self, interval: &str) -> usize {
-        let interval = interval.parse().expect("the compiler has checked every interval");
+        let interval = checked(interval);
         self.frames.iter().position(|frame| frame.interval == interval).unwrap_or_else(|| {
             self.frames.push(Frame { interval, steps: Vec::new() });
             self.frames.len() - 1

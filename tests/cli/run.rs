@@ -71,15 +71,10 @@ fn warm_up_and_bars_per_year_can_be_set() {
 fn notes_and_warnings_go_to_standard_error() {
     let sandbox = Sandbox::new();
     sandbox.write("big.dsl", "buy when 1\nsell when bars_held > 9\nset size = 1 + close / open");
-    let printed = sandbox.ok("run big.dsl --bars 3000 --to 2024 --json --timings");
-    assert_eq!(printed.json()["bars"], 2024);
-    for expected in ["synthetic", "--to 2024-01-01", "chose the cpu engine", "clipped", "read bars"]
-    {
+    let printed = sandbox.ok("run big.dsl --bars 3000 --to 2023 --json --timings");
+    assert_eq!(printed.json()["bars"], 2023);
+    for expected in ["synthetic", "--to 2023-01", "chose the cpu engine", "clipped", "read bars"] {
         assert_has(&printed.err, expected);
     }
     assert_has(&sandbox.ok("run sma_cross --bars 50").err, "leaves no bar to trade on");
-
-    sandbox.write("gap.csv", sandbox.read("days.csv").replace("01-05", "01-09"));
-    assert_has(&sandbox.ok("run dip.dsl --data gap.csv").err, "--bars-per-year");
-    assert!(!sandbox.ok("run dip.dsl --data gap.csv --bars-per-year 252").err.contains("year"));
 }

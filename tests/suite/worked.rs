@@ -8,7 +8,7 @@ use vm::record::{Reason, Terms};
 use crate::engines::{Open, on_both_engines};
 use crate::random::Case;
 
-on_both_engines!(longer_bars, the_clock, inputs, memories, the_open_trade, a_reversal);
+on_both_engines!(longer_bars, the_clock, periods, inputs, memories, the_open_trade, a_reversal);
 
 const MINUTE: i64 = 60_000_000;
 
@@ -56,10 +56,10 @@ fn longer_bars(open: Open) {
         assert_eq!(found, (expected.to_vec(), formed), "{x}");
     }
 
-    // Minute 2 is missing, and on minute 1 nothing could say so. Minute 8 closes two at once.
+    // Minutes 2 and 5 are missing, as the times of the bars after them show.
     let gappy = bars([0, 1, 3, 4, 8, 9].map(|minute| minute * MINUTE).to_vec(), six.close());
     let found = values(open, "", "on(\"3m\", close)", &gappy);
-    assert_eq!(found, (vec![0.0, 0.0, 11.0, 11.0, 14.0, 14.0], 2));
+    assert_eq!(found, (vec![0.0, 11.0, 11.0, 13.0, 14.0, 14.0], 1));
 
     // New York's day ends at 05:00 UTC in winter, and at 04:00 in summer.
     let zone = "timezone \"America/New_York\"";
@@ -86,8 +86,36 @@ fn the_clock(open: Open) {
         (zone, "weekday", [7.0, 7.0, 7.0, 7.0, 2.0]),
         (zone, "day", [10.0, 10.0, 3.0, 3.0, 31.0]),
         (zone, "month", [3.0, 3.0, 11.0, 11.0, 12.0]),
+        (zone, "year", [2024.0; 5]),
+        ("", "year", [2024.0, 2024.0, 2024.0, 2024.0, 2025.0]),
     ] {
         assert_eq!(values(open, lines, part, &times), (expected.to_vec(), 0), "{part}");
+    }
+}
+
+fn periods(open: Open) {
+    // Good Friday is a holiday, and the file ends on a Friday.
+    let days = ["03-26", "03-27", "03-28", "04-01", "04-02", "04-03", "04-04", "04-05"];
+    let days = at(&days.map(|day| format!("2024-{day}")).each_ref().map(|day| &day[..]));
+    // Wednesday is a half day, and Thursday a holiday.
+    let hours = ["02T14", "02T15", "02T16", "03T14", "03T15", "05T14", "05T15", "05T16"];
+    let hours = at(&hours.map(|hour| format!("2024-07-{hour}:30Z")).each_ref().map(|it| &it[..]));
+    let zone = "timezone \"America/New_York\"";
+    for (bars, x, expected, formed) in [
+        (&days, "on(\"1w\", close)", [0, 0, 3, 3, 3, 3, 3, 8], 2),
+        (&days, "is_last(\"1w\")", [0, 0, 1, 0, 0, 0, 0, 1], 0),
+        (&days, "is_last(\"1mo\")", [0, 0, 1, 0, 0, 0, 0, 0], 0),
+        (&days, "is_first(\"1mo\")", [1, 0, 0, 1, 0, 0, 0, 0], 0),
+        (&days, "is_first(\"1h\")", [1; 8], 0),
+        (&days, "weekday", [2, 3, 4, 1, 2, 3, 4, 5], 0),
+        (&days, "on(\"1w\", is_last(\"1mo\"))", [0, 0, 1, 1, 1, 1, 1, 0], 2),
+        (&hours, "on(\"1d\", close)", [0, 0, 3, 3, 5, 5, 5, 8], 2),
+        (&hours, "on(\"1d\", weekday)", [0, 0, 2, 2, 3, 3, 3, 5], 2),
+        (&hours, "is_first(\"1d\")", [1, 0, 0, 1, 0, 1, 0, 0], 0),
+        (&hours, "is_last(\"1d\")", [0, 0, 1, 0, 1, 0, 0, 1], 0),
+    ] {
+        let expected = expected.map(|value: u8| f32::from(value)).to_vec();
+        assert_eq!(values(open, zone, x, bars), (expected, formed), "{x}");
     }
 }
 

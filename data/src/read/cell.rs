@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::Timezone;
 use crate::text::quote;
 
 /// One value of a table. `T` is the text: borrowed while streaming, owned in the sample.
@@ -124,6 +125,8 @@ pub struct Dialect {
     pub has_lines: bool,
     /// The first row is known to hold the names.
     pub has_names: bool,
+    /// For each column, the zone that is stored with its times.
+    pub zones: Vec<Option<Timezone>>,
 }
 
 impl Dialect {

@@ -11,7 +11,7 @@ use crate::error::{input, refusal};
 use crate::frame::{Frame, select};
 use crate::text::{quote, quote_some};
 use crate::time::DAY;
-use crate::{Mention, Message, Result, format_time, message};
+use crate::{Calendar, Mention, Message, Result, Timezone, format_time, message};
 
 /// 2000-01-01, from which bars with no times are counted.
 const UNTIMED_START: i64 = 10_957 * DAY;
@@ -27,20 +27,16 @@ pub fn join(
         remarks.text_lines.absorb(std::mem::take(&mut table.text_lines));
     }
     tables.retain(|table| !table.lines.is_empty());
-    let all_times = settle_times(&mut tables, options, remarks)?;
+    let (all_times, clock) = settle_times(&mut tables, options, remarks)?;
     let is_wall_clock = all_times.iter().any(|times| times.is_wall_clock);
-    if options.timezone.is_some() && !is_wall_clock && options.resample.is_none() {
-        remarks.note(message!(
-            Mention::named("timezone"),
-            " changed nothing, since no time lacks a zone"
-        ));
-    }
 
     let (mut frame, mut first_report) = (Frame::default(), None);
     for (table, times) in tables.iter_mut().zip(all_times) {
         let Times { micros, format: date_format, zone: timezone, .. } = times;
         let format = table.dialect.description.clone();
-        let mut report = Report { format, date_format, timezone, ..Report::default() };
+        let (calendar, stamps) = (Calendar::new(clock.clone(), None), table.layout.stamps);
+        let mut report =
+            Report { format, date_format, timezone, calendar, stamps, ..Report::default() };
         let part = bars_of(table, micros, &mut report, options, remarks)?;
         if frame.len() > 0 && part.len() > 0 && part.volume.is_some() != frame.volume.is_some() {
             remarks.warn("some files have no volume column, so their volumes were taken as 0");
@@ -89,7 +85,7 @@ fn settle_times(
     tables: &mut [Table],
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<Vec<Times>> {
+) -> Result<(Vec<Times>, Option<Timezone>)> {
     let untimed = tables.iter().find(|table| table.layout.time.is_none());
     let (Some(untimed), Some(interval)) = (untimed, options.interval) else {
         if options.interval.is_some() {
@@ -100,7 +96,7 @@ fn settle_times(
         }
         let files = tables.iter_mut().map(|table| (table.times.take(), &table.lines[..]));
         let (files, lines): (_, Vec<_>) = files.unzip();
-        return times::settle(files, &lines, options);
+        return times::settle(files, &lines, options, remarks);
     };
     if tables.iter().any(|table| table.layout.time.is_some()) {
         let label = &untimed.label;
@@ -121,7 +117,7 @@ fn settle_times(
             is_wall_clock: false,
         })
     });
-    times.collect()
+    Ok((times.collect::<Result<_>>()?, Some(Timezone::utc())))
 }
 
 /// One table's sound bars, in its own order. `table.lines` is cut down to match.

@@ -2,7 +2,7 @@
 //!
 //! `source` turns each format into rows, `layout` finds the columns from the first of them, and
 //! `table` collects the cells. `times` and `numbers` settle what no one cell can, `check` judges
-//! each bar, and `join` makes one series of all the files.
+//! each bar, and `join` makes one series of all the files. `retime` puts that on its calendar.
 
 mod adjust;
 mod cell;
@@ -13,6 +13,7 @@ mod numbers;
 mod options;
 mod pick;
 mod report;
+mod retime;
 mod sampler;
 mod source;
 mod table;
@@ -24,13 +25,13 @@ pub use layout::Columns;
 pub(crate) use layout::{Meaning, Role, is_listed, words};
 pub use options::{Decimal, ReadOptions};
 pub use report::{Remark, Report};
-
+pub use retime::Stamps;
 pub use times::{DateFormat, Timezone};
 
 use self::report::Remarks;
 use self::source::Collector;
 use crate::frame::Frame;
-use crate::text::{counted, printable};
+use crate::text::printable;
 use crate::{Bars, Message, Result};
 
 /// Bars, and what the user should hear about how they were read.
@@ -99,21 +100,25 @@ fn finish(
         let reasons = remarks.finish(&mut report).into_iter().map(|remark| remark.message);
         return Err(Message::join(std::iter::once(count).chain(reasons), "; ").into());
     }
-    let mut bars = frame.into_bars()?;
+    let bars = frame.into_bars()?.with_calendar(report.calendar.clone());
     adjust::warn_of_splits(&bars, options, &mut remarks);
-    if let Some(interval) = options.resample {
-        let (count, before) = (bars.len(), bars.interval());
-        bars = bars.resample(interval, options.timezone.as_ref())?;
-        remarks.note(format!(
-            "built {} of {interval} from {count} of {before}",
-            counted(bars.len(), "bar")
-        ));
-        if !before.divides(interval) {
-            remarks.warn(format!(
-                "bars of {before} do not fit evenly into {interval}; each went to the bar in which it opens"
-            ));
-        }
-    }
+    retimed(bars, report, remarks, options)
+}
+
+/// Applies `timezone`, `stamps`, `session` and `resample` to bars that come from no file.
+#[doc(hidden)]
+pub fn read_made(bars: Bars, options: &ReadOptions) -> Result<Loaded> {
+    retimed(bars, Report::default(), Remarks::default(), options)
+}
+
+fn retimed(
+    bars: Bars,
+    mut report: Report,
+    mut remarks: Remarks,
+    options: &ReadOptions,
+) -> Result<Loaded> {
+    report.stamps = options.stamps.unwrap_or(report.stamps);
+    let bars = retime::retime(bars, report.stamps, options, &mut remarks)?;
     let remarks = remarks.finish(&mut report);
     let [notes, warnings] = [false, true].map(|is_warning| {
         let alike = remarks.iter().filter(|remark| remark.is_warning == is_warning);

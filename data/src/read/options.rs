@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::layout::Columns;
+use super::retime::Stamps;
 use super::times::{DateFormat, Timezone};
 use crate::error::input;
 use crate::text::quote;
-use crate::{Error, Interval, MAX_BARS, Result};
+use crate::{Error, Interval, MAX_BARS, Result, Session};
 
 /// What the user says about a file. Start from `default()`, which reads most files.
 #[derive(Debug, Clone)]
@@ -19,8 +20,12 @@ pub struct ReadOptions {
     pub decimal: Option<Decimal>,
     /// Which column is which, where the header does not settle it.
     pub columns: Option<Columns>,
-    /// The zone of times that name none, and of the days that `resample` builds. UTC otherwise.
+    /// The zone of times that name none, and the bars' own clock in place of the file's.
     pub timezone: Option<Timezone>,
+    /// The hours of a trading day. Bars that open outside them are dropped.
+    pub session: Option<Session>,
+    /// Which end of its bar a time gives: the start, unless its heading says otherwise.
+    pub stamps: Option<Stamps>,
     /// The length of a bar, for a file with no times.
     pub interval: Option<Interval>,
     /// The one to read from a file or folder of several.
@@ -46,6 +51,8 @@ impl Default for ReadOptions {
             decimal: None,
             columns: None,
             timezone: None,
+            session: None,
+            stamps: None,
             interval: None,
             symbol: None,
             sheet: None,

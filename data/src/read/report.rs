@@ -1,8 +1,8 @@
 //! How a file was understood, and what was done to its rows.
 
-use super::Decimal;
+use super::{Decimal, Stamps};
 use crate::text::counted;
-use crate::{Mention, Message, message};
+use crate::{Calendar, Mention, Message, message};
 
 /// How a file was understood. For a folder, the layout is that of its first file.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +19,10 @@ pub struct Report {
     pub symbol: Option<String>,
     pub date_format: String,
     pub timezone: String,
+    /// The clock that the file shows.
+    pub(crate) calendar: Calendar,
+    /// Which end of its bar each time gave.
+    pub stamps: Stamps,
     /// Absent where no price shows one.
     pub decimal: Option<Decimal>,
     /// Rows left out for a missing or zero price.

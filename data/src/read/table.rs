@@ -61,7 +61,7 @@ impl Table {
         Self {
             numbers: layout.numeric.iter().map(column).collect(),
             rows_left: rows_left.min(options.row_limit() * NUMBERS_A_BAR / layout.numeric.len()),
-            times: TimeColumn::new(place),
+            times: TimeColumn::new(place, &layout),
             label,
             dialect,
             layout,

@@ -20,7 +20,9 @@ fn each_gives_the_clean_bars() {
 fn several_sheets_need_sheet() {
     refuses(TWO_SHEETS, "", &["`AAA`, `BBB`", "--sheet"]);
     all_clean([TWO_SHEETS], "--sheet aaa");
-    assert_eq!(times(&load(TWO_SHEETS, "--symbol BBB").bars)[0], "2024-01-15T09:30:00Z");
+    let days = load(TWO_SHEETS, "--symbol BBB");
+    assert_eq!(times(&days.bars)[0], "2024-01-15T00:00:00Z");
+    assert!(days.report.columns.iter().any(|(part, _)| *part == "clock"));
     refuses(TWO_SHEETS, "--sheet 3", &["no sheet `3`"]);
 }
 

@@ -23,6 +23,8 @@ pub fn options(flags: &str) -> ReadOptions {
             "--decimal" => options.decimal = Some(value().parse().unwrap()),
             "--columns" => options.columns = Some(value().parse().unwrap()),
             "--timezone" => options.timezone = Some(value().parse().unwrap()),
+            "--session" => options.session = Some(value().parse().unwrap()),
+            "--stamps" => options.stamps = Some(value().parse().unwrap()),
             "--interval" => options.interval = Some(value().parse().unwrap()),
             "--resample" => options.resample = Some(value().parse().unwrap()),
             "--symbol" => options.symbol = Some(value().into()),

@@ -3,6 +3,7 @@
 mod archives;
 #[cfg(feature = "full")]
 mod binary;
+mod calendar;
 mod common;
 mod fuzz;
 mod properties;

@@ -49,7 +49,7 @@ fn days_are_those_of_the_zone() {
     let days = load(HOURS, "--resample 1d --timezone Europe/Berlin").bars;
     assert_eq!(
         times(&days),
-        ["2024-01-06T23:00:00Z", "2024-01-07T23:00:00Z", "2024-01-31T23:00:00Z"]
+        ["2024-01-07T00:00:00Z", "2024-01-08T00:00:00Z", "2024-02-01T00:00:00Z"]
     );
     assert_eq!(days.volume().unwrap(), [3.0, 12.0, 16.0]);
 }

@@ -14,6 +14,7 @@ pub const SLOW: Argument = argument("slow", Kind::Length);
 pub const SIGNAL: Argument = argument("signal", Kind::Length);
 pub const BARS_AGO: Argument = argument("n", Kind::Delay);
 
+pub const INTERVAL: Argument = argument("interval", Kind::Interval);
 pub const C: Argument = argument("c", Kind::Series);
 
 type Lower = fn(&mut Graph, &[NodeId]) -> NodeId;

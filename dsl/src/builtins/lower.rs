@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::indicators::PARTS;
 use super::{Builtin, Definition, all, find_part};
-use crate::graph::{Binary, Column, Graph, Node, NodeId, Recurrence, Unary, Window};
+use crate::graph::{Binary, Column, Graph, Interval, Node, NodeId, Recurrence, Unary, Window};
 use crate::syntax::{ExprKind, Tree, parse_expression};
 
 static SHORTHANDS: LazyLock<FxHashMap<&str, Tree>> = LazyLock::new(|| {
@@ -79,7 +79,11 @@ pub(super) fn scan(g: &mut Graph, kind: Recurrence, inputs: &[NodeId]) -> NodeId
     g.add(Node::Recurrence { kind, inputs: inputs.to_vec(), length })
 }
 
+pub(super) fn interval(g: &Graph, id: NodeId) -> Interval {
+    let &Node::Interval(interval) = g.node(id) else { unreachable!("the call has been checked") };
+    interval
+}
+
 pub(super) fn on(g: &mut Graph, a: &[NodeId]) -> NodeId {
-    let &Node::Interval(interval) = g.node(a[0]) else { unreachable!("the call has been checked") };
-    g.add(Node::On { interval, input: a[1] })
+    g.add(Node::On { interval: interval(g, a[0]), input: a[1] })
 }

@@ -2,7 +2,7 @@
 
 use super::entry::*;
 use super::indicators::{AVERAGES, MOMENTUM, TREND, VOLATILITY, VOLUME};
-use super::lower::{column, cross, on, scan};
+use super::lower::{column, cross, interval, on, scan};
 use super::{Builtin, Kind, Topic};
 use crate::graph::{Binary, Clock, Column, Held, Node, Recurrence, TradeState, Unary};
 
@@ -25,7 +25,11 @@ const BAR: &[Builtin] = &[
     reserved("low", "Its lowest price.", |g, _| column(g, Column::Low)),
     reserved("close", "Its last price.", |g, _| column(g, Column::Close)),
     reserved("volume", "The amount traded in it.", |g, _| column(g, Column::Volume)),
-    reserved("bar_index", "Its number. The file's first bar is 0.", |g, _| g.add(Node::BarIndex)),
+    reserved(
+        "bar_index",
+        "Its number, from 0. Refused on over 16,777,216 bars, where it would be rounded.",
+        |g, _| g.add(Node::BarIndex),
+    ),
     shorthand("hl2", &[], "The middle of its range.", "(high + low) / 2"),
     shorthand("hlc3", &[], "Its typical price.", "(high + low + close) / 3"),
     shorthand("ohlc4", &[], "The mean of its prices.", "(open + high + low + close) / 4"),
@@ -36,12 +40,27 @@ const TIME: &[Builtin] = &[
         g.add(Node::Clock(Clock::Minute))
     }),
     function("hour", &[], "From 0 to 23.", |g, _| g.add(Node::Clock(Clock::Hour))),
-    function("weekday", &[], "From 1 for Monday to 7.", |g, _| g.add(Node::Clock(Clock::Weekday))),
+    function("weekday", &[], "Of its trading day, from 1 for Monday to 7.", |g, _| {
+        g.add(Node::Clock(Clock::Weekday))
+    }),
     function("day", &[], "Of the month, from 1.", |g, _| g.add(Node::Clock(Clock::Day))),
     function("month", &[], "From 1 for January.", |g, _| g.add(Node::Clock(Clock::Month))),
+    function("year", &[], "Such as 2024.", |g, _| g.add(Node::Clock(Clock::Year))),
+    function(
+        "is_first",
+        &[INTERVAL],
+        "1 on the first bar of each period, such as `\"1d\"` or `\"1mo\"`, and else 0.",
+        |g, a| g.add(Node::Clock(Clock::IsFirst(interval(g, a[0])))),
+    ),
+    function(
+        "is_last",
+        &[INTERVAL],
+        "1 on its last bar, which the next bar's time shows, and else 0.",
+        |g, a| g.add(Node::Clock(Clock::IsLast(interval(g, a[0])))),
+    ),
     function(
         "on",
-        &[argument("interval", Kind::Interval), X],
+        &[INTERVAL, X],
         "`x` worked out on longer bars, such as `\"1h\"`, as it was on the last one that has closed.",
         on,
     ),

@@ -31,8 +31,9 @@ impl Lowering<'_> {
                     .help("remove the quotes"));
             }
             (_, Kind::Interval) => {
-                return Err(error(format!("`{}` starts with an interval in quotes", builtin.name))
-                    .help("write `on(\"1h\", close)`"));
+                let (name, rest) = (builtin.name, ", close".repeat(builtin.arguments.len() - 1));
+                return Err(error(format!("`{name}` starts with an interval in quotes"))
+                    .help(format!("write `{name}(\"1h\"{rest})`")));
             }
             _ => return Ok(()),
         };

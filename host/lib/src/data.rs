@@ -5,9 +5,9 @@ pub use data::fetch;
 #[cfg(feature = "formats")]
 #[doc(hidden)]
 pub use data::is_panic_caught;
-#[doc(hidden)]
-pub use data::read_bytes;
 pub use data::{
-    Bar, Column, Columns, DateFormat, Decimal, Error, Gap, Interval, Loaded, ReadOptions, Remark,
-    Report, Timezone, format_time, parse_time,
+    Bar, Calendar, Column, Columns, DateFormat, Decimal, Error, Gap, Interval, Loaded, ReadOptions,
+    Remark, Report, Session, Stamps, Timezone, format_time, parse_time,
 };
+#[doc(hidden)]
+pub use data::{read_bytes, read_made};

@@ -72,7 +72,7 @@ impl From<SpaceError> for Error {
 #[doc(hidden)]
 impl From<Unfit> for Error {
     fn from(error: Unfit) -> Self {
-        Self::Input(error.to_string())
+        error.0.into()
     }
 }
 

@@ -31,6 +31,7 @@
 struct Manual;
 
 mod bars;
+mod basis;
 #[cfg(feature = "claude")]
 mod claude;
 pub mod data;

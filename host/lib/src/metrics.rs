@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-pub(crate) use vm::metric::Basis;
 use vm::metric::kind;
 use vm::record::Totals;
 
+pub(crate) use crate::basis::Basis;
 use crate::error::{Error, input, suggestion};
 
 /// Declares the metrics, in the order of a result file's columns.
@@ -152,13 +152,13 @@ impl Metrics {
     /// Any metric, as a number.
     #[inline(always)]
     pub fn get(&self, metric: Metric) -> Option<f64> {
-        self.basis.metric(metric.kind(), &self.totals, f64::sqrt)
+        self.basis.of(metric).metric(metric.kind(), &self.totals, f64::sqrt)
     }
 
     /// The Sharpe ratio before it is annualised.
     #[inline]
     pub(crate) fn sharpe_a_bar(&self) -> Option<f64> {
-        self.basis.sharpe_a_bar(&self.totals, f64::sqrt)
+        self.basis.of(Metric::Sharpe).sharpe_a_bar(&self.totals, f64::sqrt)
     }
 
     pub(crate) fn totals(&self) -> &Totals {
@@ -220,7 +220,7 @@ mod tests {
         };
         Metrics::new(
             totals,
-            Basis { cash: equity[0], bars: equity.len() as f64, bars_per_year: 4.0 },
+            Basis { cash: equity[0], bars: equity.len() as f64, bars_per_year: 4.0, bar_rate: 4.0 },
         )
     }
 

@@ -23,7 +23,7 @@ pub struct Settings {
     pub to: Option<Bound>,
     /// The first bar whose entry signals count, in place of each row's own warm-up.
     pub warmup: Option<u32>,
-    /// For annualising, in place of the figure that the bars' times give.
+    /// For annualising, in place of the calendar and the figure that the bars' times give.
     pub bars_per_year: Option<f64>,
 }
 
@@ -77,9 +77,9 @@ impl Settings {
 
     pub(crate) fn resolve(&self, bars: &Bars) -> Result<Resolved> {
         let terms = self.terms(bars)?;
-        let bars_per_year = self.bars_per_year.unwrap_or_else(|| bars.bars_per_year());
-        let basis = Basis::new(&terms, bars_per_year);
-        Ok(Resolved { terms, basis, bars_per_year, warmup: self.warmup })
+        let (given_year, warmup) = (self.bars_per_year, self.warmup);
+        let (basis, bars) = (Basis::measured(&terms, bars, given_year), bars.clone());
+        Ok(Resolved { terms, basis, bars_per_year: basis.bars_per_year, warmup, bars, given_year })
     }
 }
 
@@ -89,6 +89,8 @@ pub(crate) struct Resolved {
     pub basis: Basis,
     pub bars_per_year: f64,
     pub warmup: Option<u32>,
+    bars: Bars,
+    given_year: Option<f64>,
 }
 
 impl Resolved {
@@ -102,7 +104,10 @@ impl Resolved {
         let edge = |period: usize| (bars.start + bars.len() * period / count) as u32;
         let period = |at| {
             let terms = Terms { from: edge(at), to: edge(at + 1), ..self.terms };
-            Self { terms, basis: Basis::new(&terms, self.bars_per_year), ..*self }
+            // A year is as many bars in every stretch, so that their ratios can be compared.
+            let own = Basis::measured(&terms, &self.bars, self.given_year);
+            let basis = Basis { bars_per_year: self.bars_per_year, ..own };
+            Self { terms, basis, bars: self.bars.clone(), ..*self }
         };
         (0..count).map(period).collect()
     }

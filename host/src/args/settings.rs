@@ -23,7 +23,7 @@ pub struct WindowArgs {
 impl WindowArgs {
     /// The bars chosen, with a note for a bar number that looks like a date.
     pub fn resolve(&self, bars: &Bars) -> Result<Range<usize>> {
-        for (flag, bound) in [("--from", self.from), ("--to", self.to)] {
+        for (flag, bound) in [("from", self.from), ("to", self.to)] {
             bound.and_then(|bound| bound.note(flag)).into_iter().for_each(console::note);
         }
         Ok(bars.window(self.from, self.to)?)
@@ -70,9 +70,6 @@ impl SettingsArgs {
 
     /// The bars measured. It prints any notes and warnings, so call it once.
     pub fn window(&self, bars: &Bars) -> Result<Range<usize>> {
-        if self.bars_per_year.is_none() {
-            bars.bars_per_year_warning().into_iter().for_each(console::warn);
-        }
         self.window.resolve(bars)
     }
 }

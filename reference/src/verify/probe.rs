@@ -56,7 +56,7 @@ impl<'a> Probe<'a> {
                     let builtin = builtins::find_part(name).expect("steps name built-ins");
                     builtin.lower(&mut graph, &inputs)
                 }
-                Op::Input(_) | Op::On(_) => program.node(step.expr),
+                Op::Input(_) | Op::On(_) | Op::Edge(_) => program.node(step.expr),
             });
         }
         let mut nodes = own.clone();
@@ -204,7 +204,7 @@ fn is_test(op: &Op) -> bool {
         Op::Infix(op) => op.compares() || matches!(op, Infix::And | Infix::Or),
         Op::Prefix(op) => *op == Prefix::Not,
         Op::Builtin(name) => matches!(name.as_str(), "crossover" | "crossunder"),
-        Op::Number(_) | Op::Param(_) | Op::Input(_) | Op::On(_) => false,
+        Op::Number(_) | Op::Param(_) | Op::Input(_) | Op::On(_) | Op::Edge(_) => false,
     }
 }
 

@@ -20,8 +20,7 @@ impl Work<'_> {
             (report.format, report.timezone) = ("synthetic minutes".into(), "UTC".into());
             report
         });
-        let yearly = bars.bars_per_year_warning();
-        let warnings = loaded.iter().flat_map(|loaded| &loaded.warnings).chain(&yearly);
+        let warnings = loaded.iter().flat_map(|loaded| &loaded.warnings);
         let notes = loaded.iter().flat_map(|loaded| &loaded.notes);
         Ok(Outcome::Data(DataInfo {
             format: report.format,

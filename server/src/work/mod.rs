@@ -83,10 +83,8 @@ impl Work<'_> {
     fn ground(&self, data: &DataRef, settings: &wire::Settings) -> Result<Ground> {
         let (settings, dataset) = (settings.checked()?, self.dataset(data)?);
         let notes = [("from", settings.from), ("to", settings.to)];
-        let notes = notes.into_iter().filter_map(|(key, bound)| bound?.note(&format!("`{key}`")));
-        let yearly =
-            dataset.bars.bars_per_year_warning().filter(|_| settings.bars_per_year.is_none());
-        notes.chain(yearly).for_each(|warning| self.job.warn(warning));
+        let notes = notes.into_iter().filter_map(|(key, bound)| bound?.note(key));
+        notes.for_each(|note| self.job.warn(crate::fault::reworded(&note.to_string()).0));
         Ok(Ground { dataset, settings })
     }
 

@@ -47,7 +47,11 @@ impl Work<'_> {
             metrics: Metrics(run.metrics),
             buy_and_hold: Metrics(holding.metrics),
             pnl: Bins::of(run.trades.iter().map(|trade| trade.pnl)),
-            months: charts::months(&dataset.bars.time()[run.bars.clone()], &run.equity),
+            months: charts::months(
+                dataset.bars.calendar(),
+                &dataset.bars.time()[run.bars.clone()],
+                &run.equity,
+            ),
             robustness: None,
         });
 

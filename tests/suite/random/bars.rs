@@ -28,7 +28,7 @@ pub fn awkward(dice: &mut Dice) -> Bars {
     assemble(time, columns(dice, count), INPUTS.map(|_| cells(dice, count)))
 }
 
-/// The same bars up to and including `last`, and others after it, at other times.
+/// The same bars up to and including `last`, and others after it. Only the next keeps its time.
 pub fn with_other_future(dice: &mut Dice, bars: &Bars, last: usize) -> Bars {
     let mut other = columns(dice, bars.len());
     let mut inputs = INPUTS.map(|_| cells(dice, bars.len()));
@@ -37,7 +37,7 @@ pub fn with_other_future(dice: &mut Dice, bars: &Bars, last: usize) -> Bars {
     for (other, own) in other.iter_mut().chain(&mut inputs).zip(own) {
         other[..=last].copy_from_slice(&own[..=last]);
     }
-    let time = times(dice, bars.time()[..=last].to_vec(), bars.interval().micros(), bars.len());
+    let time = times(dice, bars.time()[..=last + 1].to_vec(), bars.interval().micros(), bars.len());
     assemble(time, other, inputs)
 }
 

@@ -10,17 +10,19 @@ mod prices;
 mod profile;
 mod time;
 mod vocabulary;
+mod zone;
 
 pub use columns::Columns;
 pub use header::roles_in;
 pub use names::{Fit, Meaning, Role, is_listed, mentions, words};
 pub use profile::Content;
+pub use zone::Stated;
 
 use self::header::Header;
 use self::profile::{Body, commonest};
-use super::ReadOptions;
 use super::cell::{Dialect, Row, SampleRow};
 use super::times::TimeLayout;
+use super::{ReadOptions, Stamps};
 use crate::{Message, Result};
 
 #[derive(Debug, Default)]
@@ -31,6 +33,8 @@ pub struct Layout {
     pub header: Option<usize>,
     pub body: usize,
     pub time: Option<TimeLayout>,
+    pub zone: Stated,
+    pub stamps: Stamps,
     /// Open, high and low. Each that is absent is made from the others.
     pub range: [Option<usize>; 3],
     pub close: usize,
@@ -117,7 +121,7 @@ impl Layout {
             options,
         };
         layout.is_chosen = columns.settles(Role::Close);
-        layout.time = sniffer.time(&mut layout.notes);
+        sniffer.time(&mut layout, dialect);
         layout.numeric = sniffer.numeric(layout.time);
         sniffer.prices(&mut layout)?;
         layout.symbol = sniffer.symbol(&layout);

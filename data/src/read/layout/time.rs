@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::{Content, Fit, Layout, Role, Sniffer, is_listed, words};
+use super::{Content, Fit, Layout, Role, Sniffer, Stated, is_listed, words};
 use crate::error::refusal;
-use crate::read::cell::{Cell, Row};
+use crate::read::cell::{Cell, Dialect, Row};
 use crate::read::times::{
     ClockLayout, Count, DateFormat, Moment, PARTS, Style, TimeLayout, Zone, rises_and_falls,
 };
 use crate::text::quote;
-use crate::{Mention, Message, Result, message};
+use crate::{Mention, Result, Stamps, message};
 
 /// Each is tried with every other column, so a very wide table needs a bound.
 const MOST_CANDIDATES: usize = 16;
@@ -17,7 +17,7 @@ const MOST_CANDIDATES: usize = 16;
 impl Sniffer<'_> {
     /// Of several, the bar's opening comes before its other times, a full time before a date,
     /// and a time that is surely UTC before one that may be local.
-    pub(super) fn time(&self, notes: &mut Vec<Message>) -> Option<TimeLayout> {
+    pub(super) fn time(&self, layout: &mut Layout, dialect: &Dialect) {
         let found = if self.columns.settles(Role::Time) {
             self.chosen(Role::Time).map(|date| {
                 let style = self.style(date).unwrap_or(Style::Epoch(None));
@@ -36,26 +36,24 @@ impl Sniffer<'_> {
                 (tier, Reverse(self.body.distinct(&columns)), fit, self.is_wall_clock(time))
             })
         };
-        let time = found?;
+        let Some(time) = found else { return };
+        let stored = dialect.zones.get(time.date).cloned().flatten().map(Stated::Zone);
+        layout.zone = stored.unwrap_or_else(|| self.stated_zone(time.columns().map(|(_, at)| at)));
+        layout.time = found;
         let name = &self.names[time.date];
-        if self.fit(time.date, Role::Time) == Some(Fit::Loose) {
-            notes.push(message!("took ", quote(name), " as the time at which each bar opens"));
+        let is_end =
+            words(name).iter().any(|word| is_listed("close closing end closetime endtime", word));
+        if is_end {
+            layout.stamps = Stamps::End;
         }
-        let is_zone = |name: &&String| is_listed("timezone tz zone", &words(name).concat());
-        let zoned =
-            Some(name).filter(|name| names_a_zone(name)).or(self.names.iter().find(is_zone));
-        if let Some(name) =
-            zoned.filter(|_| self.options.timezone.is_none() && self.is_wall_clock(&time))
-        {
-            notes.push(message!(
+        if self.fit(time.date, Role::Time) == Some(Fit::Loose) && self.options.stamps.is_none() {
+            let end = if is_end { "closes" } else { "opens" };
+            layout.notes.push(message!(
+                "took ",
                 quote(name),
-                " seems to name a zone, which was not applied; times with no zone of their own are \
-                 UTC unless ",
-                Mention::named("timezone"),
-                " is given"
+                " as the time at which each bar {end}"
             ));
         }
-        Some(time)
     }
 
     /// Whether it gives times of day with no zone.
@@ -222,20 +220,4 @@ impl Sniffer<'_> {
             ),
         })
     }
-}
-
-/// `Time (EET)`, `Time (UTC+2)` or `Date America/Chicago`.
-fn names_a_zone(name: &str) -> bool {
-    let words = words(name);
-    let is_abbreviation = |word: &str| {
-        (2..=4).contains(&word.len())
-            && word.ends_with('T')
-            && word.bytes().all(|letter| letter.is_ascii_uppercase())
-            && !matches!(word, "GMT" | "UT" | "DT" | "AT" | "LAST")
-    };
-    let has = |list| words.iter().any(|word| is_listed(list, word));
-    words.len() > 1
-        && (name.split(|letter: char| !letter.is_ascii_alphabetic()).any(is_abbreviation)
-            || has("america europe asia australia eastern central pacific")
-            || (has("utc gmt") && name.contains(|letter: char| ('1'..='9').contains(&letter))))
 }

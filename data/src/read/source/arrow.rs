@@ -58,8 +58,13 @@ impl Collector<'_> {
         } else {
             Box::new(catch_panic(format, || StreamReader::try_new(Cursor::new(content), None))?)
         };
-        let mut reader = self.reader(Dialect::typed(format, true));
         let schema = batches.schema();
+        let zones = schema.fields().iter().map(|field| match field.data_type() {
+            DataType::Timestamp(_, Some(zone)) => zone.parse().ok(),
+            _ => None,
+        });
+        let dialect = Dialect { zones: zones.collect(), ..Dialect::typed(format, true) };
+        let mut reader = self.reader(dialect);
         let names: Vec<_> =
             schema.fields().iter().map(|field| Cell::from_text(field.name().as_bytes())).collect();
         reader.push(0, &names)?;

@@ -2,6 +2,7 @@
 //! of a repeated hour) is kept open until every row is read.
 
 mod date;
+mod dates;
 mod format;
 mod numeric;
 mod order;
@@ -19,7 +20,9 @@ pub use zone::Timezone;
 
 use self::date::{Civil, Date};
 use self::numeric::Unit;
+use super::Stamps;
 use super::cell::{Cell, Row};
+use super::layout::{Layout, Stated};
 use super::numbers::Example;
 use crate::time::{DAY, SECOND, TIME_RANGE};
 
@@ -172,6 +175,10 @@ pub struct TimeColumn {
     /// Without the date where that is open, and in the file's own unit for an epoch.
     pub micros: Vec<i64>,
     kinds: Vec<Kind>,
+    /// Each row at which the written offset from UTC changes, with the new one. It starts at 0.
+    offsets: Vec<(u32, i64)>,
+    stated: Stated,
+    stamps: Stamps,
     open: Vec<OpenDate>,
     /// For each order, the first date that it cannot read.
     misfits: [Option<Example>; 3],
@@ -188,13 +195,13 @@ pub struct TimeColumn {
 }
 
 impl TimeColumn {
-    pub fn new(place: String) -> Self {
-        Self { place, ..Self::default() }
+    pub fn new(place: String, layout: &Layout) -> Self {
+        Self { place, stated: layout.zone.clone(), stamps: layout.stamps, ..Self::default() }
     }
 
     /// Takes the times, and leaves what names a line.
     pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::new(self.place.clone()))
+        std::mem::replace(self, Self { place: self.place.clone(), ..Self::default() })
     }
 
     pub fn place(&self, line: u32) -> String {
@@ -210,8 +217,8 @@ impl TimeColumn {
         if let Cell::Text([_, b'.' | b',' | b'e' | b'E', ..]) = cell {
             self.shortened += usize::from(Count::of(cell).is_some_and(|count| count.is_short));
         }
-        let (kind, micros) = match moment {
-            Moment::Epoch(count) => (Kind::Epoch, count),
+        let (kind, micros, offset) = match moment {
+            Moment::Epoch(count) => (Kind::Epoch, count, 0),
             Moment::Stamp(Stamp { date, clock }) => {
                 let midnight = match date {
                     Date::Known(midnight) => midnight,
@@ -227,13 +234,22 @@ impl TimeColumn {
                     self.zones.push((example(), name.into()));
                 }
                 match clock.zone {
-                    Zone::Offset(offset) => (Kind::Utc, midnight + clock.micros - offset),
-                    _ => (Kind::Wall, midnight + clock.micros),
+                    Zone::Offset(offset) => (Kind::Utc, midnight + clock.micros - offset, offset),
+                    _ => (Kind::Wall, midnight + clock.micros, 0),
                 }
             }
         };
+        if offset != self.offsets.last().map_or(0, |&(_, last)| last) {
+            self.offsets.push((self.micros.len() as u32, offset));
+        }
         self.kinds.push(kind);
         self.micros.push(micros);
+    }
+
+    /// The offset from UTC that a row was written with.
+    fn offset(&self, row: usize) -> i64 {
+        let changes = self.offsets.partition_point(|&(from, _)| from as usize <= row);
+        self.offsets[..changes].last().map_or(0, |&(_, offset)| offset)
     }
 
     fn keep_open(

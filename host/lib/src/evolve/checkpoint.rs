@@ -15,6 +15,7 @@ use crate::{EngineKind, Settings};
 
 /// It rises when the layout changes. Every earlier version must still resume: see `tests/stored`.
 const VERSION: u32 = 1;
+const CLOCK: &str = "the clock of the bars";
 
 /// All that the generations depend on, by the name that a refusal gives it.
 pub(super) type Terms = BTreeMap<String, String>;
@@ -39,13 +40,17 @@ pub(super) fn terms(split: &HoldoutSplit, options: &EvolveOptions, starts: &[u64
     let terms = [
         ("the bars searched", format!("{:?}", split.bars)),
         ("the fingerprint of the bars", split.market.fingerprint()),
+        (CLOCK, split.market.bars().calendar().to_string()),
         ("the strategies to start from", format!("[{}]", starts.join(", "))),
         ("the engine", if is_reference { "reference" } else { "cpu or gpu" }.into()),
     ];
     // The bars searched stand for `from` and `to`, however those were spelt.
     let settings = Settings { from: None, to: None, ..split.settings.clone() };
     let terms = terms.into_iter().map(|(name, value)| (name.into(), value));
-    terms.chain(fields(&settings)).chain(fields(options)).collect()
+    let mut terms: Terms = terms.chain(fields(&settings)).chain(fields(options)).collect();
+    // Fitness is not annualised.
+    terms.remove("the bars per year");
+    terms
 }
 
 /// Every serialised field as a term, so that a new setting or option needs no edit here.
@@ -54,7 +59,6 @@ fn fields(of: &impl Serialize) -> Terms {
     let term = |(field, value): (String, Value)| {
         let name = match &field[..] {
             "warmup" => "the warm-up".into(),
-            "bars_per_year" => "the bars a year".into(),
             "rows_each" => "the rows for each strategy".into(),
             "min_trades" => "the least trades".into(),
             "breeding" => "breeding".into(),
@@ -109,6 +113,7 @@ impl Search<'_> {
         }
         // A checkpoint that is older than a setting was written with its default.
         let mut terms = fields(&Settings::default());
+        terms.insert(CLOCK.into(), self.terms[CLOCK].clone());
         terms.extend(fields(&EvolveOptions::default()).into_iter().chain(file.terms));
         let changes = self.terms.iter().filter_map(|(term, now)| {
             let then = terms.get(term).map_or("absent", String::as_str);

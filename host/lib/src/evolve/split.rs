@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::error::{Result, input};
+use data::message;
+
+use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
 use crate::{Bars, Market, Run, Settings, Strategy};
 
@@ -15,7 +17,6 @@ const MIN_PERIOD_BARS: usize = 10;
 #[derive(Debug)]
 pub(super) struct HoldoutSplit {
     pub market: Market,
-    /// With the bars a year settled, so that every window is annualised alike.
     pub settings: Settings,
     pub bars: Range<usize>,
     pub holdout: Range<usize>,
@@ -31,8 +32,7 @@ impl HoldoutSplit {
         let chosen = settings.resolve(whole.bars())?.window();
         let split = holdout_start(&chosen);
         let market = whole.engine().upload(&first(whole.bars(), split)?)?;
-        let year = settings.bars_per_year.unwrap_or_else(|| market.bars().bars_per_year());
-        let settings = Settings { bars_per_year: Some(year), ..settings.clone() };
+        let settings = settings.clone();
         Ok(Self { market, settings, bars: chosen.start..split, holdout: split..chosen.end })
     }
 
@@ -53,7 +53,11 @@ impl HoldoutSplit {
     pub fn check(&self, strategy: &Strategy) -> Result<()> {
         let program = strategy.program();
         self.market.check_columns(strategy.name(), |column| program.reads(column))?;
-        self.market.check_outside(program).map_err(|why| input!("{}: {why}", strategy.name()))
+        let named = |why| match why {
+            Error::Options(why) => message!(strategy.name(), ": ", why).into(),
+            why => input!("{}: {why}", strategy.name()),
+        };
+        self.market.check_outside(program).map_err(named)
     }
 
     pub fn run(&self, strategy: &Strategy) -> Result<Run> {
@@ -67,7 +71,8 @@ fn first(bars: &Bars, count: usize) -> Result<Bars> {
     let mut columns = bars.columns().to_vec();
     columns.iter_mut().for_each(|column| column.values.truncate(count));
     let (time, volume) = (bars.time()[..count].to_vec(), bars.volume().map(cut));
-    Ok(Bars::new(time, open, high, low, close, volume)?.with_columns(columns)?)
+    let first = Bars::new(time, open, high, low, close, volume)?.with_columns(columns)?;
+    Ok(first.with_calendar(bars.calendar().clone()))
 }
 
 impl Market {

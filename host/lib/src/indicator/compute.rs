@@ -160,6 +160,7 @@ fn check_inputs(
         }
     }
     crate::series::check_bars(bars.len())?;
+    indicator.expression.program.check_bar_index(bars.len())?;
     Ok((rows, bars))
 }
 

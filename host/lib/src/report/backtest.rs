@@ -116,7 +116,7 @@ impl Report<'_> {
             Section::new(
                 "Monthly returns",
                 "",
-                json!({"kind": "months", "months": charts::months(time, equity)}),
+                json!({"kind": "months", "months": charts::months(bars.calendar(), time, equity)}),
             ),
         ])
     }

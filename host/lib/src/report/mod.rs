@@ -14,6 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::support::charts::Clock;
 use crate::{Bars, Market, Result, Settings, Strategy, Verdict};
 
 const MAX_LABEL_CHARS: usize = 120;
@@ -102,6 +103,7 @@ impl<'a> Report<'a> {
             "title": label(self.strategy.name()),
             "subtitle": body.subtitle,
             "version": env!("CARGO_PKG_VERSION"),
+            "clock": Clock::of(self.markets[0].1.bars()),
             "verdict": body.verdict,
             "sections": body.sections,
         });
@@ -145,6 +147,7 @@ impl<'a> Report<'a> {
                 resolved.bars_per_year
             );
             facts.extend([("bars", name.clone()), ("measured", measured)]);
+            facts.push(("clock", bars.calendar().to_string()));
             facts.push(("fingerprint", market.fingerprint()));
         }
         Ok(json!({"kind": "facts", "facts": facts}))
@@ -184,6 +187,6 @@ fn label(text: &str) -> String {
 
 /// `1,440 bars, 2024-01-01T00:00:00Z to 2024-01-01T23:59:00Z`
 fn span(bars: &Bars, window: &std::ops::Range<usize>) -> String {
-    let [first, last] = [window.start, window.end - 1].map(|at| data::format_time(bars.time()[at]));
+    let [first, last] = [window.start, window.end - 1].map(|at| bars.format_time(at));
     format!("{} bars, {first} to {last}", thousands(window.len() as u64))
 }

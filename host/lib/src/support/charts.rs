@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use data::Calendar;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
@@ -35,6 +36,32 @@ pub struct Mark {
     pub won: bool,
     pub entry: [f64; 2],
     pub exit: [f64; 2],
+}
+
+/// What the times of some bars are shown on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Clock {
+    /// A zone, or what to call times that have none.
+    pub name: String,
+    /// The times within the bars at which it changes.
+    pub changes: Vec<f64>,
+    /// The seconds that it is ahead of UTC: before the first change, and after each.
+    pub offsets: Vec<f64>,
+}
+
+impl Clock {
+    pub fn of(bars: &Bars) -> Self {
+        let (calendar, time) = (bars.calendar(), bars.time());
+        let name = match calendar.zone() {
+            _ if calendar.is_dated() => "date".into(),
+            Some(zone) => zone.to_string(),
+            None => "file's time".into(),
+        };
+        let changes = calendar.changes(time[0]..=time[time.len() - 1]);
+        let offset = |&time: &i64| seconds(calendar.wall(time) - time);
+        let offsets = time[..1].iter().chain(&changes).map(offset).collect();
+        Self { name, changes: changes.into_iter().map(seconds).collect(), offsets }
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -163,10 +190,11 @@ pub fn largest(trades: &[Trade], count: usize) -> Vec<&Trade> {
     chosen
 }
 
-/// The year, the month and the return of each of the latest months with bars, in UTC.
-pub fn months(time: &[i64], equity: &[f64]) -> Vec<(i16, i8, f64)> {
+/// The year, the month and the return of each of the latest months of trading days.
+pub fn months(calendar: &Calendar, time: &[i64], equity: &[f64]) -> Vec<(i16, i8, f64)> {
     let month = |time: i64| {
-        let date = Offset::UTC.to_datetime(Timestamp::from_microsecond(time).unwrap_or_default());
+        let day = Timestamp::from_microsecond(calendar.trading_day(time));
+        let date = Offset::UTC.to_datetime(day.unwrap_or_default());
         (date.year(), date.month())
     };
     let (mut months, mut first, mut before) = (Vec::new(), 0, equity[0]);
@@ -233,7 +261,18 @@ mod tests {
         let time = ["2023-12-30", "2023-12-31T23:59", "2024-01-01", "2024-03-05"];
         let time = time.map(|text| data::parse_time(text).unwrap());
         let expected = [(2023, 12, 0.5), (2024, 1, -0.5), (2024, 3, 1.0)];
-        assert_eq!(months(&time, &[100.0, 150.0, 75.0, 150.0]), expected);
+        let equity = [100.0, 150.0, 75.0, 150.0];
+        assert_eq!(months(&Calendar::default(), &time, &equity), expected);
+        let tokyo = Calendar::new("Asia/Tokyo".parse().ok(), None);
+        assert_eq!(months(&tokyo, &time, &equity)[..2], [(2023, 12, 0.0), (2024, 1, -0.25)]);
+    }
+
+    #[test]
+    fn a_clock_has_the_changes_within_its_bars() {
+        let change = data::parse_time("2024-03-10T07:00Z").unwrap() / 1_000_000;
+        let calendar = Calendar::new("America/New_York".parse().ok(), None);
+        let clock = Clock::of(&flat_bars(change - 9..change + 9).with_calendar(calendar));
+        assert_eq!((clock.changes, clock.offsets), (vec![change as f64], vec![-18e3, -14.4e3]));
     }
 
     #[test]

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use dsl::space::RowSet;
 use dsl::words::thousands;
-use vm::metric::Basis;
 use vm::record::Totals;
 
 use super::{HeatMap, Objective, Row, Rows, rows};
 use crate::error::{Error, Result, input};
+use crate::metrics::Basis;
 use crate::{Bars, Engine, Market, Metric, Metrics, Progress, Settings, Strategy, Target, ToHost};
 use engine::{KeptTotals, MAX_CELLS, MAX_KEPT_ROWS, SortBy};
 
@@ -134,7 +134,7 @@ impl DeviceSweep {
     }
 
     fn merit(&self, by: Metric) -> SortBy {
-        SortBy { metric: by.kind(), min_trades: self.min_trades, basis: self.basis }
+        SortBy { metric: by.kind(), min_trades: self.min_trades, basis: self.basis.of(by) }
     }
 
     /// The best rows, best first, as [`Market::sweep`] would rank them.

@@ -78,7 +78,7 @@ impl Cursor {
             Length::Bars(count) if sign < 0 => Self::at(self.bar.saturating_sub(count), bars),
             Length::Bars(count) => Self::at(self.bar.saturating_add(count), bars),
             Length::Time(interval) => {
-                let time = self.time.saturating_add(sign * interval.micros());
+                let time = bars.calendar().later(self.time, sign * interval.micros());
                 Self { bar: bars.bar_at_or_after(time), time }
             }
         }
@@ -126,7 +126,7 @@ impl WalkOptions {
             let from = if self.anchored { first } else { trained.moved(-1, train, bars) };
             let training = from.bar.max(window.start)..trained.bar;
             if training.len() < MIN_BARS {
-                let time = data::format_time(bars.time()[start.bar]);
+                let time = bars.format_time(start.bar);
                 return Err(input!(
                     "too few bars: the test from {time} would be trained on {}, and needs \
                      {MIN_BARS} or more; use a longer training window",
@@ -149,7 +149,10 @@ impl WalkOptions {
 fn end_of_test(start: Cursor, test: Length, bars: &Bars) -> Cursor {
     let Length::Time(interval) = test else { return start.moved(1, test, bars) };
     let needed = bars.time()[start.bar + MIN_BARS - 1] - start.time;
-    let time = start.time + (needed / interval.micros() + 1) * interval.micros();
+    let end = |windows: i64| bars.calendar().later(start.time, windows * interval.micros());
+    // A change of the clocks may move an end across that bar.
+    let mut ends = ((needed / interval.micros()).max(1)..).map(end);
+    let time = ends.find(|&end| end > start.time + needed).expect("the ends rise");
     Cursor { bar: bars.bar_at_or_after(time), time }
 }
 
@@ -206,6 +209,17 @@ mod tests {
         assert_eq!(lengths("2w", "1w", "0").windows(&weekdays, 0..26).unwrap(), expected);
         let tail = lengths("10", "7d", "0").windows(&on_days(0..26), 0..26).unwrap();
         assert_eq!(tail, [[0..10, 10..17], [7..17, 17..26]]);
+    }
+
+    #[test]
+    fn days_keep_to_the_wall_clock_as_it_changes() {
+        let start = data::parse_time("2024-03-07T05:00Z").unwrap();
+        let time: Vec<_> = (0..143).map(|hour| start + hour * 3_600_000_000).collect();
+        let price = || vec![1.0; time.len()];
+        let bars = Bars::new(time.clone(), price(), price(), price(), price(), None).unwrap();
+        let bars = bars.with_calendar(data::Calendar::new("America/New_York".parse().ok(), None));
+        let expected = [[0..48, 48..95], [48..95, 95..143]];
+        assert_eq!(lengths("2d", "2d", "0").windows(&bars, 0..143).unwrap(), expected);
     }
 
     #[test]

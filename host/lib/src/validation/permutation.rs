@@ -88,8 +88,8 @@ impl<'a> Shuffles<'a> {
                 "too few bars to shuffle: expected {MIN_BARS} or more, found {found}"
             ));
         }
-        // A shuffled history stops at the window's end, so its own bars a year could differ.
-        let settings = Settings { bars_per_year: Some(resolved.bars_per_year), ..settings.clone() };
+        // A shuffled history stops at the window's end, where a bound could mean something else.
+        let settings = settings.within(&bars);
         let options = SweepOptions { top: 0, ..options.clone() };
         Ok(Self { market, strategy, settings, options, bars })
     }

@@ -54,7 +54,7 @@ impl<'a> Shuffler<'a> {
         let mut columns = bars.columns().to_vec();
         columns.iter_mut().for_each(|column| column.values.truncate(*end));
         let history = Bars::new(bars.time()[..*end].into(), open, high, low, close, volume)?;
-        Ok(history.with_columns(columns)?)
+        Ok(history.with_columns(columns)?.with_timing_of(bars))
     }
 }
 

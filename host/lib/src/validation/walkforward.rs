@@ -5,12 +5,11 @@
 
 use std::ops::Range;
 
-use vm::record::{Terms, Totals};
+use vm::record::Totals;
 
 use super::WalkOptions;
 use super::returns::bar_return;
 use crate::error::{Error, Result, input};
-use crate::metrics::Basis;
 use crate::{Market, Metric, Metrics, Run, Settings, Strategy, Sweep, SweepOptions, Trade};
 
 /// The result of [`Market::walkforward`]. [`verdict`](Self::verdict) puts it in words.
@@ -116,8 +115,8 @@ impl Market {
         }
 
         let bars = folds[0].test.start..folds[folds.len() - 1].test.end;
-        let terms = Terms { from: bars.start as u32, to: bars.end as u32, ..whole.terms };
-        let out_of_sample = Metrics::new(curve.totals(), Basis::new(&terms, whole.bars_per_year));
+        let tested = settings.within(&bars).resolve(self.bars())?;
+        let out_of_sample = Metrics::new(curve.totals(), tested.basis);
         let powers = super::returns::PowerSums::of_equity(&curve.equity);
         let alone = super::Trials::default().deflate_powers(&out_of_sample, &powers, 1.0);
         let profit = |metrics: &Metrics| metrics.get(Metric::TotalReturn).unwrap_or(f64::NAN);
@@ -134,7 +133,7 @@ impl Market {
             equity: curve.equity,
             trades: curve.trades,
             out_of_sample,
-            bars_per_year: whole.bars_per_year,
+            bars_per_year: tested.bars_per_year,
         })
     }
 }

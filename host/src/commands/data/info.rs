@@ -68,9 +68,8 @@ impl From<Bar> for BarReport {
 
 impl Args {
     pub fn run(self, timings: &Timings) -> Result {
-        let Loaded { bars, report, notes, mut warnings, .. } =
+        let Loaded { bars, report, notes, warnings, .. } =
             timings.time("read bars", || self.reading.read(&self.file))?;
-        warnings.extend(bars.bars_per_year_warning().inspect(|warning| console::warn(warning)));
         let info = Info {
             format: &report.format,
             files: report.files,

@@ -124,7 +124,9 @@ impl Genome {
     /// The time zone, if anything reads the clock.
     fn zone(&self) -> Option<&str> {
         let is_timed = |node: &Expr| {
-            matches!(node.name(), "minute" | "hour" | "weekday" | "day" | "month" | "on")
+            let name = node.name();
+            matches!(name, "minute" | "hour" | "weekday" | "day" | "month" | "year")
+                || matches!(name, "is_first" | "is_last" | "on")
         };
         self.timezone.as_deref().filter(|_| self.nodes().any(is_timed))
     }

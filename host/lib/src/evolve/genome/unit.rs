@@ -48,6 +48,7 @@ impl Expr {
             | ("aroon_up" | "aroon_down", _) => Percent,
             ("zscore", _) => Score,
             ("+" | "-" | "*" | "/" | "neg" | "min" | "max", [Fixed] | [Fixed, Fixed]) => Fixed,
+            ("is_first" | "is_last", _) => Test,
             // A test of params alone may stand where a series may not.
             (_, [Fixed] | [Fixed, Fixed]) => Other,
             ("and" | "or" | "not", _) => Test,
