@@ -4,18 +4,21 @@
 //! of its one user, or ahead into a local if it has several or the stack would grow too deep.
 
 use super::file::{
-    Fault, File, MAX_CAPACITY, MAX_INSTRUCTIONS, MAX_STACK, MAX_STATE_FLOATS, Slot, instruction, op,
+    Fault, File, MAX_CAPACITY, MAX_INSTRUCTIONS, MAX_STACK, MAX_STATE_FLOATS, PARTS_A_UNIT, Slot,
+    instruction, op,
 };
 use super::lacks::lacking;
 use crate::fixed;
 use crate::graph::{
-    Binary, Graph, Node, NodeId, Recurrence, Rules, TradeState, Unary, Varies, Window,
+    Binary, Column, Graph, Node, NodeId, Recurrence, Rules, TradeState, Unary, Varies, Window,
 };
 use crate::interval::{Interval, Intervals};
 use crate::program::Program;
 use crate::space::Axis;
 
 const LACKING: &str = "what the machine lacks has been refused";
+const ENTRY_PRICE: u32 = 2;
+const EQUITY: u32 = 3;
 
 /// Instructions that leave one value on the stack.
 #[derive(Clone, Default)]
@@ -29,6 +32,20 @@ struct Form {
     inputs: Vec<NodeId>,
     opcode: u32,
     operand: Operand,
+}
+
+impl Form {
+    /// Whether it reads prices or money from the machine, and so gives parts of a unit.
+    fn is_in_parts(&self) -> bool {
+        let is_price = |series: u32| series != Column::Volume as u32;
+        match (self.opcode, &self.operand) {
+            (op::SERIES, &Operand::Plain(series)) => is_price(series),
+            (op::LAGGED_SERIES, &Operand::Plain(source))
+            | (_, &Operand::Slot(Slot::Direct { source, .. })) => is_price(source >> 16),
+            (op::CONTEXT, Operand::Plain(ENTRY_PRICE | EQUITY)) => true,
+            (_, operand) => matches!(operand, Operand::Slot(Slot::Atr)),
+        }
+    }
 }
 
 enum Operand {
@@ -84,7 +101,15 @@ impl<'a> Emitter<'a> {
                 fragment.code.extend(&input.code);
                 fragment.peak_stack = fragment.peak_stack.max(below + input.peak_stack);
             }
+            let is_in_parts = form.is_in_parts();
             fragment.code.push(instruction(form.opcode, self.operand(form.operand)));
+            if is_in_parts {
+                let parts =
+                    instruction(op::CONSTANT, self.operand(Operand::Constant(PARTS_A_UNIT)));
+                fragment.code.extend([parts, instruction(binary_opcode(Binary::Div), 0)]);
+                fragment.peak_stack = fragment.peak_stack.max(2);
+                instructions += 2;
+            }
             let users = users[id.index()];
             if fragment.code.len() > 1 && (users > 1 || fragment.peak_stack == MAX_STACK) {
                 fragment = self.set_aside(&fragment);
@@ -168,8 +193,8 @@ impl<'a> Emitter<'a> {
             Node::Column(column) => leaf(op::SERIES, column as u32),
             Node::BarIndex => leaf(op::CONTEXT, 0),
             Node::State(TradeState::Position) => leaf(op::CONTEXT, 1),
-            Node::State(TradeState::EntryPrice) => leaf(op::CONTEXT, 2),
-            Node::State(TradeState::Equity) => leaf(op::CONTEXT, 3),
+            Node::State(TradeState::EntryPrice) => leaf(op::CONTEXT, ENTRY_PRICE),
+            Node::State(TradeState::Equity) => leaf(op::CONTEXT, EQUITY),
             Node::Unary(unary, x) => form(&[x], unary_opcode(unary), Operand::Plain(0)),
             Node::Binary(binary, a, b) => form(&[a, b], binary_opcode(binary), Operand::Plain(0)),
             Node::Delay { input, by } => match self.series(id) {

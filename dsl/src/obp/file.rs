@@ -8,6 +8,8 @@ pub const MAX_INSTRUCTIONS: usize = 6144;
 pub const MAX_STATE_FLOATS: u32 = 8192;
 pub const MAX_CAPACITY: u32 = 4096;
 pub const MAX_STACK: u32 = 32;
+/// The machine counts prices and money in parts of a unit, and a strategy in whole units.
+pub const PARTS_A_UNIT: f32 = 10_000.0;
 
 /// The opcodes that are not an operation of the graph.
 pub mod op {

@@ -6,13 +6,15 @@
 mod code;
 mod file;
 mod lacks;
+mod reversal;
 mod warmup;
 
 use code::Emitter;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::{Binary, Node, NodeId, Window};
+use crate::graph::{Binary, Node, NodeId, TradeState, Window};
 use crate::program::Program;
+use crate::syntax::{Signal, StatementKind};
 use crate::words::clip;
 
 /// Finding the place of each takes a pass over the strategy.
@@ -57,6 +59,9 @@ pub fn export(
             errors.push(fault.at(place));
         }
     }
+    for (entry, side) in reversal::reversing_sides(&program.graph, &program.rules) {
+        errors.push(reversal_error(program, entry, side));
+    }
     for param in program.params.iter().filter(|param| param.name.len() > u16::MAX.into()) {
         let message = format!("the name `{}` is too long for OBP1", clip(&param.name));
         errors.push(Diagnostic::error(param.span, message));
@@ -79,12 +84,29 @@ pub fn export(
              the other way",
         ),
         (
+            used(|node| matches!(node, Node::State(TradeState::Equity))),
+            "`equity` is the machine's account in whole units, so start it with the backtest's cash",
+        ),
+        (
             !program.requires.is_empty(),
             "OBP1 has no `require`, so its machine will accept any values for the params",
         ),
     ];
     let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     Ok(Export { bytes: file.bytes(&program.params, defaults), notes })
+}
+
+fn reversal_error(program: &Program, entry: Signal, side: &str) -> Diagnostic {
+    let is_entry =
+        |kind: &_| matches!(*kind, StatementKind::Rule { signal, .. } if signal == entry);
+    let rule = program.tree.statements.iter().find(|statement| is_entry(&statement.kind));
+    let message = format!(
+        "this entry can reverse a {side} on the bar of its exit, which OBP1's machine never does"
+    );
+    Diagnostic::error(rule.map(|rule| rule.span).unwrap_or_default(), message).help(
+        "add `and position == 0` to each of this side's entries, so that the backtest also waits \
+         until it is flat",
+    )
 }
 
 /// The first expression in use that needs a node. The warm-up's nodes have none, and get the last.

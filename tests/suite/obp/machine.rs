@@ -1,9 +1,13 @@
 //! Runs a loaded OBP1 file. Its recurrences start from one sample, as the real machine's do.
 //! Its sums are in `f64`, so that any other difference from the reference is the exporter's.
+//! For the same reason its prices, which count ten-thousandths, are never rounded.
 
 use data::Bars;
 
 use super::loader::Loaded;
+
+const PARTS_A_UNIT: f64 = 10_000.0;
+const VOLUME: usize = 4;
 
 pub struct Machine<'a> {
     file: &'a Loaded,
@@ -25,13 +29,15 @@ impl<'a> Machine<'a> {
         let (mut stack, mut locals) = (Vec::new(), vec![None; self.file.locals as usize]);
         for &(opcode, operand) in &self.file.code {
             let index = operand as usize;
-            let mut pop = || stack.pop().unwrap();
-            let value: f32 = match opcode {
-                0 => self.file.constants[index],
-                1 => self.params[index],
-                2 => self.series[index][t],
+            let mut pop = || -> f64 { stack.pop().unwrap() };
+            let value = match opcode {
+                0 => self.file.constants[index].into(),
+                1 => self.params[index].into(),
+                2 => self.value(index, t),
                 3 => self.lagged(operand, t),
-                4 => index.checked_sub(1).map_or(t as f32, |index| account[index]),
+                4 if index == 0 => t as f64,
+                4 if index == 1 => account[0].into(),
+                4 => f64::from(account[index - 1]) * PARTS_A_UNIT,
                 5 => locals[index].expect("a local is stored before it is loaded"),
                 6 => {
                     locals[index] = Some(pop());
@@ -39,12 +45,12 @@ impl<'a> Machine<'a> {
                 }
                 11 => -pop(),
                 12 => pop().abs(),
-                15 => pop().sqrt(),
-                16 => libm::logf(pop()),
-                25 => f32::from(pop() == 0.0),
+                15 => rounded(pop().sqrt()),
+                16 => libm::logf(pop() as f32).into(),
+                25 => f64::from(pop() == 0.0),
                 7..=24 => {
                     let (b, a) = (pop(), pop());
-                    binary(opcode, a, b)
+                    rounded(binary(opcode, a, b))
                 }
                 29 | 36..=40 => self.indicator(opcode, index, t, 0.0, pop()),
                 26..=35 => {
@@ -52,7 +58,7 @@ impl<'a> Machine<'a> {
                     self.indicator(opcode, index, t, a, b)
                 }
                 41..=48 => {
-                    let earlier = results[opcode as usize - 41].replace(pop());
+                    let earlier = results[opcode as usize - 41].replace(pop() as f32);
                     assert_eq!(earlier, None, "a second signal would be left on the stack");
                     continue;
                 }
@@ -63,14 +69,18 @@ impl<'a> Machine<'a> {
         results
     }
 
-    fn lagged(&self, source: u32, t: usize) -> f32 {
-        self.series[source as usize >> 16][t.saturating_sub(source as usize & 0xffff)]
+    fn value(&self, series: usize, t: usize) -> f64 {
+        f64::from(self.series[series][t]) * if series == VOLUME { 1.0 } else { PARTS_A_UNIT }
     }
 
-    fn indicator(&mut self, opcode: u32, slot: usize, t: usize, x: f32, n: f32) -> f32 {
+    fn lagged(&self, source: u32, t: usize) -> f64 {
+        self.value(source as usize >> 16, t.saturating_sub(source as usize & 0xffff))
+    }
+
+    fn indicator(&mut self, opcode: u32, slot: usize, t: usize, x: f64, n: f64) -> f64 {
         let super::loader::Slot { kind, capacity, aux, .. } = self.file.slots[slot];
-        let x = f64::from(if kind == 5 { self.lagged(aux, t) } else { x });
-        let price = |series: usize, t: usize| f64::from(self.series[series][t]);
+        let x = if kind == 5 { self.lagged(aux, t) } else { x };
+        let (high, low, close) = (self.value(1, t), self.value(2, t), self.value(3, t.max(1) - 1));
         let (length, memory) = ((n as usize).max(1), &mut self.memory[slot]);
         let smooth = |mean: &mut f64, x: f64, bars: f64| *mean += (x - *mean) / bars;
         let value = match opcode {
@@ -89,14 +99,13 @@ impl<'a> Machine<'a> {
                 if *rise + *fall == 0.0 { 50.0 } else { 100.0 * *rise / (*rise + *fall) }
             }
             29 => {
-                let close = price(3, t.saturating_sub(1));
-                let range = price(1, t).max(close) - price(2, t).min(close);
+                let range = high.max(close) - low.min(close);
                 memory.resize(1, range);
                 smooth(&mut memory[0], range, length as f64);
                 memory[0]
             }
             34 | 35 => {
-                let holds = if opcode == 34 { x > n.into() } else { x < n.into() };
+                let holds = if opcode == 34 { x > n } else { x < n };
                 memory.push(holds.into());
                 f64::from(memory.ends_with(&[0.0, 1.0]))
             }
@@ -107,8 +116,13 @@ impl<'a> Machine<'a> {
                 window(opcode, &memory[memory.len().saturating_sub(length)..])
             }
         };
-        value as f32
+        let is_price = opcode == 29 || (kind == 5 && aux as usize >> 16 != VOLUME);
+        if is_price { value } else { rounded(value) }
     }
+}
+
+fn rounded(value: f64) -> f64 {
+    (value as f32).into()
 }
 
 fn window(opcode: u32, values: &[f64]) -> f64 {
@@ -126,7 +140,7 @@ fn window(opcode: u32, values: &[f64]) -> f64 {
     }
 }
 
-fn binary(opcode: u32, a: f32, b: f32) -> f32 {
+fn binary(opcode: u32, a: f64, b: f64) -> f64 {
     let tests =
         [a > b, a < b, a >= b, a <= b, a == b, a != b, a != 0.0 && b != 0.0, a != 0.0 || b != 0.0];
     match opcode {

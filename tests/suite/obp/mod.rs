@@ -3,13 +3,15 @@
 mod loader;
 mod machine;
 
+use dsl::Program;
 use dsl::builtins::Kind;
 use dsl::obp::export;
-use dsl::syntax::{Setting, Signal};
+use dsl::syntax::{Setting, Signal, StatementKind};
 use loader::load;
 use machine::Machine;
 use reference::steps::{Op, Steps};
 use reference::{rounded, run_steps};
+use vm::record::Trade;
 
 use crate::random::{Case, assert_common, each_seed};
 
@@ -35,7 +37,7 @@ const RECURRENT: &[&str] = &[
 ];
 
 /// What the machine cannot express.
-const LACKING: &str = "minute hour weekday day month on bars_held at_entry highest_since_entry \
+const LACKING: &str = "minute hour weekday day month year is_first is_last on bars_held at_entry highest_since_entry \
     lowest_since_entry exp pow floor round bars_since value_when cum rma wma hma ama kama sum linreg \
     slope alma highest_bars lowest_bars covariance correl cci efficiency plus_di minus_di adx \
     aroon_up aroon_down supertrend sar obv ad adosc";
@@ -50,6 +52,9 @@ fn assert_same_decisions(case: &Case, bytes: &[u8], first: usize, tolerance: f32
     });
     let state = ["position", "entry_price", "equity"]
         .map(|name| steps.list.iter().position(|step| step.op == Op::Builtin(name.into())));
+
+    let reverses = |pair: &[Trade]| pair[0].exit_bar == pair[1].entry_bar;
+    assert!(!outcome.trades.windows(2).any(reverses), "a reversal\n{}", case.program.source());
 
     let file = load(bytes).unwrap();
     let mut machine = Machine::new(&file, row, &case.bars);
@@ -84,12 +89,31 @@ fn exported(case: &Case) -> Vec<u8> {
     export(&case.program, &case.program.defaults(), case.warmup).unwrap().bytes
 }
 
+/// As the refusal of a reversal advises.
+fn entering_only_when_flat(program: &Program) -> Program {
+    let mut source = program.source().to_owned();
+    for statement in program.tree().statements.iter().rev() {
+        if let StatementKind::Rule { signal: Signal::EnterLong | Signal::EnterShort, when } =
+            statement.kind
+        {
+            let span = program.tree()[when].span;
+            let guarded = format!("({}) and position == 0", span.of(program.source()));
+            source.replace_range(span.range(), &guarded);
+        }
+    }
+    dsl::compile(&source).unwrap()
+}
+
 #[test]
 fn random_strategies_give_the_same_decisions() {
     let written = each_seed(100, |seed| {
         let banned: Vec<_> = LACKING.split(' ').chain(["input"]).collect();
-        let case = Case::without(seed, &[RECURRENT, &banned].concat());
-        match export(&case.program, &case.program.defaults(), case.warmup) {
+        let mut case = Case::without(seed, &[RECURRENT, &banned].concat());
+        let attempt = |case: &Case| export(&case.program, &case.program.defaults(), case.warmup);
+        if attempt(&case).is_err_and(|errors| errors.to_string().contains("can reverse")) {
+            case.program = entering_only_when_flat(&case.program);
+        }
+        match attempt(&case) {
             Ok(export) => assert_same_decisions(&case, &export.bytes, 0, 0.0),
             Err(errors) => {
                 assert!(errors.iter().all(|error| error.message.contains("limit")), "{errors}");
@@ -180,6 +204,39 @@ fn what_the_machine_lacks_is_refused_at_its_place() {
         let errors = export(&dsl::compile(&source).unwrap(), &[], None).unwrap_err();
         assert!(errors.len() == 1 && errors[0].message.contains(message), "{errors}");
         assert!(errors[0].span.of(&source).starts_with(place), "{errors}");
+    }
+}
+
+#[test]
+fn prices_and_money_are_in_whole_units() {
+    let source = "buy when close > 100 and highest(high, 5) - low[2] > 0.2 and volume > 5\n\
+                  sell when close < entry_price - 0.5 or equity > 10_050\n\
+                  set size = 50 / sma(close, 9)\nset stop_loss = log(close) / 1000";
+    let case = Case::on_synthetic_bars(source, None);
+    assert_same_decisions(&case, &exported(&case), 0, 0.0);
+}
+
+#[test]
+fn a_strategy_that_can_reverse_is_refused_at_its_entry() {
+    for (exit, entry, reverses) in [
+        ("close < open", "close < open", true),
+        ("rsi(close, 9) > 50", "rsi(close, 9) > 70", true),
+        ("close < open or volume > 9", "close > open", true),
+        ("close < open", "close < open and position[1] == 0", true),
+        ("close < open", "close < open and position == 0", false),
+        ("close < open", "low < open and not position", false),
+        ("close < open", "open < close and volume > 9", false),
+        ("rsi(close, 9) < 30", "rsi(close, 9) > 70", false),
+        ("not volume > 9 or close < open", "volume > 9 and close > open", false),
+    ] {
+        let source = format!("buy when low < low[1]\nsell when {exit}\nshort when {entry}");
+        match export(&dsl::compile(&source).unwrap(), &[], None) {
+            Ok(_) => assert!(!reverses, "{source}"),
+            Err(errors) => {
+                assert!(reverses && errors[0].message.contains("reverse a long"), "{errors}");
+                assert!(errors[0].span.of(&source).starts_with("short when"), "{errors}");
+            }
+        }
     }
 }
 
