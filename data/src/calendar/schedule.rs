@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::{Calendar, Session, date_of, weekday};
+use crate::error::refusal;
 use crate::time::{DAY, HOUR, MINUTE, WEEK, YEAR};
-use crate::{Bars, Interval, Mention, Result, Timezone, message};
+use crate::{Bars, Interval, Mention, Message, Result, Timezone, message};
 
 /// A step this long over a Saturday night is a weekend's rest. A longer one is a hole.
 const WEEKEND_REST: Range<i64> = 36 * HOUR..5 * DAY + 1;
@@ -12,6 +13,8 @@ const WEEKEND_REST: Range<i64> = 36 * HOUR..5 * DAY + 1;
 const LEAST_PAUSE: i64 = 15 * MINUTE;
 /// The bars that foretell the next. Christmas and New Year take a weekday from two weeks running.
 const RECENT: i64 = 3 * WEEK;
+/// The clock by which currencies and most futures open and close.
+const OPENS_THE_WEEK: &str = "America/New_York";
 const WEEKDAY_SESSIONS_A_YEAR: f64 = 252.0;
 
 /// The wall times of the last bar of one date and the first of the next that has any.
@@ -50,10 +53,29 @@ struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     fn new(bars: &'a Bars, calendar: &'a Calendar) -> Self {
         let wall = |bar: usize| calendar.wall(bars.time()[bar]);
-        let dates = runs(bars.time(), |time| date_of(calendar.wall(time))).skip(1);
-        let nights =
-            dates.map(|date| Night { last: wall(date.start - 1), first: wall(date.start) });
-        Self { bars, calendar, nights: nights.collect() }
+        let (times, lone) = (bars.time(), (6 * bars.interval().micros()).max(DAY / 2));
+        // Some brokers write one bar in the midst of each weekend.
+        let is_stray = |bar: usize| {
+            let around = times.get(bar.wrapping_sub(1)..bar + 2);
+            around.is_some_and(|around| around.windows(2).all(|pair| pair[1] - pair[0] >= lone))
+        };
+        let dates = runs(times, |time| date_of(calendar.wall(time)));
+        let dates = dates.map(|date| date.start + usize::from(is_stray(date.start))..date.end);
+        let dates: Vec<_> = dates.filter(|date| !date.is_empty()).collect();
+        let night = |pair: &[Range<usize>]| Night {
+            last: wall(pair[0].end - 1),
+            first: wall(pair[1].start),
+        };
+        Self { bars, calendar, nights: dates.windows(2).map(night).collect() }
+    }
+
+    /// The usual time of day at which a week opens, to the half hour, and how many weeks open then.
+    fn weekly_open(&self) -> Option<(i64, usize)> {
+        let rests = self.nights.iter().filter(|night| night.is_weekend_rest());
+        let opens = rests.map(|rest| rest.first.rem_euclid(DAY) / (HOUR / 2) * (HOUR / 2));
+        let opens: Vec<_> = opens.collect();
+        let usual = (!opens.is_empty()).then(|| median(opens.clone()))?;
+        Some((usual, opens.iter().filter(|&&open| open == usual).count()))
     }
 
     fn count_nights(&self, test: impl Fn(Night) -> bool) -> usize {
@@ -104,11 +126,8 @@ impl<'a> Schedule<'a> {
             rests.iter().filter(|it| date_of(it.first) - date_of(it.last) < 3 * DAY).count();
         match self.rests_at_weekends() {
             Some(true) if 4 * stubs > rests.len() && traded_nights >= rests.len() => {
-                self.hours_around_pause().or_else(|| {
-                    let opens = rests.iter().map(|rest| rest.first.rem_euclid(DAY)).collect();
-                    let open = median(opens) / (HOUR / 2) * (HOUR / 2);
-                    Some(Session::new(open, open))
-                })
+                let whole_day = || self.weekly_open().map(|(open, _)| Session::new(open, open));
+                self.hours_around_pause().or_else(whole_day)
             }
             None if traded_nights >= 2 && self.bars.span() >= 2 * DAY => self.hours_around_pause(),
             _ => None,
@@ -197,7 +216,6 @@ impl Bars {
         if is_settled || !interval.is_whole_days() || self.gap_count() == 0 {
             return Ok(());
         }
-        // A session is on the bars' own clock, whatever the strategy's.
         let shown = |calendar| Schedule::new(self, calendar).session_through_midnight();
         // Every batch of a sweep asks again.
         let asked =
@@ -206,16 +224,31 @@ impl Bars {
         if !cuts_days {
             return Ok(());
         }
-        let session = shown(self.calendar()).unwrap_or(Session::new(0, 0));
-        let mut advice = message!(
+        Err(refusal!(
             "the bars run through midnight but rest at weekends, so periods of {interval} need to \
              know when a trading day starts; the bars show ",
-            Mention::choice("session", session)
-        );
-        if self.calendar().zone.as_ref().is_some_and(Timezone::is_utc) {
-            let zone = Mention::named("timezone");
-            advice = message!(advice, " in UTC, and ", zone, " puts them on the exchange's clock");
+            self.proposed_session()
+        ))
+    }
+
+    /// A session is on the bars' own clock, whatever a strategy's.
+    fn proposed_session(&self) -> Message {
+        let session = |of: &Schedule| of.session_through_midnight().unwrap_or(Session::new(0, 0));
+        let choice = |schedule| Mention::choice("session", session(schedule));
+        let own = Schedule::new(self, self.calendar());
+        if !self.calendar().zone().is_some_and(Timezone::is_utc) {
+            return choice(&own).into();
         }
-        Err(advice.into())
+        // Hours that keep to summer time are an hour out in UTC for part of the year.
+        let calendar = Calendar::new(OPENS_THE_WEEK.parse().ok(), None);
+        let local = Schedule::new(self, &calendar);
+        let steady_weeks = |schedule: &Schedule| schedule.weekly_open().map(|(_, weeks)| weeks);
+        if steady_weeks(&local) > steady_weeks(&own) {
+            // Those hours are no answer without that zone.
+            let hours = Mention::example("session", session(&local));
+            return message!(hours, " with ", Mention::choice("timezone", OPENS_THE_WEEK));
+        }
+        let zone = Mention::named("timezone");
+        message!(choice(&own), " in UTC, and ", zone, " puts them on the exchange's clock")
     }
 }

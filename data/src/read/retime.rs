@@ -132,7 +132,9 @@ fn within(
     if kept.len() == count {
         return Ok(bars);
     }
-    remarks.note(format!("kept the {} of {count} within {session}", counted(kept.len(), "bar")));
+    let zone = calendar.zone().map(|zone| format!(" in {zone}")).unwrap_or_default();
+    remarks
+        .note(format!("kept the {} of {count} within {session}{zone}", counted(kept.len(), "bar")));
     let time = kept.iter().map(|bar| bars.time()[bar.start]).collect();
     bars.merged(time, &kept, calendar.clone())
 }

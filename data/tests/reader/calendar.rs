@@ -61,6 +61,14 @@ fn daily_bars_are_the_dates_that_are_written() {
 }
 
 #[test]
+fn a_midnight_that_the_clocks_have_moved_keeps_its_date() {
+    let stamps = ["24 00:00+03:00", "25 00:00+03:00", "25 23:00+02:00", "27 00:00+02:00"];
+    let stamps = stamps.map(|stamp| format!("2003-10-{stamp}"));
+    let bars = load(at_times(&stamps.each_ref().map(|it| &it[..])), "").bars;
+    assert_eq!(bars.clock(Clock::Day, None), [24.0, 25.0, 26.0, 27.0]);
+}
+
+#[test]
 fn daily_bars_that_open_the_evening_before_in_utc_take_their_day_from_a_flag() {
     let file = at_times(&["2024-06-02T21:00Z", "2024-06-03T21:00Z", "2024-06-04T21:00Z"]);
     assert_has(&said(&load(&file, "")), "--timezone");
@@ -154,6 +162,12 @@ fn days_through_midnight_need_the_session_that_the_bars_show() {
     refuses(market("2024-06-02", 6, 60, future), "--resample 1d", &["--session 18:00-17:00"]);
     refuses(market("2024-06-02", 20, 60, currency), "--resample 1d", &["--session 17:00-17:00"]);
     load(&futures, "--resample 4h");
+    let with_strays = |day, clock| currency(day, clock) || (day, clock) == (7, 0);
+    refuses(market("2024-06-02", 20, 60, with_strays), "--resample 1d", &["--session 17:00-17:00"]);
+    let spring = load(market("2024-02-18", 48, 60, future), NEW_YORK).bars;
+    let in_utc = times(&spring);
+    let in_utc = at_times(&in_utc.iter().map(String::as_str).collect::<Vec<_>>());
+    refuses(in_utc, "--resample 1d", &["--session 18:00-17:00 with --timezone America/New_York"]);
 
     let days = load(&futures, "--resample 1d --session 18:00-17:00").bars;
     assert_eq!((shown(&days)[0].as_str(), days.volume().unwrap()), ("2024-06-03", &[23.0; 15][..]));

@@ -99,3 +99,15 @@ fn a_length_is_refused_only_if_some_row_has_it() {
         assert_eq!(compile(source).err(), None);
     }
 }
+
+#[test]
+fn bar_index_is_refused_where_it_would_be_rounded() {
+    let check = |source: &str, count: usize| crate::program(source).check_bar_index(count);
+    let numbered = "let n = bar_index\nbuy when sma(n, 3) > 9\nsell when close < open";
+    assert!(check(numbered, 1 << 24).is_ok());
+    let refusal = check(numbered, (1 << 24) + 1).unwrap_err().to_string();
+    assert!(refusal.starts_with("line 1: `bar_index` is exact on up to 16,777,216"), "{refusal}");
+    for test in ["obv > 0", "on(\"1h\", bar_index) > 9"] {
+        assert!(check(&format!("buy when {test}\nsell when close < open"), 1 << 25).is_ok());
+    }
+}

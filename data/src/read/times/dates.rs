@@ -6,8 +6,11 @@ use crate::read::layout::Stated;
 use crate::read::report::Remarks;
 use crate::read::{ReadOptions, Stamps};
 use crate::spacing::usual_interval;
-use crate::time::DAY;
+use crate::time::{DAY, HOUR};
 use crate::{Mention, Result, Session, message};
+
+/// The rows that show the usual time of day.
+const SAMPLE: usize = 4096;
 
 impl TimeColumn {
     /// Each row's time on the clock on which it was written. Times in UTC have lost theirs, so
@@ -33,7 +36,14 @@ pub(super) fn settle_dates(
     options: &ReadOptions,
     remarks: &mut Remarks,
 ) -> Result<Option<Vec<Vec<i64>>>> {
-    let written = || files.iter().flat_map(|file| file.written(options));
+    let first = files.iter().flat_map(|file| file.written(options)).take(SAMPLE);
+    let midnights = first.clone().filter(|time| time % DAY == 0).count();
+    // Where a vendor changes its clocks on another day than the zone, a midnight reads 23:00.
+    let is_at_midnight = 2 * midnights > first.count();
+    let steadied = move |time: i64| {
+        if is_at_midnight && (time + HOUR) % DAY == 0 { time + HOUR } else { time }
+    };
+    let written = || files.iter().flat_map(|file| file.written(options)).map(steadied);
     let share_a_date = |(one, other): (i64, i64)| one != other && date_of(one) == date_of(other);
     if written().zip(written().skip(1)).any(share_a_date) {
         return Ok(None);
@@ -73,5 +83,7 @@ pub(super) fn settle_dates(
         }
         remarks.warn(doubt);
     }
-    Ok(Some(files.iter().map(|file| file.written(options).map(date).collect()).collect()))
+    Ok(Some(
+        files.iter().map(|file| file.written(options).map(steadied).map(date).collect()).collect(),
+    ))
 }

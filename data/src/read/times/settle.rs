@@ -174,7 +174,9 @@ impl TimeColumn {
                 }
                 zone.to_string()
             }
-            None if is_wall_clock => "none in the file, so UTC".into(),
+            None if is_wall_clock => {
+                "none in the file, so shown as written, and UTC in files".into()
+            }
             None => "given by the file".into(),
         };
         Ok(Times { micros: self.micros, format, zone, is_wall_clock })
