@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::error::input;
+use crate::hole::Hole;
 use crate::spacing::Spacing;
 use crate::time::{DAY, TIME_RANGE};
 use crate::{Calendar, Error, Result, format_time};
@@ -20,6 +21,7 @@ pub struct Bars {
     series: Arc<Series>,
     columns: Arc<[Column]>,
     timing: Arc<Timing>,
+    holes: Arc<[Hole]>,
 }
 
 /// How the times are read, and what follows from that.
@@ -81,7 +83,12 @@ impl Bars {
             check_length("volume", volume, count)?;
         }
         let series = Series { time, open, high, low, close, volume, spacing: OnceLock::new() };
-        let bars = Self { series: Arc::new(series), columns: Arc::new([]), timing: Arc::default() };
+        let bars = Self {
+            series: Arc::new(series),
+            columns: Arc::new([]),
+            timing: Arc::default(),
+            holes: Arc::new([]),
+        };
         let mut previous = i64::MIN;
         for (index, bar) in bars.iter().enumerate() {
             bar.check(previous).map_err(|fault| fault.at(format_args!("bar {index}")))?;
@@ -214,10 +221,21 @@ impl Bars {
         self.time().partition_point(|&opening| opening < time)
     }
 
+    pub(crate) fn holes(&self) -> &[Hole] {
+        &self.holes
+    }
+
+    pub(crate) fn with_holes(self, holes: &[Hole]) -> Self {
+        Self { holes: holes.into(), ..self }
+    }
+
     pub(crate) fn spacing(&self) -> &Spacing {
         self.series.spacing.get_or_init(|| Spacing::of(self.time()))
     }
 }
+
+/// The column that has the closes as they were printed, where the prices were adjusted.
+pub const RAW_CLOSE: &str = "raw_close";
 
 /// The names that the other columns may not take.
 pub(crate) const STANDARD_NAMES: [&str; 6] = ["time", "open", "high", "low", "close", "volume"];
@@ -231,14 +249,19 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
 }
 
 /// A failed allocation aborts the process, so a fallible one is tried first. It touches no page.
-pub(crate) fn check_memory(count: usize, bytes_each: usize) -> Result<()> {
+pub(crate) fn check_room(bytes: usize, what: impl fmt::Display) -> Result<()> {
     let mut trial = Vec::<u8>::new();
-    let granted = trial.try_reserve_exact(count.saturating_mul(bytes_each));
+    let granted = trial.try_reserve_exact(bytes);
     // An unused allocation could be optimised away.
     std::hint::black_box(&trial);
-    granted.map_err(|_| {
-        Error::System(format!("there is no memory for {count} bars; use fewer, or longer ones"))
-    })
+    granted.map_err(|_| Error::System(format!("there is no memory for {what}")))
+}
+
+pub(crate) fn check_memory(count: usize, bytes_each: usize) -> Result<()> {
+    check_room(
+        count.saturating_mul(bytes_each),
+        format_args!("{count} bars; use fewer, or longer ones"),
+    )
 }
 
 fn check_length(name: &str, values: &[f32], count: usize) -> Result<()> {

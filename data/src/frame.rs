@@ -29,7 +29,6 @@ impl Frame {
         self.numbers().for_each(|values| select(values, rows));
     }
 
-    #[cfg(feature = "fetch")]
     pub fn truncate(&mut self, count: usize) {
         self.time.truncate(count);
         self.numbers().for_each(|values| values.truncate(count));

@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use backon::BlockingRetryable;
 pub use backon::ExponentialBuilder as Backoff;
 use jiff::Timestamp;
-use ureq::Agent;
 use ureq::config::ConfigBuilder;
 use ureq::http::{HeaderMap, Uri};
-use ureq::tls::TlsConfig;
+use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use ureq::{Agent, Proxy};
+
+use crate::error::input;
 
 /// The longest wait before a retry.
 pub const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -29,16 +31,31 @@ pub fn base_url(text: &str) -> Option<Uri> {
 }
 
 /// For calls to `base`. A status of failure is an answer like any other.
-pub fn config(base: &Uri, connect_time: Duration) -> ConfigBuilder<AgentScope> {
+pub fn config(base: &Uri, connect_time: Duration) -> crate::Result<ConfigBuilder<AgentScope>> {
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it builds fast")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !base.host().is_some_and(is_loopback)))
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    Ok(Agent::config_builder()
+        .tls_config(tls.unversioned_rustls_crypto_provider(provider).build())
+        .proxy(if base.host().is_some_and(is_loopback) { None } else { proxy()? })
         .user_agent(concat!("warpsweep/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
         .timeout_resolve(Some(connect_time))
-        .timeout_connect(Some(connect_time))
+        .timeout_connect(Some(connect_time)))
+}
+
+/// The library passes over a proxy that it cannot make out, and would then connect directly.
+fn proxy() -> crate::Result<Option<Proxy>> {
+    let names =
+        ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    match (Proxy::try_from_env(), names.into_iter().find(is_set)) {
+        // The value is not quoted, since it may hold a password.
+        (None, Some(name)) => Err(input!(
+            "expected a proxy such as http://host:3128 or socks5h://host:1080 in {name}"
+        )),
+        (proxy, _) => Ok(proxy),
+    }
 }
 
 /// A failed attempt.

@@ -18,8 +18,10 @@ mod error;
 #[cfg(feature = "fetch")]
 pub mod fetch;
 mod frame;
+mod hole;
 #[cfg(feature = "http")]
 pub mod http;
+mod idle;
 mod interval;
 mod longer;
 mod message;
@@ -38,7 +40,7 @@ mod window;
 #[cfg(feature = "columnar")]
 pub use self::parquet::{ParquetWriter, Values};
 pub use atomic::{AtomicFile, write_atomically};
-pub use bars::{Bar, Bars, Column, MAX_BARS};
+pub use bars::{Bar, Bars, Column, MAX_BARS, RAW_CLOSE};
 pub use calendar::{Calendar, Clock, Session};
 pub use error::{Error, Result};
 pub use interval::Interval;
@@ -64,8 +66,7 @@ pub fn read(path: impl AsRef<std::path::Path>, options: &ReadOptions) -> Result<
     if !path.exists()
         && let Some(series) = fetch::Series::named_by(path)
     {
-        let (frame, report) = fetch::Cache::at(options.home.clone())?.load(&series?)?;
-        return read::read_cached(frame, report, options);
+        return fetch::Cache::at(options.home.clone())?.load(&series?, options);
     }
     read::read_path(path, options)
 }

@@ -19,6 +19,11 @@ const VERSION: (&str, &str) = ("warpsweep.version", "1");
 /// Bounds the rows that a writer holds in memory, by their cells.
 const CELLS_A_GROUP: usize = 1 << 23;
 
+/// The writer has buffers for each column, however few the rows.
+const MOST_COLUMNS: usize = 16_384;
+/// A dictionary is by far the largest of them.
+const MOST_DICTIONARIES: usize = 1_024;
+
 /// One column of a batch, with `None` where a value is absent.
 #[derive(Debug, Clone)]
 pub enum Values {
@@ -72,9 +77,18 @@ impl<W: Write + Send> ParquetWriter<W> {
             Field::new(name, values.clone().into_array().data_type().clone(), true)
         };
         let schema = Arc::new(Schema::new(columns.into_iter().map(field).collect::<Vec<_>>()));
-        let group_rows = (CELLS_A_GROUP / schema.fields().len().max(1)).max(1_024);
+        let width = schema.fields().len();
+        if width > MOST_COLUMNS {
+            let fault = format!(
+                "{width} columns are past the limit of {MOST_COLUMNS} for Parquet; write fewer, or \
+                 a .csv file"
+            );
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, fault));
+        }
+        let group_rows = (CELLS_A_GROUP / width.max(1)).max(1_024);
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
+            .set_dictionary_enabled(width <= MOST_DICTIONARIES)
             .set_max_row_group_row_count(Some(group_rows))
             .build();
         let writer = ArrowWriter::try_new(out, schema.clone(), Some(properties)).map_err(to_io)?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::{input, refusal};
 use crate::frame::Frame;
-use crate::read::{Meaning, Role, is_listed, words};
+use crate::read::{Meaning, Role, is_listed, is_volume_side, words};
 use crate::time::TIME_RANGE;
 use crate::{Bars, Calendar, Column, Interval, Mention, Result, Timezone};
 
@@ -33,6 +33,7 @@ impl Merge {
             Some(Role::High) => Self::Highest,
             Some(Role::Low) => Self::Lowest,
             Some(Role::Volume) => Self::Sum,
+            _ if is_volume_side(name) => Self::Sum,
             _ if has(AMOUNTS) && !has(LEVELS) => Self::Sum,
             _ => Self::Last,
         }

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::Result;
 use crate::error::input;
 use crate::text::printable;
+use crate::{Error, Result};
 
 thread_local! {
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -24,10 +24,11 @@ pub fn catch_panic<T, E: Display>(format: &str, call: impl FnOnce() -> Result<T,
     IS_CATCHING.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(call));
     IS_CATCHING.set(false);
-    let cause = match outcome {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(cause)) => printable(&cause.to_string()).chars().take(200).collect(),
-        Err(_) => String::from("its parts do not fit together"),
-    };
-    Err(input!("cannot read it as {format} ({cause}); it may be damaged or cut short"))
+    let outcome = outcome.map_err(|_| unreadable(format, "its parts do not fit together"))?;
+    outcome.map_err(|cause| unreadable(format, cause))
+}
+
+pub fn unreadable(format: &str, cause: impl Display) -> Error {
+    let cause: String = printable(&cause.to_string()).chars().take(200).collect();
+    input!("cannot read it as {format} ({cause}); it may be damaged or cut short")
 }

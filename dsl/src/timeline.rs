@@ -55,6 +55,8 @@ pub fn column<'a>(bars: &'a Bars, name: &str) -> Result<&'a [f32], Unfit> {
     };
     let problem = match alike[..] {
         [only] => return Ok(&only.values),
+        // Bars that were not adjusted are as printed.
+        [] if name == data::RAW_CLOSE => return Ok(bars.close()),
         [] if bars.columns().is_empty() => {
             "names no column of the bars, which have none besides the time, the prices and the volume".into()
         }

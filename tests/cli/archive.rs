@@ -38,6 +38,8 @@ struct State {
 
 pub struct Archive {
     pub url: String,
+    /// As a URL has it.
+    pub symbol: &'static str,
     state: Arc<(Mutex<State>, Condvar)>,
 }
 
@@ -49,28 +51,47 @@ pub fn hours(from: &str, to: &str) -> Range<i64> {
 
 impl Archive {
     pub fn start() -> Self {
+        Self::behind(Some)
+    }
+
+    /// `open` speaks whatever comes before HTTP on each connection.
+    pub fn behind<S: Read + Write>(
+        open: impl Fn(TcpStream) -> Option<S> + Clone + Send + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let archive = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
+            symbol: "BTCUSDT",
             state: Arc::default(),
         };
         let state = archive.state.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let state = state.clone();
-                thread::spawn(move || answer(stream, &state));
+                let (state, open) = (state.clone(), open.clone());
+                thread::spawn(move || answer(open(stream)?, &state));
             }
         });
         archive
     }
 
-    /// Publishes hourly BTCUSDT bars for a month or a day, each of which closes at `close`.
+    /// Publishes hourly bars for a month or a day, each of which closes at `close`.
     pub fn publish(
         &self,
         market: &str,
         period: &str,
         hours: impl Iterator<Item = i64>,
         close: u32,
+    ) {
+        self.publish_with(market, period, hours, |_| format!("100.0,200.0,50.0,{close}.0,2.5"));
+    }
+
+    /// `bar` gives the prices and the volume of an hour.
+    pub fn publish_with(
+        &self,
+        market: &str,
+        period: &str,
+        hours: impl Iterator<Item = i64>,
+        bar: impl Fn(i64) -> String,
     ) {
         let is_spot = market == "spot";
         let mut csv = String::from(if is_spot {
@@ -79,20 +100,19 @@ impl Archive {
             "open_time,open,high,low,close,volume,close_time,quote_volume,count,taker_buy_volume,taker_buy_quote_volume,ignore\n"
         });
         let length = if is_spot && period >= "2025" { HOUR } else { HOUR / 1_000 };
-        for start in hours.map(|hour| hour * length) {
-            csv += &format!(
-                "{start},100.0,200.0,50.0,{close}.0,2.5,{},250.0,7,1.5,150.0,0\n",
-                start + length - 1
-            );
+        for hour in hours {
+            let (start, end) = (hour * length, (hour + 1) * length - 1);
+            csv += &format!("{start},{},{end},250.0,7,1.5,150.0,0\n", bar(hour));
         }
-        let name = format!("BTCUSDT-1h-{period}");
+        let symbol = self.symbol;
+        let name = format!("{symbol}-1h-{period}");
         let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
         packer.start_file(format!("{name}.csv"), zip::write::SimpleFileOptions::default()).unwrap();
         packer.write_all(csv.as_bytes()).unwrap();
         let packed = packer.finish().unwrap().into_inner();
 
         let kind = if period.len() == "2024-01".len() { "monthly" } else { "daily" };
-        let path = format!("/data/{market}/{kind}/klines/BTCUSDT/1h/{name}.zip");
+        let path = format!("/data/{market}/{kind}/klines/{symbol}/1h/{name}.zip");
         let checksum = format!("{:x}  {name}.zip\n", Sha256::digest(&packed));
         let files = [(format!("{path}.CHECKSUM"), checksum.into_bytes()), (path, packed)];
         self.state.0.lock().unwrap().files.extend(files);
@@ -134,7 +154,7 @@ impl Archive {
     }
 }
 
-fn answer(mut stream: TcpStream, (state, changed): &(Mutex<State>, Condvar)) -> Option<()> {
+fn answer(mut stream: impl Read + Write, (state, changed): &(Mutex<State>, Condvar)) -> Option<()> {
     let lines = BufReader::new(Read::by_ref(&mut stream)).lines().map_while(Result::ok);
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
     let path = head.first()?.split(' ').nth(1)?;

@@ -60,7 +60,8 @@ fn a_reply_that_does_not_compile_goes_back_twice_at_most() {
 /// Each with the exit status of `idea`, the calls that it takes, and its message.
 fn faults() -> Vec<(Reply, i32, usize, &'static str)> {
     let whole = format!("```dsl\n{GOOD}```");
-    let capped = json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}});
+    let capped = |code| json!({"error": {"details": {"error_code": code}}}).to_string();
+    let own = |message| json!({"error": {"message": message}}).to_string();
     let bare = |status, headers| Reply::Http(status, headers, "<html>".into());
     vec![
         (stopped("max_tokens", &whole), 1, 1, "cut off (max_tokens)"),
@@ -80,7 +81,15 @@ fn faults() -> Vec<(Reply, i32, usize, &'static str)> {
         (fails(500), 1, 3, "out of order (status 500"),
         (fails(504), 1, 3, "out of order (status 504"),
         (fails(529), 1, 3, "overloaded"),
-        (Reply::Http(429, "", capped.to_string()), 2, 1, "monthly spend limit"),
+        (Reply::Http(429, "", capped("enforced_spend_limit_reached")), 2, 1, "spend limit"),
+        (Reply::Http(429, "", capped("contract_spend_limit_reached")), 2, 1, "spend limit"),
+        (
+            Reply::Http(400, "", own("You have reached your specified API usage limits.")),
+            2,
+            1,
+            "spend limit",
+        ),
+        (Reply::Http(400, "", own("Your credit balance is too low.")), 2, 1, "its credit"),
         (bare(429, "retry-after: 900\r\n"), 1, 1, "a pause of 900 s"),
         (bare(500, "x-should-retry: false\r\n"), 1, 1, "status 500"),
         (bare(400, "x-should-retry: true\r\nretry-after: 0\r\n"), 1, 3, "status 400"),

@@ -11,6 +11,7 @@ use crate::archive::{Archive, hours};
 use crate::sandbox::{Printed, Sandbox, assert_has};
 
 const FOLDER: &str = "home/binance/v1/spot/BTCUSDT/1h";
+const RUN: &str = "run dip.dsl --data BTCUSDT:1h";
 const MONTHS: [&str; 4] = ["2024-11", "2024-12", "2025-01", "2025-02"];
 const ALL_HOURS: u64 = (30 + 31 + 31) * 24;
 
@@ -24,7 +25,7 @@ fn three_months() -> (Sandbox, Archive, String) {
     (Sandbox::new(), archive, line)
 }
 
-fn fetch(archive: &Archive, flags: &str) -> String {
+pub fn fetch(archive: &Archive, flags: &str) -> String {
     format!("data fetch --symbol BTCUSDT --interval 1h --base-url {} {flags}", archive.url)
 }
 
@@ -116,9 +117,91 @@ fn lasting_faults_keep_the_rest_and_never_reach_the_cache() {
         let printed = sandbox.ends(1, &format!("{line} --retries 1"));
         assert_has(printed.err.split("error:").last().unwrap(), cause);
         assert_eq!(sandbox.json("data info BTCUSDT:1h")["bars"], ALL_HOURS - 31 * 24);
+        sandbox.refuses(RUN, "the bars from 2024-12-01T00:00:00Z until 2025-01-01T00:00:00Z");
         archive.fail(file, &[]);
         assert_eq!(sandbox.json(&line)["downloaded"], 1);
+        sandbox.ok(RUN);
     }
+}
+
+#[test]
+fn a_hole_is_not_traded_across_until_it_is_filled_or_accepted() {
+    let (sandbox, archive, _) = three_months();
+    sandbox.ok(&fetch(&archive, "--from 2024-11 --to 2024-12"));
+    let printed = sandbox.ok(&fetch(&archive, "--from 2025-01 --to 2025-02"));
+    assert_has(&printed.err, "--from 2024-12-01 --to 2025-01-01` gets them");
+    for command in ["run", "sweep", "run --resample 1w"] {
+        sandbox.refuses(&RUN.replace("run", command), "accept it with --repair");
+    }
+    for flags in ["--to 2024-12", "--from 2025-01", "--repair"] {
+        sandbox.ok(&format!("{RUN} {flags}"));
+    }
+    sandbox.ok(&fetch(&archive, "--from 2024-12-01 --to 2025-01-01"));
+    assert_eq!(sandbox.json(RUN)["bars"], ALL_HOURS);
+}
+
+#[test]
+fn a_gap_of_the_archives_own_is_no_hole_but_a_day_that_failed_is() {
+    let (sandbox, archive, line) = three_months();
+    let lacking = hours("2024-12-10", "2024-12-12");
+    let kept = hours("2024-12", "2025-01").filter(|hour| !lacking.contains(hour));
+    archive.publish("spot", "2024-12", kept, 110);
+    archive.fail("2024-12-11.zip", &[Status(403)]);
+    sandbox.ends(1, &line);
+    sandbox.refuses(RUN, "--from 2024-12-11 --to 2024-12-12");
+    sandbox.ok(&line);
+    assert_eq!(sandbox.json(RUN)["bars"], ALL_HOURS - 48);
+
+    // Months with no file at all, of which only the first and the last day are asked for.
+    archive.publish("spot", "2024-05", hours("2024-05", "2024-06"), 110);
+    sandbox.ok(&fetch(&archive, "--from 2024-05 --to 2025-02"));
+    sandbox.ok(RUN);
+}
+
+#[test]
+fn days_stand_in_for_a_month_whose_file_is_bad() {
+    for (fault, first_day) in [(Garble, 1), (Status(500), 1), (Garble, 10)] {
+        let (sandbox, archive, line) = three_months();
+        archive.fail("2024-11.zip", &[fault; 9]);
+        for day in (first_day..=30).map(|day| format!("2024-11-{day:02}")) {
+            let start = hours(&day, &day).start;
+            archive.publish("spot", &day, start..start + 24, 110);
+        }
+        for _ in 0..2 {
+            sandbox.ok(&format!("{line} --retries 0"));
+        }
+        assert_eq!(sandbox.json(RUN)["bars"], ALL_HOURS - 24 * (first_day - 1));
+    }
+}
+
+#[test]
+fn a_delisted_contract_ends_where_trading_did() {
+    let (sandbox, archive) = (Sandbox::new(), Archive::start());
+    let traded = hours("2024-11", "2024-11-11");
+    // One hour with no trade does not end it, and a wick to a hundredth is the exchange's own.
+    let bar = |hour| match hour - traded.start {
+        5 | 240.. => "104,104,104,104,0".into(),
+        9 => "100,110,1,105,2".into(),
+        _ => "100,110,95,105,2".into(),
+    };
+    for pair in MONTHS[..3].windows(2) {
+        archive.publish_with("futures/um", pair[0], hours(pair[0], pair[1]), bar);
+    }
+    let printed = sandbox.ok(&fetch(&archive, "--from 2024-11 --to 2025-01 --market um --json"));
+    assert_has(&printed.err, "trading ended at 2024-11-10T23:00:00Z");
+    assert_eq!(printed.json()["bars"], 240);
+    let info = sandbox.json("data info BTCUSDT:1h:um");
+    assert_eq!((&info["bars"], &info["last"]["close"]), (&json!(240), &json!(105)));
+}
+
+#[test]
+fn a_symbol_need_not_be_ascii() {
+    let (sandbox, mut archive) = (Sandbox::new(), Archive::start());
+    archive.symbol = "%E5%B8%81%E5%AE%89USDT";
+    archive.publish("spot", "2025-01", hours("2025-01", "2025-02"), 110);
+    sandbox.ok(&fetch(&archive, "--from 2025-01 --to 2025-02").replace("BTCUSDT", "币安usdt"));
+    assert_eq!(sandbox.json("data info 币安USDT:1h")["bars"], 31 * 24);
+    assert_eq!(sandbox.json("data list")["series"][0]["name"], "币安USDT:1h");
 }
 
 #[test]

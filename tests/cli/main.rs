@@ -14,8 +14,11 @@ mod indicator;
 #[cfg(unix)]
 mod interrupt;
 mod language;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod messages;
+mod network;
 mod pinned;
 mod refusals;
 mod report;

@@ -13,8 +13,13 @@ use super::series::{Market, Period, Series};
 use crate::bars::{STANDARD_NAMES, check_count};
 use crate::error::input;
 use crate::frame::Frame;
-use crate::time::DAY;
-use crate::{Error, MAX_BARS, Report, Result};
+use crate::idle::IdleTail;
+use crate::spacing::gaps;
+use crate::time::{DAY, HOUR};
+use crate::{Error, Loaded, MAX_BARS, ReadOptions, Report, Result};
+
+/// The exchange never closes, so trading has ended when there has been none for this long.
+pub const LEAST_IDLE: i64 = HOUR;
 
 #[derive(Debug, Clone)]
 pub struct Cache {
@@ -112,8 +117,7 @@ impl Cache {
         let periods = self.periods(series)?;
         let mut months = BTreeMap::<_, Vec<Period>>::new();
         for &period in &periods {
-            let (Period::Month(date) | Period::Day(date)) = period;
-            months.entry(date.first_of_month()).or_default().push(period);
+            months.entry(period.month()).or_default().push(period);
         }
         for periods in months.into_values() {
             let read = |&period: &Period| {
@@ -131,7 +135,7 @@ impl Cache {
         Ok(periods.len())
     }
 
-    pub(crate) fn load(&self, series: &Series) -> Result<(Frame, Report)> {
+    pub(crate) fn load(&self, series: &Series, options: &ReadOptions) -> Result<Loaded> {
         let mut frame = Frame::default();
         let files = self.each_month(series, |month| {
             if month.len() > MAX_BARS - frame.len() {
@@ -163,7 +167,9 @@ impl Cache {
             timezone: "UTC".into(),
             ..Report::default()
         };
-        Ok((frame, report))
+        let ended = IdleTail::cut(&mut frame, LEAST_IDLE);
+        let holes = self.holes(series, gaps(&frame.time, series.interval()))?;
+        crate::read::read_cached(frame, report, (ended, holes), options)
     }
 }
 

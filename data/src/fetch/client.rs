@@ -25,11 +25,19 @@ pub struct Cause {
     pub text: String,
     /// The server cannot be reached, so no other file will come either.
     pub is_unreachable: bool,
+    /// The file came and is unsound, so waiting will not help.
+    pub is_unsound: bool,
 }
 
 impl<T: ToString> From<T> for Cause {
     fn from(text: T) -> Self {
-        Self { text: text.to_string(), is_unreachable: false }
+        Self { text: text.to_string(), is_unreachable: false, is_unsound: false }
+    }
+}
+
+impl Cause {
+    pub fn unsound(text: impl ToString) -> Self {
+        Self { is_unsound: true, ..text.into() }
     }
 }
 
@@ -44,7 +52,7 @@ impl<'a> Client<'a> {
         let base = http::base_url(&options.base_url).ok_or_else(|| {
             input!("expected a base URL such as {BASE_URL}, found {}", quote(&options.base_url))
         })?;
-        let config = http::config(&base, CONNECT_TIME)
+        let config = http::config(&base, CONNECT_TIME)?
             .max_idle_connections_per_host(options.jobs)
             .timeout_per_read(Some(options.longest_silence))
             .timeout_per_write(Some(options.longest_silence));
@@ -60,12 +68,14 @@ impl<'a> Client<'a> {
             }
             is_whole = true;
             let expected = self.checksum_once(url)?.ok_or_else(|| {
-                Failure::permanent("the archive has no checksum for it, so it cannot be trusted")
+                Failure::permanent(Cause::unsound(
+                    "the archive has no checksum for it, so it cannot be trusted",
+                ))
             })?;
             // After a mismatch both are fetched again, since the archive may have just replaced them.
             let (content, _) = (std::mem::take(&mut content), std::mem::take(&mut is_whole));
             if format!("{:x}", Sha256::digest(&content)) != expected {
-                return Err(Failure::transient("it does not match its checksum"));
+                return Err(Failure::transient(Cause::unsound("it does not match its checksum")));
             }
             Ok(Some((content, expected)))
         })
@@ -81,7 +91,9 @@ impl<'a> Client<'a> {
             return Ok(None);
         }
         if text.iter().take_while(|byte| byte.is_ascii_hexdigit()).count() != 64 {
-            return Err(Failure::transient("its checksum file does not hold a SHA-256"));
+            return Err(Failure::transient(Cause::unsound(
+                "its checksum file does not hold a SHA-256",
+            )));
         }
         Ok(Some(String::from_utf8_lossy(&text[..64]).to_ascii_lowercase()))
     }
@@ -158,6 +170,6 @@ fn no_answer(cause: ureq::Error) -> Failure {
     Failure::transient(match cause {
         ureq::Error::Io(io) if broken.contains(&io.kind()) => "the connection broke".into(),
         ureq::Error::Protocol(_) => cause.into(),
-        _ => Cause { text: format!("cannot reach the server: {cause}"), is_unreachable: true },
+        _ => Cause { is_unreachable: true, ..format!("cannot reach the server: {cause}").into() },
     })
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use jiff::civil::Date;
+
 use super::client::{Cause, Client, Failure};
 use super::file::CacheFile;
 use super::series::{Period, Series};
@@ -33,11 +35,10 @@ pub struct Downloader<'a> {
     fetched: Fetched,
 }
 
-#[derive(PartialEq)]
 enum State {
     Present,
     Absent,
-    Failed(String),
+    Failed(Cause),
 }
 
 enum Outcome {
@@ -63,7 +64,15 @@ impl<'a> Downloader<'a> {
     }
 
     pub fn has(&self, period: Period) -> bool {
-        self.states.get(&period) == Some(&State::Present)
+        matches!(self.states.get(&period), Some(State::Present))
+    }
+
+    pub fn lacks(&self, period: Period) -> bool {
+        matches!(self.states.get(&period), Some(State::Absent))
+    }
+
+    pub fn has_tried(&self, period: Period) -> bool {
+        self.states.contains_key(&period)
     }
 
     pub fn has_failed(&self, period: Period) -> bool {
@@ -72,6 +81,20 @@ impl<'a> Downloader<'a> {
 
     pub fn has_all_of(&self, day: i64) -> bool {
         self.whole_days.contains(&day)
+    }
+
+    /// Lets a month's failure go if the files of its `days` came instead: all of them, or all that
+    /// there are where its own is unsound.
+    pub fn make_up_for(&mut self, month: Period, days: &[Date]) {
+        let Some(State::Failed(cause)) = self.states.get(&month) else { return };
+        let mut days = days.iter().map(|&day| Period::Day(day));
+        let is_done = |day| self.has(day) || (cause.is_unsound && self.lacks(day));
+        let is_cached = self.cache.path(self.series, month).exists();
+        if !is_cached && days.clone().all(is_done) && days.any(|day| self.has(day)) {
+            let (file, cause) = (self.series.file_name(month), &cause.text);
+            self.fetched.warnings.push(format!("{file}: {cause}; took its daily files instead"));
+            self.states.insert(month, State::Absent);
+        }
     }
 
     /// Takes in the cached files within `span`, and replaces damaged ones anywhere.
@@ -98,7 +121,10 @@ impl<'a> Downloader<'a> {
                 let Some(&period) = queue.lock().unwrap().next() else { break };
                 let outcome = self.one(period);
                 let is_fatal = if let Ok(Outcome::Failed(cause)) = &outcome {
-                    failures.fetch_add(1, Relaxed) + 1 >= MOST_FAILURES || cause.is_unreachable
+                    // The server did send an unsound month, and its days may be sound.
+                    let count = usize::from(!(cause.is_unsound && period == period.month()));
+                    failures.fetch_add(count, Relaxed) + count >= MOST_FAILURES
+                        || cause.is_unreachable
                 } else {
                     failures.store(0, Relaxed);
                     outcome.is_err()
@@ -129,7 +155,7 @@ impl<'a> Downloader<'a> {
                 State::Present
             }
             Outcome::Absent => State::Absent,
-            Outcome::Failed(cause) => State::Failed(cause.text),
+            Outcome::Failed(cause) => State::Failed(cause),
         };
         self.states.insert(period, state);
     }
@@ -171,7 +197,7 @@ impl<'a> Downloader<'a> {
         };
         let cached = match self.parse(content, period, &mut warnings) {
             Ok(frame) => CacheFile { frame, sha256 },
-            Err(error) => return Ok(Outcome::Failed(error.into())),
+            Err(error) => return Ok(Outcome::Failed(Cause::unsound(error))),
         };
         cached.write(&path, self.series, period)?;
         Ok(Outcome::Stored { whole_days: self.whole_days(&cached.frame), is_new: true, warnings })
@@ -183,6 +209,7 @@ impl<'a> Downloader<'a> {
             columns: Some(self.series.columns().parse()?),
             date_format: Some("epoch".parse()?),
             repair: true,
+            keeps_spikes: true,
             max_bars: MOST_ROWS,
             ..ReadOptions::default()
         };
@@ -209,7 +236,9 @@ impl<'a> Downloader<'a> {
 
     fn check_failures(&self) -> Result<()> {
         let failures = self.states.iter().filter_map(|(&period, state)| match state {
-            State::Failed(cause) => Some(format!("\n  {}: {cause}", self.series.file_name(period))),
+            State::Failed(cause) => {
+                Some(format!("\n  {}: {}", self.series.file_name(period), cause.text))
+            }
             _ => None,
         });
         let failures: Vec<String> = failures.collect();

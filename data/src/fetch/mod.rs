@@ -14,6 +14,7 @@ mod cache;
 mod client;
 mod downloader;
 mod file;
+mod holes;
 mod plan;
 mod series;
 
@@ -25,6 +26,7 @@ pub use series::{Market, Series};
 use self::downloader::Downloader;
 use self::plan::Plan;
 use crate::error::refusal;
+use crate::idle::IdleTail;
 use crate::{Gap, Mention, Result, format_time};
 
 pub const BASE_URL: &str = "https://data.binance.vision";
@@ -124,15 +126,19 @@ pub struct Contents {
     /// The times of the first bar and the last.
     pub span: Option<(i64, i64)>,
     pub gaps: Vec<Gap>,
+    /// Flat bars with no volume after the last, as a delisted contract has. They are never read.
+    pub idle_bars: usize,
 }
 
 impl Cache {
     /// Checks a series' files and sums them up, without holding all of its bars.
     pub fn contents(&self, series: &Series) -> Result<Contents> {
-        let mut contents = Contents::default();
+        let (mut contents, mut tail) = (Contents::default(), IdleTail::default());
         self.each_month(series, |month| {
             let last = contents.span.map(|(_, last)| last);
-            let later = month.time.into_iter().filter(|&time| last.is_none_or(|last| time > last));
+            let later = month.time.partition_point(|&time| Some(time) <= last)..month.len();
+            tail.add(&month, later.clone());
+            let later = month.time[later].iter().copied();
             let times: Vec<i64> = last.into_iter().chain(later).collect();
             contents.bars += times.len() - usize::from(last.is_some());
             contents.gaps.extend(crate::spacing::gaps(&times, series.interval()));
@@ -140,6 +146,11 @@ impl Cache {
             contents.span = first.zip(times.last().copied());
             Ok(())
         })?;
+        if let Some((last, count)) = tail.end(cache::LEAST_IDLE) {
+            (contents.bars, contents.idle_bars) = (contents.bars - count, count);
+            contents.span = contents.span.map(|(first, _)| (first, last));
+            contents.gaps.retain(|gap| gap.until <= last);
+        }
         Ok(contents)
     }
 }
@@ -166,7 +177,9 @@ pub fn fetch(
         lock = cache.try_lock(series)?;
     }
     let mut downloader = Downloader::new(cache, series, client, options, watcher);
+    cache.note_absent(series, Vec::new())?;
     plan.run(&mut downloader)?;
+    cache.note_absent(series, plan.absent_days(&downloader))?;
     let mut fetched = downloader.finish()?;
     fetched.contents = cache.contents(series)?;
 
@@ -187,7 +200,11 @@ pub fn fetch(
         let first = format_time(first);
         fetched.warnings.push(format!("the archive has no bars from {from} until {first}"));
     }
-    if last + 2 * step <= wanted.end
+    let holes = cache.holes(series, fetched.contents.gaps.iter().copied())?;
+    fetched.warnings.extend(holes.iter().take(5).map(ToString::to_string));
+    if fetched.contents.idle_bars > 0 {
+        fetched.warnings.push(IdleTail::describe(last, fetched.contents.idle_bars));
+    } else if last + 2 * step <= wanted.end
         && (options.to.is_some() || last + step + 2 * crate::time::DAY < wanted.end)
     {
         fetched.warnings.push(format!("the archive has no bars after {}", format_time(last)));

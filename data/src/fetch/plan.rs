@@ -1,14 +1,13 @@
-//! Which of the archive's files to ask for: months first, then the days that they leave short.
+//! Which of the archive's files to ask for: months first, then the days that they leave short, or
+//! all the days of a month whose file failed.
 
 use std::ops::Range;
 
 use jiff::civil::{Date, date};
-use jiff::tz::Offset;
-use jiff::{Timestamp, ToSpan};
 
 use super::FetchOptions;
 use super::downloader::Downloader;
-use super::series::{Period, Series};
+use super::series::{Period, Series, date_of, days_of};
 use crate::error::refusal;
 use crate::time::{DAY, midnight};
 use crate::{Mention, Result, format_time};
@@ -22,10 +21,6 @@ pub struct Plan {
     today: Date,
     has_daily_files: bool,
     span: Range<i64>,
-}
-
-fn date_of(time: i64) -> Date {
-    Timestamp::from_microsecond(time).map_or(Date::MAX, |time| Offset::UTC.to_datetime(time).date())
 }
 
 impl Plan {
@@ -53,8 +48,7 @@ impl Plan {
                 " or ", Mention::named("to"),
             });
         }
-        let days = date_of(span.start).series(1.day()).take_while(|&day| midnight(day) < span.end);
-        let days: Vec<Date> = days.collect();
+        let days: Vec<Date> = days_of(span.clone()).collect();
         let months =
             days.chunk_by(|one, other| one.month() == other.month()).map(Vec::from).collect();
         Ok(Self { months, today, has_daily_files: series.has_daily_files(), span })
@@ -62,6 +56,23 @@ impl Plan {
 
     pub fn span(&self) -> Range<i64> {
         self.span.clone()
+    }
+
+    /// The days that were wanted and have no file of their own in the archive, once `run` has ended.
+    pub fn absent_days(&self, files: &Downloader<'_>) -> Vec<Date> {
+        let days = self.months.iter().flat_map(|days| self.days_within(days, files));
+        let is_absent = |&day: &Date| {
+            let day = Period::Day(day);
+            // A day that was not asked for lies in a month with nothing, or in one that is whole.
+            !files.has_failed(day.month())
+                && (files.lacks(day) || (files.lacks(day.month()) && !files.has_tried(day)))
+        };
+        days.filter(is_absent).collect()
+    }
+
+    /// A month's file is kept whole, so all of its days count.
+    fn days_within(&self, days: &[Date], files: &Downloader<'_>) -> Vec<Date> {
+        if files.has(month(days)) { month(days).days().collect() } else { days.into() }
     }
 
     pub fn run(&self, files: &mut Downloader<'_>) -> Result<()> {
@@ -79,10 +90,7 @@ impl Plan {
         // Most months with no file lie before the listing, so asking for all their days would be
         // thousands of requests. Two days are tried, and all only near bars or at the range's end.
         let ends = |days: &Vec<Date>| [days[0], days[days.len() - 1]].map(Period::Day);
-        let unknown = self
-            .months
-            .iter()
-            .filter(|days| !files.has(month(days)) && !files.has_failed(month(days)));
+        let unknown = self.months.iter().filter(|days| !files.has(month(days)));
         files.get(unknown.flat_map(ends).collect())?;
         let mut is_done = vec![false; self.months.len()];
         loop {
@@ -92,16 +100,16 @@ impl Plan {
             let mut days = Vec::new();
             for (at, is_done) in is_done.iter_mut().enumerate().filter(|(_, is_done)| !**is_done) {
                 let near = &self.months[at.saturating_sub(1)..(at + 2).min(self.months.len())];
-                *is_done = at + 2 >= self.months.len() || near.iter().any(has_bars);
-                if *is_done && !files.has_failed(month(&self.months[at])) {
-                    days.extend(
-                        self.months[at]
-                            .iter()
-                            .filter(|&&day| !files.has_all_of(midnight(day) / DAY)),
-                    );
+                *is_done = at + 2 >= self.months.len()
+                    || near.iter().any(has_bars)
+                    || files.has_failed(month(&self.months[at]));
+                if *is_done {
+                    let all = self.days_within(&self.months[at], files).into_iter();
+                    days.extend(all.filter(|&day| !files.has_all_of(midnight(day) / DAY)));
                 }
             }
             if days.is_empty() {
+                self.months.iter().for_each(|days| files.make_up_for(month(days), days));
                 return Ok(());
             }
             files.get(days.into_iter().map(Period::Day).collect())?;
@@ -110,5 +118,5 @@ impl Plan {
 }
 
 fn month(days: &[Date]) -> Period {
-    Period::Month(days[0].first_of_month())
+    Period::Day(days[0]).month()
 }

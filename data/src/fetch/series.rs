@@ -6,6 +6,9 @@ use std::path::Path;
 use std::str::FromStr;
 
 use jiff::civil::Date;
+use jiff::tz::Offset;
+use jiff::{Timestamp, ToSpan};
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 
 use crate::error::{input, refusal};
 use crate::text::quote;
@@ -66,8 +69,8 @@ impl Series {
     pub fn new(symbol: &str, interval: Interval, market: Market) -> Result<Self> {
         // The symbol becomes part of a URL and of a path, so nothing else may pass.
         let plain = symbol.replace(['/', '-'], "").to_ascii_uppercase();
-        let is_plain = plain.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        if !is_plain || !(2..=40).contains(&plain.len()) {
+        let is_plain = plain.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        if !is_plain || !(2..=40).contains(&plain.chars().count()) {
             return Err(input!(
                 "expected a symbol such as BTCUSDT or BTCUSD_PERP, found {}",
                 quote(symbol)
@@ -116,7 +119,9 @@ impl Series {
         let market = ["spot", "futures/um", "futures/cm"][self.market as usize];
         let kind = if matches!(period, Period::Month(_)) { "monthly" } else { "daily" };
         let (base, Self { symbol, interval, .. }) = (base.trim_end_matches('/'), self);
-        format!("{base}/data/{market}/{kind}/klines/{symbol}/{interval}/{}", self.file_name(period))
+        let path =
+            format!("data/{market}/{kind}/klines/{symbol}/{interval}/{}", self.file_name(period));
+        format!("{base}/{}", utf8_percent_encode(&path, CONTROLS))
     }
 
     /// The archive's twelve columns, as `--columns` would list them.
@@ -162,6 +167,15 @@ impl fmt::Display for Series {
     }
 }
 
+pub(super) fn date_of(time: i64) -> Date {
+    Timestamp::from_microsecond(time).map_or(Date::MAX, |time| Offset::UTC.to_datetime(time).date())
+}
+
+/// The days that a span of time touches.
+pub(super) fn days_of(span: Range<i64>) -> impl Iterator<Item = Date> + Clone {
+    date_of(span.start).series(1.day()).take_while(move |&day| midnight(day) < span.end)
+}
+
 /// What one file of the archive covers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Period {
@@ -175,6 +189,15 @@ impl Period {
         let month = || format!("{text}-01").parse().map(Self::Month);
         let period = text.parse().map(Self::Day).or_else(|_| month()).ok()?;
         (period.to_string() == text).then_some(period)
+    }
+
+    pub fn month(self) -> Self {
+        let (Self::Month(date) | Self::Day(date)) = self;
+        Self::Month(date.first_of_month())
+    }
+
+    pub fn days(self) -> impl Iterator<Item = Date> + Clone {
+        days_of(self.span())
     }
 
     pub fn span(self) -> Range<i64> {

@@ -1,40 +1,87 @@
-//! Splits and dividends: `--adjust`, and the warning for prices that seem to need it.
+//! Splits and dividends: scaling bars by the adjusted close, and the warning where there is none.
 
 use super::ReadOptions;
-use super::layout::{Meaning, Role};
+use super::layout::{Meaning, Role, words};
+use super::numbers::{NumberColumn, UNREADABLE};
 use super::report::{Remarks, Tally};
+use crate::bars::RAW_CLOSE;
 use crate::error::refusal;
 use crate::frame::Frame;
-use crate::{Bars, Mention, Message, Result, format_time, message};
+use crate::text::{counted, quote};
+use crate::{Bars, Column, Error, Mention, Result, format_time, message};
 
-pub fn nothing_to_adjust_by() -> Message {
-    message! {
-        Mention::named("adjust"), " changed nothing where there is no adjusted close; ",
-        Mention::example("columns", "adj_close=NAME"), " names one",
+pub fn nothing_to_adjust_by() -> Error {
+    refusal! {
+        Mention::named("adjust"), " needs an adjusted close, and there is none; name its column \
+         with ", Mention::example("columns", "adj_close=NAME"),
     }
 }
 
-/// Scales each bar so that its close is the adjusted close. A bar that has none takes the scale
-/// of the row before it.
-pub fn adjust(frame: &mut Frame, adjusted: &[f32], place: impl Fn(usize) -> String) -> Result<()> {
-    let [open, high, low, close] = &mut frame.prices;
-    let scale_at = |row: usize, close: f32| {
-        (!adjusted[row].is_nan()).then(|| f64::from(adjusted[row]) / f64::from(close))
-    };
-    let mut scale = (0..close.len()).find_map(|row| scale_at(row, close[row])).unwrap_or(1.0);
-    for row in 0..close.len() {
-        scale = scale_at(row, close[row]).unwrap_or(scale);
-        for price in [&mut open[row], &mut high[row], &mut low[row], &mut close[row]] {
-            *price = (f64::from(*price) * scale) as f32;
-        }
-        if !(low[row] > 0.0 && high[row].is_finite()) {
+/// Leaves NaN in the cells that have no price, and refuses a negative one.
+pub fn check(adjusted: &mut NumberColumn, place: impl Fn(usize) -> String) -> Result<()> {
+    for (row, value) in adjusted.values.iter_mut().enumerate() {
+        if *value < 0.0 {
             return Err(refusal! {
-                place(row), ": ", Mention::named("adjust"), " needs an adjusted close that is a \
-                 number above 0",
+                place(row), ": expected an adjusted close above 0 in ", quote(&adjusted.name),
+                ", found {value}; correct it, or take the prices as printed with ",
+                Mention::switch("no_adjust"),
             });
+        }
+        if *value == 0.0 || *value == UNREADABLE {
+            *value = f32::NAN;
         }
     }
     Ok(())
+}
+
+/// Scales each bar so that its close is the adjusted close and `close * volume` stays. The bars are
+/// oldest first.
+pub fn adjust(frame: &mut Frame, adjusted: &NumberColumn, remarks: &mut Remarks) {
+    let scales = scales(frame, &adjusted.values);
+    if !frame.columns.iter().any(|column| words(&column.name) == words(RAW_CLOSE)) {
+        frame.columns.push(Column { name: RAW_CLOSE.into(), values: frame.prices[3].clone() });
+    }
+    if scales.iter().all(|&scale| scale == 1.0) {
+        return;
+    }
+    for (price, scale) in frame.prices.iter_mut().flat_map(|all| all.iter_mut().zip(&scales)) {
+        *price = (f64::from(*price) * scale) as f32;
+    }
+    for (volume, scale) in frame.volume.iter_mut().flatten().zip(&scales) {
+        *volume = (f64::from(*volume) / scale) as f32;
+    }
+    let name = quote(&adjusted.name);
+    remarks.note(message!(
+        "scaled the prices by {name} for splits and dividends; they stay as printed with ",
+        Mention::switch("no_adjust")
+    ));
+    let absent = adjusted.values.iter().filter(|value| value.is_nan()).count();
+    if absent > 0 {
+        remarks
+            .note(format!("scaled {} with no {name} like its neighbours", counted(absent, "bar")));
+    }
+}
+
+/// Between two bars that have an adjusted close, the scale changes where that best closes a gap.
+fn scales(frame: &Frame, adjusted: &[f32]) -> Vec<f64> {
+    let [open, _, _, close] = &frame.prices;
+    let size = |ratio: f64| ratio.max(1.0 / ratio);
+    let mut scales: Vec<f64> = Vec::with_capacity(frame.len());
+    for row in (0..frame.len()).filter(|&row| !adjusted[row].is_nan()) {
+        let scale = f64::from(adjusted[row]) / f64::from(close[row]);
+        if let Some(&before) = scales.last() {
+            let widening = |&row: &usize| {
+                let gap = f64::from(open[row]) / f64::from(close[row - 1]);
+                size(gap * scale / before) / size(gap)
+            };
+            let rows = (scales.len()..=row).rev();
+            let change = rows.min_by(|one, other| widening(one).total_cmp(&widening(other)));
+            scales.resize(change.unwrap_or(row), before);
+        }
+        scales.resize(row + 1, scale);
+    }
+    scales.resize(frame.len(), scales.last().copied().unwrap_or(1.0));
+    scales
 }
 
 pub fn warn_of_splits(bars: &Bars, options: &ReadOptions, remarks: &mut Remarks) {
@@ -51,9 +98,9 @@ pub fn warn_of_splits(bars: &Bars, options: &ReadOptions, remarks: &mut Remarks)
     }
     let is_adjusted = |name| Meaning::of(name).is_some_and(|it| it.role == Role::AdjustedClose);
     let can_adjust =
-        !options.adjust && bars.columns().iter().any(|column| is_adjusted(&column.name));
+        options.no_adjust && bars.columns().iter().any(|column| is_adjusted(&column.name));
     let remedy = match can_adjust {
-        true => message!("pass ", Mention::switch("adjust")),
+        true => message!("leave out ", Mention::named("no_adjust")),
         false => "use adjusted prices if it is one".into(),
     };
     let splits = splits.list("; ");

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use crate::Timezone;
 use crate::text::quote;
 
+/// No price, time or name is longer, and many cells of a file can share one long text.
+const LONGEST_TEXT: usize = 512;
+
 /// One value of a table. `T` is the text: borrowed while streaming, owned in the sample.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Value<T> {
@@ -45,6 +48,7 @@ impl<'a> Cell<'a> {
     /// Text without its padding, or the quotes that spreadsheets add to keep it as text.
     #[inline]
     pub fn from_text(text: &'a [u8]) -> Self {
+        let text = &text[..text.len().min(LONGEST_TEXT)];
         if let [b'0'..=b'9', .., b'0'..=b'9'] = text {
             return Self::Text(text);
         }

@@ -1,26 +1,40 @@
 //! The tables of all files as one series: one symbol, oldest first, one bar for each time.
 
-use super::ReadOptions;
-use super::adjust::{adjust, nothing_to_adjust_by};
-use super::check::check;
+use std::collections::HashSet;
+
+use super::check::{check, refuse_faults};
+use super::numbers::NumberColumn;
+use super::order::{Origins, order};
 use super::pick::{BarColumns, pick};
-use super::report::{Remarks, Report, Tally};
-use super::table::{Table, is_same_symbol};
+use super::report::{Remarks, Report};
+use super::table::{Table, check_density, is_same_symbol};
 use super::times::{self, Times, rises_and_falls};
+use super::{ReadOptions, adjust, spikes};
 use crate::error::{input, refusal};
 use crate::frame::{Frame, select};
 use crate::text::{quote, quote_some};
 use crate::time::DAY;
-use crate::{Calendar, Mention, Message, Result, Timezone, format_time, message};
+use crate::{Calendar, Mention, Result, Timezone, message};
 
 /// 2000-01-01, from which bars with no times are counted.
 const UNTIMED_START: i64 = 10_957 * DAY;
+
+/// One table's sound bars, in its own order.
+struct Part {
+    label: String,
+    frame: Frame,
+    adjusted: Option<NumberColumn>,
+}
 
 pub fn join(
     mut tables: Vec<Table>,
     options: &ReadOptions,
     remarks: &mut Remarks,
 ) -> Result<(Frame, Report)> {
+    if options.adjust && options.no_adjust {
+        let [one, other] = ["adjust", "no_adjust"].map(Mention::named);
+        return Err(refusal!(one, " cannot go with ", other));
+    }
     let symbol = one_symbol(&tables, options)?;
     for table in &mut tables {
         remarks.faults.absorb(std::mem::take(&mut table.faults));
@@ -30,31 +44,37 @@ pub fn join(
     let (all_times, clock) = settle_times(&mut tables, options, remarks)?;
     let is_wall_clock = all_times.iter().any(|times| times.is_wall_clock);
 
-    let (mut frame, mut first_report) = (Frame::default(), None);
+    let rows = remarks.faults.count + tables.iter().map(|table| table.lines.len()).sum::<usize>();
+    let (mut parts, mut first_report) = (Vec::new(), None);
     for (table, times) in tables.iter_mut().zip(all_times) {
         let Times { micros, format: date_format, zone: timezone, .. } = times;
         let format = table.dialect.description.clone();
         let (calendar, stamps) = (Calendar::new(clock.clone(), None), table.layout.stamps);
         let mut report =
             Report { format, date_format, timezone, calendar, stamps, ..Report::default() };
-        let part = bars_of(table, micros, &mut report, options, remarks)?;
-        if frame.len() > 0 && part.len() > 0 && part.volume.is_some() != frame.volume.is_some() {
-            remarks.warn("some files have no volume column, so their volumes were taken as 0");
-        }
-        if part.len() > 0 {
-            frame.append(part);
-        }
+        parts.push(bars_of(table, micros, &mut report, options, remarks)?);
         first_report.get_or_insert(report);
     }
-    if remarks.faults.count > 0 && !options.repair {
-        let faults = remarks.faults.list("\n  ");
-        return Err(refusal!(
-            "{faults}\ncorrect the file, or pass ",
-            Mention::switch("repair"),
-            " to drop such rows"
-        ));
+    refuse_faults(rows, options, remarks)?;
+    let (mut frame, mut adjusted) = concatenate(parts, options, remarks)?;
+    let origins = Origins::of(&tables);
+    let order = order(&frame, &origins, is_wall_clock, options, remarks)?;
+    if let Some(order) = &order {
+        frame.select(order);
+        adjusted.iter_mut().for_each(|adjusted| select(&mut adjusted.values, order));
     }
-    put_in_order(&mut frame, &tables, is_wall_clock, options, remarks)?;
+    if let Some(adjusted) = adjusted {
+        adjust::adjust(&mut frame, &adjusted, remarks);
+    }
+    if !options.keeps_spikes {
+        let place = |row: usize| origins.place(order.as_ref().map_or(row as u32, |it| it[row]));
+        let faulty = spikes::find(&frame, place, remarks);
+        refuse_faults(rows, options, remarks)?;
+        if !faulty.is_empty() {
+            let kept = (0..frame.len() as u32).filter(|row| faulty.binary_search(row).is_err());
+            frame.select(&kept.collect::<Vec<_>>());
+        }
+    }
     if tables.iter().all(|table| table.layout.is_guessed) {
         check_direction(&frame)?;
     }
@@ -120,32 +140,28 @@ fn settle_times(
     Ok((times.collect::<Result<_>>()?, Some(Timezone::utc())))
 }
 
-/// One table's sound bars, in its own order. `table.lines` is cut down to match.
+/// `table.lines` is cut down to the bars that are kept.
 fn bars_of(
     table: &mut Table,
     time: Vec<i64>,
     report: &mut Report,
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<Frame> {
+) -> Result<Part> {
     table.layout.notes.drain(..).for_each(|note| remarks.note(note));
-    let mut picked = pick(table, report, remarks).map_err(|error| error.within(&table.label))?;
+    let mut picked = pick(table, !options.no_adjust, report, remarks)
+        .map_err(|error| error.within(&table.label))?;
     let kept = check(table, &mut picked, remarks).map_err(|error| error.within(&table.label))?;
-    let BarColumns { prices, volume, adjusted, others } = picked;
+    let BarColumns { prices, volume, mut adjusted, others } = picked;
     let (prices, volume) = (prices.map(|it| it.values), volume.map(|it| it.values));
     let mut frame = Frame { time, prices, volume, columns: others };
-    let mut adjusted = adjusted.filter(|_| options.adjust);
     if kept.len() < frame.len() {
         frame.select(&kept);
         select(&mut table.lines, &kept);
         adjusted.iter_mut().for_each(|adjusted| select(&mut adjusted.values, &kept));
     }
-    if let Some(adjusted) = adjusted {
-        adjust(&mut frame, &adjusted.values, |row| table.times.place(table.lines[row]))?;
-        remarks
-            .note(format!("scaled the prices by {}; volumes are unchanged", quote(&adjusted.name)));
-    } else if options.adjust {
-        remarks.warn(nothing_to_adjust_by());
+    if let Some(adjusted) = &mut adjusted {
+        adjust::check(adjusted, |row| table.times.place(table.lines[row]))?;
     }
     let (rises, falls) = rises_and_falls(&frame.time);
     if rises > 0 && falls > 0 {
@@ -153,68 +169,54 @@ fn bars_of(
     } else if falls > 0 {
         report.format += ", newest first";
     }
-    Ok(frame)
+    Ok(Part { label: table.label.clone(), frame, adjusted })
 }
 
-fn put_in_order(
-    frame: &mut Frame,
-    tables: &[Table],
-    is_wall_clock: bool,
+/// The parts one after another, with the adjusted closes if the prices are to be scaled.
+fn concatenate(
+    mut parts: Vec<Part>,
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<()> {
-    if frame.time.is_sorted_by(|earlier, later| earlier < later) {
-        return Ok(());
-    }
-    let place = |row: u32| {
-        let mut lines =
-            tables.iter().flat_map(|table| table.lines.iter().map(move |&line| (table, line)));
-        lines.nth(row as usize).map(|(table, line)| table.times.place(line)).unwrap_or_default()
-    };
-    let bar = |row: u32| {
-        (frame.prices_at(row as usize), frame.volume.as_ref().map(|it| it[row as usize]))
-    };
-    let time = |row: u32| frame.time[row as usize];
-    let (mut kept, mut clashes) = (Vec::with_capacity(frame.len()), Tally::default());
-    for rows in frame.time_order().chunk_by(|&one, &other| time(one) == time(other)) {
-        for pair in rows.windows(2) {
-            let (earlier, later) = (pair[0], pair[1]);
-            if bar(earlier) == bar(later) {
-                remarks.duplicates.add(|| place(later));
-            } else {
-                clashes.add(|| {
-                    let (time, one, other) =
-                        (format_time(time(later)), place(earlier), place(later));
-                    format!("{one} and {other} have different bars for {time}")
-                });
-            }
-        }
-        kept.extend(rows.last());
-    }
-    if clashes.count > 0 && !options.repair {
-        let hint = if 4 * clashes.count > frame.len() {
-            message! {
-                "; if these are several symbols, choose one with ", Mention::named("symbol"),
-                " (and ", Mention::example("columns", "symbol=NAME"), " for their column), and if \
-                 the time of day is missing, name it with ",
-                Mention::example("columns", "clock=NAME"),
-            }
-        } else if is_wall_clock && options.timezone.is_none() {
-            message!(
-                "; if the clocks went back then, name the zone with ",
-                Mention::named("timezone")
-            )
-        } else {
-            Message::default()
+) -> Result<(Frame, Option<NumberColumn>)> {
+    parts.retain(|part| part.frame.len() > 0);
+    if let Some(without) = parts.iter().find(|part| part.adjusted.is_none()) {
+        let is_scaled = |part: &&Part| {
+            let adjusted = part.adjusted.iter().flat_map(|adjusted| &adjusted.values);
+            adjusted.zip(&part.frame.prices[3]).any(|(one, other)| !one.is_nan() && one != other)
         };
-        let clashes = clashes.list("\n  ");
-        return Err(refusal! {
-            "{clashes}\npass ", Mention::switch("repair"), " to keep the last for each time", hint,
-        });
+        if let Some(with) = parts.iter().find(is_scaled) {
+            return Err(refusal! {
+                quote(&with.label), " has an adjusted close and ", quote(&without.label),
+                " has none, so they cannot be adjusted alike; take the prices as printed with ",
+                Mention::switch("no_adjust"),
+            });
+        }
+        if options.adjust {
+            return Err(adjust::nothing_to_adjust_by().within(&without.label));
+        }
+        parts.iter_mut().for_each(|part| part.adjusted = None);
     }
-    remarks.replaced = clashes;
-    frame.select(&kept);
-    Ok(())
+    if let Some(without) = parts.iter().find(|part| part.frame.volume.is_none())
+        && parts.iter().any(|part| part.frame.volume.is_some())
+    {
+        let without = quote(&without.label);
+        remarks.warn(format!("{without} has no volume column, so the joined bars have none"));
+        parts.iter_mut().for_each(|part| part.frame.volume = None);
+    }
+    let frames = || parts.iter().map(|part| &part.frame);
+    let names: HashSet<_> = frames().flat_map(|it| &it.columns).map(|it| &it.name).collect();
+    let filled = || frames().map(|it| it.len() * it.columns.len()).sum();
+    check_density(names.len(), frames().map(Frame::len).sum(), filled)?;
+
+    let (mut frame, mut adjusted) = (Frame::default(), None::<NumberColumn>);
+    for part in parts {
+        frame.append(part.frame);
+        match (&mut adjusted, part.adjusted) {
+            (Some(all), Some(more)) => all.values.extend(more.values),
+            (_, first) => adjusted = first,
+        }
+    }
+    Ok((frame, adjusted))
 }
 
 /// Refuses guessed columns if the open and the close seem swapped: a bar opens near the last close.

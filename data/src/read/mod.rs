@@ -2,7 +2,8 @@
 //!
 //! `source` turns each format into rows, `layout` finds the columns from the first of them, and
 //! `table` collects the cells. `times` and `numbers` settle what no one cell can, `check` judges
-//! each bar, and `join` makes one series of all the files. `retime` puts that on its calendar.
+//! each bar, and `join` makes one series of all the files, by `order`, `adjust` and `spikes`.
+//! `retime` puts that on its calendar.
 
 mod adjust;
 mod cell;
@@ -11,18 +12,20 @@ mod join;
 mod layout;
 mod numbers;
 mod options;
+mod order;
 mod pick;
 mod report;
 mod retime;
 mod sampler;
 mod source;
+mod spikes;
 mod table;
 mod times;
 
 use std::path::Path;
 
 pub use layout::Columns;
-pub(crate) use layout::{Meaning, Role, is_listed, words};
+pub(crate) use layout::{Meaning, Role, is_listed, is_volume_side, words};
 pub use options::{Decimal, ReadOptions};
 pub use report::{Remark, Report};
 pub use retime::Stamps;
@@ -31,7 +34,9 @@ pub use times::{DateFormat, Timezone};
 use self::report::Remarks;
 use self::source::Collector;
 use crate::frame::Frame;
+use crate::idle::IdleTail;
 use crate::text::printable;
+use crate::time::DAY;
 use crate::{Bars, Message, Result};
 
 /// Bars, and what the user should hear about how they were read.
@@ -75,17 +80,27 @@ pub(crate) fn read_frame(content: Vec<u8>, options: &ReadOptions) -> Result<(Fra
 
 /// Applies the options that are not about a file to bars that came from elsewhere.
 #[cfg(feature = "fetch")]
-pub(crate) fn read_cached(frame: Frame, report: Report, options: &ReadOptions) -> Result<Loaded> {
-    let mut remarks = Remarks::default();
+pub(crate) fn read_cached(
+    frame: Frame,
+    report: Report,
+    (ended, holes): (Option<String>, Vec<crate::hole::Hole>),
+    options: &ReadOptions,
+) -> Result<Loaded> {
     if options.adjust {
-        remarks.warn(adjust::nothing_to_adjust_by());
+        return Err(adjust::nothing_to_adjust_by());
     }
-    finish(frame, report, remarks, options)
+    let mut remarks = Remarks::default();
+    ended.into_iter().for_each(|ended| remarks.note(ended));
+    holes.iter().for_each(|hole| remarks.holes.add(|| hole.to_string()));
+    let loaded = finish(frame, report, remarks, options)?;
+    Ok(Loaded { bars: loaded.bars.with_holes(if options.repair { &[] } else { &holes }), ..loaded })
 }
 
 fn load(collector: Collector<'_>, options: &ReadOptions) -> Result<Loaded> {
     let (tables, mut remarks) = collector.finish()?;
-    let (frame, report) = join::join(tables, options, &mut remarks)?;
+    let (mut frame, report) = join::join(tables, options, &mut remarks)?;
+    // Some vendors fill weekends and holidays with such bars.
+    IdleTail::cut(&mut frame, 7 * DAY).into_iter().for_each(|ended| remarks.note(ended));
     finish(frame, report, remarks, options)
 }
 

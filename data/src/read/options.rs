@@ -34,14 +34,18 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// Drops faulty bars and keeps the last of two for one time, instead of refusing the file.
     pub repair: bool,
-    /// Scales prices by the adjusted close.
+    /// Refuses bars with no adjusted close. Those that have one are scaled by it in any case.
     pub adjust: bool,
+    /// Leaves the prices and volumes as printed, though there is an adjusted close.
+    pub no_adjust: bool,
     /// Builds longer bars.
     pub resample: Option<Interval>,
     /// The most rows to read. It cannot raise [`MAX_BARS`].
     pub max_bars: usize,
     /// The folder of fetched bars, in place of `WARPSWEEP_HOME` or the user's cache folder.
     pub home: Option<PathBuf>,
+    /// The bars are an exchange's own, so a price far from its neighbours did trade.
+    pub(crate) keeps_spikes: bool,
 }
 
 impl Default for ReadOptions {
@@ -58,9 +62,11 @@ impl Default for ReadOptions {
             sheet: None,
             repair: false,
             adjust: false,
+            no_adjust: false,
             resample: None,
             max_bars: MAX_BARS,
             home: None,
+            keeps_spikes: false,
         }
     }
 }

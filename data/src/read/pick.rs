@@ -20,7 +20,12 @@ pub struct BarColumns {
 }
 
 /// Also describes the columns in `report`.
-pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Result<BarColumns> {
+pub fn pick(
+    table: &mut Table,
+    adjusts: bool,
+    report: &mut Report,
+    remarks: &mut Remarks,
+) -> Result<BarColumns> {
     let mut numbers = std::mem::take(&mut table.numbers);
     let Table { layout, dialect, .. } = &*table;
     let index = |column: usize| layout.numeric.partition_point(|&other| other < column);
@@ -34,8 +39,11 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     let prices: Vec<usize> = range.into_iter().flatten().chain([close]).collect();
     let volumes: Vec<(usize, Fit)> =
         layout.volumes.iter().map(|&(at, fit)| (index(at), fit)).collect();
-    let required: Vec<usize> =
-        prices.iter().copied().chain(volume(&volumes, &numbers, close)).collect();
+    let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_void());
+    let sides = layout.sides.map(|sides| sides.map(index));
+    let required = prices.iter().copied().chain(volume(&volumes, &numbers, close));
+    let required = required.chain(sides.into_iter().flatten()).chain(adjusted.filter(|_| adjusts));
+    let required: Vec<usize> = required.collect();
     let conventions = Conventions {
         unit: dialect.unit(),
         separator: dialect.separator,
@@ -44,7 +52,8 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     };
     report.decimal = numbers::settle(&mut numbers, &prices, &required, &conventions, remarks)?;
     let volume = volume(&volumes, &numbers, close);
-    let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_blank());
+    let total =
+        sides.filter(|_| volume.is_none()).map(|[up, down]| sum(&numbers[up], &numbers[down]));
 
     let times = layout.time.iter().flat_map(|time| time.columns());
     let parts = PRICE_NAMES.into_iter().zip(range.into_iter().chain([Some(close)]));
@@ -55,13 +64,14 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
         times.chain(used.filter_map(|(part, column)| Some((part, column?)))).collect();
     report.columns =
         used.iter().map(|&(part, column)| (part, layout.names[column].clone())).collect();
+    report.columns.extend(total.as_ref().map(|total| ("volume", total.name.clone())));
     let is_unused = |column: &usize| {
         !layout.numeric.contains(column) && used.iter().all(|(_, other)| other != column)
     };
     report.unused =
         (0..layout.width).filter(is_unused).map(|at| layout.names[at].clone()).collect();
 
-    let adjusted = adjusted.map(|at| numbers[at].clone());
+    let adjusted = adjusted.filter(|_| adjusts).map(|at| numbers[at].clone());
     let mut slots: Vec<Option<NumberColumn>> = numbers.into_iter().map(Some).collect();
     // `--columns` may give one column several parts.
     let mut wanted: Vec<usize> = prices.iter().copied().chain(volume).collect();
@@ -70,7 +80,7 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
         if wanted.contains(&at) { slots[at].clone() } else { slots[at].take() }
     };
     let [open, high, low] = range.map(|at| at.and_then(&mut take));
-    let (close, volume) = (take(close).unwrap_or_default(), volume.and_then(take));
+    let (close, volume) = (take(close).unwrap_or_default(), volume.and_then(take).or(total));
     let open = open.unwrap_or_else(|| close.clone());
     let bound = |outer: fn(f32, f32) -> f32| {
         let values =
@@ -83,6 +93,12 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
         (high.unwrap_or_else(|| bound(f32::max)), low.unwrap_or_else(|| bound(f32::min)));
     let others = others(slots.into_iter().flatten(), report, remarks);
     Ok(BarColumns { prices: [open, high, low, close], volume, adjusted, others })
+}
+
+fn sum(one: &NumberColumn, other: &NumberColumn) -> NumberColumn {
+    let mut sum = NumberColumn::new(format!("{} + {}", one.name, other.name), None);
+    sum.values = one.values.iter().zip(&other.values).map(|(one, other)| one + other).collect();
+    sum
 }
 
 /// The best-named volume column that is not all zeros. If that is in money, one in units (times the

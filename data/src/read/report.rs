@@ -90,9 +90,14 @@ pub struct Remarks {
     pub duplicates: Tally,
     /// Rows that refuse the file, or that `repair` drops.
     pub faults: Tally,
+    /// Those of the faults that open or close below 0, which a market can do.
+    pub below_zero: usize,
     /// Bars that `repair` drops for a later one of the same time.
     pub replaced: Tally,
     pub widened: Tally,
+    /// Prices far from their neighbours, but not by a power of ten.
+    pub spikes: Tally,
+    pub holes: Tally,
     pub ragged: Tally,
     pub no_volume: Tally,
     /// Lines of words among the bars or after them.
@@ -135,6 +140,8 @@ impl Remarks {
         ];
         let warnings = [
             self.widened.sentence("bar", "widened the high or low of {} to fit the open and close"),
+            self.spikes.sentence("bar", "kept {} with a price far from all those around it"),
+            self.holes.sentence("hole", "the cache has {}"),
             self.ragged.sentence("row", "read {} with too few or too many cells"),
         ];
         notes.into_iter().flatten().for_each(|note| self.note(note));

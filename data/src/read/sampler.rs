@@ -10,6 +10,8 @@ use crate::text::quote_some;
 use crate::{Error, Result};
 
 const SAMPLE_ROWS: usize = 1_000;
+/// A wide table's sample has fewer rows.
+const SAMPLE_CELLS: usize = 1 << 17;
 pub const MAX_COLUMNS: usize = 4_096;
 
 /// Takes the rows of one table, from any format.
@@ -21,6 +23,7 @@ pub struct TableReader<'a> {
     /// The rows that the limit leaves for this table.
     rows_left: usize,
     sample: Vec<SampleRow>,
+    sampled_cells: usize,
     table: Option<Table>,
 }
 
@@ -28,7 +31,7 @@ impl<'a> TableReader<'a> {
     pub fn new(label: &str, dialect: Dialect, options: &'a ReadOptions, rows_left: usize) -> Self {
         let format = options.date_format.clone().unwrap_or_default();
         let (label, sample) = (label.into(), Vec::new());
-        Self { label, dialect, options, format, rows_left, sample, table: None }
+        Self { label, dialect, options, format, rows_left, sample, sampled_cells: 0, table: None }
     }
 
     #[inline]
@@ -46,9 +49,11 @@ impl<'a> TableReader<'a> {
         }
         if row.filled_width() > 0 && !is_comment(row) {
             let cells = row.cells().take(MAX_COLUMNS).map(Cell::owned).collect();
+            self.sampled_cells += row.width().min(MAX_COLUMNS);
             self.sample.push(SampleRow { line, cells });
         }
-        if self.sample.len() == SAMPLE_ROWS && !self.start()? {
+        let is_full = self.sample.len() == SAMPLE_ROWS || self.sampled_cells > SAMPLE_CELLS;
+        if is_full && !self.start()? {
             return Err(self.nothing_found());
         }
         Ok(())

@@ -47,6 +47,19 @@ pub fn is_comment(row: &impl Row) -> bool {
         && !roles_in(row, &Columns::default()).contains(&Some(Role::Close))
 }
 
+/// Refuses a wide table that is nearly empty. Every column has a value for every bar, so it would
+/// take many times the size of its file.
+pub fn check_density(columns: usize, rows: usize, filled: impl FnOnce() -> usize) -> Result<()> {
+    let cells = columns.saturating_mul(rows);
+    if columns > 128 && cells > 1 << 21 && cells / 16 > filled() {
+        return Err(input!(
+            "it has {columns} columns with a value in under 1 cell of 16, which is past the \
+             limit; leave out the columns that are nearly empty"
+        ));
+    }
+    Ok(())
+}
+
 impl Table {
     pub fn new(
         label: String,
@@ -98,6 +111,9 @@ impl Table {
             return Err(options.too_many_rows());
         }
         if self.lines.len() == self.lines.capacity() {
+            let values = self.numbers.iter().flat_map(|column| &column.values);
+            let filled = || values.filter(|value| value.is_finite()).count();
+            check_density(self.numbers.len(), self.lines.len(), filled)?;
             // Every column is about to double, and the checks then copy some.
             check_memory(
                 2 * self.lines.len(),

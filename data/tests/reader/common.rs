@@ -18,6 +18,7 @@ pub fn options(flags: &str) -> ReadOptions {
         let mut value = || words.next().unwrap();
         match flag {
             "--repair" => options.repair = true,
+            "--no-adjust" => options.no_adjust = true,
             "--adjust" => options.adjust = true,
             "--date-format" => options.date_format = Some(value().parse().unwrap()),
             "--decimal" => options.decimal = Some(value().parse().unwrap()),

@@ -39,7 +39,14 @@ fn seeds() -> Vec<Vec<u8>> {
     #[cfg(feature = "full")]
     for _ in 0..4 {
         seeds.extend(
-            [crate::binary::PARQUET, crate::binary::FEATHER, crate::binary::TITLED].map(Vec::from),
+            [
+                crate::binary::PARQUET,
+                crate::binary::FEATHER,
+                crate::binary::TITLED,
+                crate::binary::ODS,
+                crate::binary::XLS,
+            ]
+            .map(Vec::from),
         );
     }
     seeds

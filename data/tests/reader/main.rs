@@ -1,5 +1,6 @@
 //! The reader from outside: bytes in, and bars or a message out.
 
+mod adjusted;
 mod archives;
 #[cfg(feature = "full")]
 mod binary;
@@ -13,3 +14,4 @@ mod rows;
 mod shared;
 mod spellings;
 mod unclear;
+mod volumes;

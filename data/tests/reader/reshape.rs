@@ -1,24 +1,6 @@
-//! `--adjust`, `--resample` and the other columns.
+//! `--resample` and the other columns.
 
 use crate::common::*;
-
-const SPLIT: &str = "\
-Date,Open,High,Low,Close,Adj Close,Volume
-2024-01-02,100,104,98,102,51,10
-2024-01-03,52,53,50,52.5,52.5,20
-";
-
-#[test]
-fn a_split_is_warned_of_until_it_is_adjusted() {
-    let warning = &load(SPLIT, "").warnings[0];
-    assert_has(warning, "102 to 52 at 2024-01-03T00:00:00Z, about 2 for 1");
-    assert_has(warning, "--adjust");
-    let adjusted = load(SPLIT, "--adjust");
-    assert_has(&lines(&adjusted.bars), "2024-01-02,50,52,49,51,10\n2024-01-03,52,53,50,52.5,20");
-    assert!(adjusted.warnings.is_empty());
-    assert_has(&load(CLEAN, "--adjust").warnings[0], "no adjusted close");
-    refuses(SPLIT.replace(",51,", ",-1,"), "--adjust", &["line 2", "above 0"]);
-}
 
 const HOURS: &str = "\
 time,open,high,low,close,volume,trades,rsi

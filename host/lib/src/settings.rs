@@ -65,6 +65,7 @@ impl Settings {
     pub fn terms(&self, bars: &Bars) -> Result<Terms> {
         self.validate()?;
         let window = bars.window(self.from, self.to)?;
+        bars.check_holes(&window)?;
         let Self { cash, fee, slippage, .. } = *self;
         // A data set has at most 100 million bars.
         Ok(Terms { cash, fee, slippage, from: window.start as u32, to: window.end as u32 })

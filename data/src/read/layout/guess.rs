@@ -41,10 +41,24 @@ impl Sniffer<'_> {
         (layout.range, layout.close) = ([open, high, low].map(Some), close);
         layout.is_guessed = true;
 
+        let [_, highs, lows, closes] = order.map(|offset| &values[start + offset][..]);
         let mut next = start + 4;
+        // The volume is the first column after the prices that is no price itself.
         let is_followed = columns.get(next + 1).is_some_and(|&after| after == columns[next] + 1);
-        if is_followed && follows(&values[next], &values[start + order[3]]) {
+        let is_price = |values: &Vec<f32>| {
+            (is_followed && follows(values, closes))
+                || is_multiple(values, closes)
+                || is_average(values, lows, highs, if is_followed { 1 } else { 20 })
+        };
+        if values.get(next).is_some_and(is_price) {
             next += 1;
+        }
+        let mut near = (start + 4..columns.len()).take(2);
+        if layout.adjusted.is_none()
+            && !self.columns.settles(Role::AdjustedClose)
+            && let Some(at) = near.find(|&at| is_multiple(&values[at], closes))
+        {
+            layout.adjusted = Some(columns[at]);
         }
         if layout.volumes.is_empty() && !self.columns.settles(Role::Volume) {
             layout.volumes.extend(columns.get(next).map(|&column| (column, Fit::Exact)));
@@ -130,10 +144,33 @@ impl Sniffer<'_> {
     }
 }
 
-/// Whether a column moves with the close, as an average price or an adjusted close does.
+/// Whether a column stays near the close, as another price does.
 fn follows(values: &[f32], close: &[f32]) -> bool {
     let ratios: Vec<f32> = values.iter().zip(close).map(|(value, close)| value / close).collect();
     let steady = ratios.windows(2).filter(|pair| (pair[1] / pair[0] - 1.0).abs() < 0.03).count();
     let moves = values.windows(2).any(|pair| pair[0] != pair[1]);
     moves && 10 * steady >= 8 * (ratios.len() - 1) && !ratios.iter().any(|&ratio| ratio > 1.2)
+}
+
+/// Whether a column is the close times a factor that seldom changes, as an adjusted close is. The
+/// errors of rounding are far smaller than the close's own moves.
+fn is_multiple(values: &[f32], close: &[f32]) -> bool {
+    let moves = (1..close.len()).filter(|&row| (close[row] / close[row - 1] - 1.0).abs() > 1e-4);
+    let is_alike = |&row: &usize| {
+        let (own, closes) = (values[row] / values[row - 1], close[row] / close[row - 1]);
+        (own - closes).abs() < 0.1 * (closes - 1.0).abs()
+    };
+    let (count, alike) = (moves.clone().count(), moves.filter(is_alike).count());
+    // The money traded is such a multiple too, where the volume never changes.
+    let is_smaller = !values.iter().zip(close).all(|(value, close)| value > &(1.2 * close));
+    count >= 4 && 4 * alike >= 3 * count && is_smaller
+}
+
+/// Whether a column lies within its bars, as a VWAP does, in `least` rows or more. It may be 0 where
+/// nothing traded.
+fn is_average(values: &[f32], low: &[f32], high: &[f32], least: usize) -> bool {
+    let traded = (0..values.len()).filter(|&row| values[row] > 0.0);
+    let is_within = |&row: &usize| (0.999 * low[row]..=1.001 * high[row]).contains(&values[row]);
+    let (count, within) = (traded.clone().count(), traded.filter(is_within).count());
+    count >= least && 10 * within >= 9 * count
 }

@@ -14,7 +14,7 @@ mod zone;
 
 pub use columns::Columns;
 pub use header::roles_in;
-pub use names::{Fit, Meaning, Role, is_listed, mentions, words};
+pub use names::{Fit, Meaning, Role, is_listed, is_volume_side, mentions, words};
 pub use profile::Content;
 pub use zone::Stated;
 
@@ -40,6 +40,8 @@ pub struct Layout {
     pub close: usize,
     /// The columns that may be the volume, best first.
     pub volumes: Vec<(usize, Fit)>,
+    /// The volume on upticks and on downticks, whose sum serves where there is no other.
+    pub sides: Option<[usize; 2]>,
     pub adjusted: Option<usize>,
     pub symbol: Option<usize>,
     /// Every column that is read as numbers.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::vocabulary::{ADJUSTED, DERIVED, FILLERS, NAMES, NOT_THE_OPENING};
+use super::vocabulary::{ADJUSTED, DERIVED, FILLERS, NAMES, NOT_THE_OPENING, SIDES};
 
 /// The part that a column plays in a bar.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,6 +95,11 @@ pub fn mentions(text: &str, part: &str) -> bool {
 
 pub fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
+}
+
+/// Whether a column holds the volume of one side, as `Up` does.
+pub fn is_volume_side(name: &str) -> bool {
+    SIDES.as_flattened().iter().any(|names| is_listed(names, &words(name).concat()))
 }
 
 fn key(words: &[String]) -> String {

@@ -1,6 +1,7 @@
 //! Which columns hold the prices and the volume, by their names.
 
-use super::{Content, Fit, Layout, Role, Sniffer, mentions};
+use super::vocabulary::SIDES;
+use super::{Content, Fit, Layout, Role, Sniffer, is_listed, mentions, words};
 use crate::error::refusal;
 use crate::text::{quote, quote_some};
 use crate::{Mention, Message, Result, message};
@@ -25,11 +26,34 @@ impl Sniffer<'_> {
         }
         layout.adjusted = self.best(Role::AdjustedClose, None, layout)?;
         layout.volumes = self.claims(Role::Volume, layout);
+        layout.sides = self.sides(layout);
+        let is_tradestation = layout.sides.is_some_and(|[up, _]| self.names[up] == "Up");
+        if is_tradestation && layout.volumes.is_empty() && self.options.stamps.is_none() {
+            layout.notes.push(message!(
+                "the volume is `Up` plus `Down`, as in TradeStation's files; those give the time at \
+                 which a bar ends, and need ",
+                Mention::choice("stamps", "end")
+            ));
+        }
 
         // An adjusted close goes only with adjusted prices, or with none.
         let is_adjusted = |at: usize| self.meanings[at].is_some_and(|it| it.fit == Fit::Adjusted);
-        if close.is_none() && layout.range.into_iter().flatten().all(is_adjusted) {
-            close = layout.adjusted.take();
+        if layout.range.into_iter().flatten().all(is_adjusted)
+            && (close.is_none() || (layout.range != [None; 3] && !layout.is_chosen))
+        {
+            close = layout.adjusted.or(close);
+            layout.adjusted = layout.adjusted.filter(|_| self.options.adjust);
+        }
+        // It adjusts the file's own close, and not another column that was chosen as the close.
+        if layout.is_chosen
+            && !self.columns.settles(Role::AdjustedClose)
+            && self.free().any(|at| self.fit(at, Role::Close) == Some(Fit::Exact))
+            && let Some(at) = layout.adjusted.take()
+        {
+            layout.notes.push(message! {
+                "another close was chosen, so ", quote(&layout.names[at]), " was not used; it is with ",
+                Mention::example("columns", format!("adj_close={}", at + 1)),
+            });
         }
         match close {
             Some(close) => layout.close = close,
@@ -47,6 +71,21 @@ impl Sniffer<'_> {
         layout.is_foreign =
             layout.prices().any(|at| self.meanings[at].is_some_and(|it| it.is_foreign));
         Ok(())
+    }
+
+    fn sides(&self, layout: &Layout) -> Option<[usize; 2]> {
+        let named = |names: &str| {
+            let is_named = |&at: &usize| is_listed(names, &words(&self.names[at]).concat());
+            let is_amount = |&at: &usize| !self.body.numbers(at).iter().any(|&value| value < 0.0);
+            layout.numeric.iter().copied().find(is_named).filter(is_amount)
+        };
+        let sides = SIDES.iter().find_map(|[up, down]| Some([named(up)?, named(down)?]))?;
+        // `Up` and `Down` may as well be bands around the price, or signals.
+        let counts = sides.iter().flat_map(|&at| self.body.numbers(at)).filter(|it| !it.is_nan());
+        let is_bare = words(&self.names[sides[0]]) == ["up"];
+        let are_counts =
+            counts.clone().all(|it| it.fract() == 0.0) && counts.clone().any(|it| it > 1.0);
+        (!self.columns.settles(Role::Volume) && (are_counts || !is_bare)).then_some(sides)
     }
 
     /// A column's name with the rest of its header.
@@ -99,7 +138,7 @@ impl Sniffer<'_> {
             fit == best && (at == first || !(is_copy || is_blank))
         };
         claims.retain(is_rival);
-        if claims.len() == 1 || (role == Role::AdjustedClose && !self.options.adjust) {
+        if claims.len() == 1 || (role == Role::AdjustedClose && self.options.no_adjust) {
             return Ok(Some(first));
         }
         let labels = quote_some(claims.iter().map(|&(at, _)| self.label(at)));

@@ -97,6 +97,10 @@ pub const NAMES: [(Role, Fit, &str, &str); 21] = [
 pub const FILLERS: &str =
     "price prices px kurs cours prix precio preco prezzo koers tsena de du di d of the";
 
+/// Pairs of columns that add up to the volume.
+pub const SIDES: [[&str; 2]; 2] =
+    [["up upvol upvolume", "down downvol downvolume"], ["buyvol buyvolume", "sellvol sellvolume"]];
+
 pub const ADJUSTED: &str =
     "adj adjusted bereinigt bereinigter ajuste ajustee ajustado ajustada aggiustata rettificata";
 

@@ -1,11 +1,10 @@
-//! gzip and zip. Unpacking is many times quicker than parsing, so a large archive is measured
+//! gzip, Zstandard and zip. Unpacking is many times quicker than parsing, so an archive is measured
 //! first, and one past the limit is refused before any of it is kept.
 
 use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use bytes::Bytes;
-use flate2::bufread::MultiGzDecoder;
 use zip::ZipArchive;
 
 use super::Collector;
@@ -16,20 +15,37 @@ use crate::{Error, Result};
 
 /// The most that archives may unpack to, in bytes for each bar of the limit.
 const BYTES_A_BAR: usize = 256;
-const CHUNK: usize = 256 << 10;
+/// Bars pack to about a fifth of their size, and a row that is said over and over to far less.
+const MOST_RATIO: usize = 250;
+/// Allowed beyond that ratio.
+const SPARE_BYTES: usize = 64 << 20;
+pub const CHUNK: usize = 256 << 10;
 /// Chunks in a row with no end of a row, which no table has.
 const MOST_BLANK_CHUNKS: usize = 64;
 
-type Zip = ZipArchive<Cursor<Bytes>>;
+pub type Zip = ZipArchive<Cursor<Bytes>>;
 
-/// What all archives so far have unpacked to.
+/// What all compressed files so far have unpacked to.
 #[derive(Default)]
 pub struct UnpackedSize {
-    bytes: usize,
+    /// Their own size.
+    pub packed: usize,
+    pub bytes: usize,
     rows: usize,
 }
 
 impl UnpackedSize {
+    pub fn add(&mut self, bytes: usize) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.bytes.saturating_sub(SPARE_BYTES) / MOST_RATIO > self.packed {
+            return Err(input!(
+                "it unpacks to over {MOST_RATIO} times its size, which is past the limit; if it \
+                 does hold bars, save them with no compression"
+            ));
+        }
+        Ok(())
+    }
+
     /// Unpacks to the end, and returns the content if it is no longer than `most_held`.
     fn measure(
         &mut self,
@@ -51,7 +67,8 @@ impl UnpackedSize {
             let cells = count(if is_json { b',' } else { b'<' });
             let rows = count(marks[0]).max(count(marks[1])).max(cells / NUMBERS_A_BAR);
             blank_chunks = if rows == 0 { blank_chunks + 1 } else { 0 };
-            (self.bytes, self.rows) = (self.bytes + chunk.len(), self.rows + rows);
+            self.rows += rows;
+            self.add(chunk.len())?;
             // Titles and headers are not bars, so the exact count is left to the reader.
             if self.rows > options.row_limit() + options.row_limit() / 1_000 + 100 {
                 return Err(options.too_many_rows());
@@ -68,7 +85,7 @@ impl UnpackedSize {
     }
 }
 
-fn damaged(cause: impl Display) -> Error {
+pub fn damaged(cause: impl Display) -> Error {
     input!("cannot unpack it ({cause}); it may be damaged or cut short, so get or pack it again")
 }
 
@@ -78,12 +95,17 @@ impl Collector<'_> {
         self.options.row_limit()
     }
 
-    pub(super) fn gzip(&mut self, content: &[u8]) -> Result<()> {
-        let held =
-            self.unpacked.measure(MultiGzDecoder::new(content), self.most_held(), self.options)?;
-        self.inside(", in gzip", "", |this| match held {
+    /// One stream, which `open` unpacks from its start.
+    pub(super) fn compressed<R: Read>(
+        &mut self,
+        wrapper: &'static str,
+        open: impl Fn() -> io::Result<R>,
+    ) -> Result<()> {
+        let open = || open().map_err(damaged);
+        let held = self.unpacked.measure(open()?, self.most_held(), self.options)?;
+        self.inside(wrapper, "", |this| match held {
             Some(held) => this.bytes(held.into()),
-            None => this.stream(&mut MultiGzDecoder::new(content)),
+            None => this.stream(&mut open()?),
         })
     }
 
@@ -93,9 +115,8 @@ impl Collector<'_> {
         let mut entries: Vec<(String, usize)> = names.zip(0..).collect();
         if entries.iter().any(|(name, _)| name.starts_with("xl/workbook.") || name == "content.xml")
         {
-            self.measure_entries(&mut zip, &entries, 0)?;
             #[cfg(feature = "xlsx")]
-            return self.workbook(content);
+            return self.zipped_workbook(content, zip, &entries);
             #[cfg(not(feature = "xlsx"))]
             return Err(super::not_built_in());
         }
@@ -111,7 +132,7 @@ impl Collector<'_> {
         Ok(())
     }
 
-    fn measure_entries(
+    pub(super) fn measure_entries(
         &mut self,
         zip: &mut Zip,
         entries: &[(String, usize)],

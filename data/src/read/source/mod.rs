@@ -4,7 +4,6 @@ mod archive;
 #[cfg(feature = "columnar")]
 mod arrow;
 mod folder;
-
 mod json;
 mod lines;
 mod separator;
@@ -17,6 +16,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use bytes::Bytes;
+use flate2::bufread::MultiGzDecoder;
 
 use super::ReadOptions;
 use super::cell::Dialect;
@@ -33,13 +33,12 @@ const HEAD: u64 = 256 << 10;
 const DEEPEST: usize = 8;
 
 /// The first bytes of formats that are not read, so that the refusal can name them.
-const OTHER_FORMATS: [(usize, &[u8], &str); 12] = [
+const OTHER_FORMATS: [(usize, &[u8], &str); 11] = [
     (257, b"ustar", "a tar archive"),
     (0, b"7z\xbc\xaf", "a 7-Zip archive"),
     (0, b"Rar!\x1a", "a RAR archive"),
     (0, b"\xfd7zXZ", "an xz archive"),
     (4, b"1AY&SY", "a bzip2 archive"),
-    (0, b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
     (0, b"%PDF", "a PDF document"),
     (0, b"SQLite format", "an SQLite database"),
     (0, b"\x89HDF", "an HDF5 file"),
@@ -88,14 +87,24 @@ impl<'a> Collector<'a> {
     }
 
     pub fn bytes(&mut self, content: Bytes) -> Result<()> {
+        // What comes out of an archive is measured against that archive.
+        if self.wrappers.iter().all(|wrapper| wrapper.is_empty()) {
+            self.unpacked.packed += content.len();
+        }
         match Packing::of(&content)? {
             None => self.stream(&mut &content[..]),
-            Some(Packing::Gzip) => self.gzip(&content),
+            Some(Packing::Gzip) => {
+                self.compressed(", in gzip", || Ok(MultiGzDecoder::new(&content[..])))
+            }
+            #[cfg(feature = "columnar")]
+            Some(Packing::Zstandard) => {
+                self.compressed(", in Zstandard", || zstd::Decoder::with_buffer(&content[..]))
+            }
             Some(Packing::Zip) => self.zip(content),
             #[cfg(feature = "columnar")]
             Some(Packing::Columnar) => self.columnar(content),
             #[cfg(feature = "xlsx")]
-            Some(Packing::OldWorkbook) => self.workbook(content),
+            Some(Packing::OldWorkbook) => self.old_workbook(content),
             #[cfg(not(all(feature = "columnar", feature = "xlsx")))]
             Some(_) => Err(not_built_in()),
         }
@@ -174,6 +183,7 @@ impl<'a> Collector<'a> {
 /// The formats other than text.
 enum Packing {
     Gzip,
+    Zstandard,
     /// Also the newer workbooks.
     Zip,
     Columnar,
@@ -192,6 +202,10 @@ impl Packing {
         }
         Ok(match head {
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            // The second is a frame to skip, with which `pzstd` starts.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Some(Self::Zstandard)
+            }
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
             [0xd0, 0xcf, 0x11, 0xe0, ..] => Some(Self::OldWorkbook),
             _ if has(0, b"PAR1") || has(0, b"ARROW1") || has(0, &[0xff; 4]) => Some(Self::Columnar),
@@ -202,5 +216,5 @@ impl Packing {
 
 #[cfg(not(all(feature = "columnar", feature = "xlsx")))]
 fn not_built_in() -> Error {
-    input!("this build reads no Parquet, Feather or workbooks; turn on their features, or use CSV")
+    input!("this build reads no Parquet, Feather, Zstandard or workbooks; turn on their features")
 }

@@ -20,8 +20,8 @@ impl Collector<'_> {
         let (head, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(head);
         if head.trim_end_matches('\0').contains('\0') {
             return Err(input!(
-                "expected text, JSON, Parquet, Feather, a workbook, gzip or zip, found other binary \
-                 data; if it is text in UTF-16 with no byte order mark, save it as UTF-8"
+                "expected text, JSON, Parquet, Feather, a workbook, gzip, Zstandard or zip, found \
+                 other binary data; if it is text in UTF-16 with no byte order mark, save it as UTF-8"
             ));
         }
         let start: String = head.trim_start().chars().take(9).collect();

@@ -60,6 +60,7 @@ impl Client {
             return Err(refuse("Claude's base URL would send the key unencrypted; use https://"));
         }
         let config = http::config(&uri, CONNECT_TIME)
+            .map_err(|why| refuse(&why.to_string()))?
             // The key and the strategy go to the address given, and to no other.
             .max_redirects(0)
             .max_idle_connections(0)
@@ -152,9 +153,11 @@ impl Client {
         if let Some(pause) = too_long {
             detail += &format!("; it asks for a pause of {} s", pause.as_secs());
         }
-        let is_capped = reply["error"]["details"]["error_code"] == "enforced_spend_limit_reached";
+        let is_capped = is_capped(status, &reply["error"]);
         let error = match status {
-            _ if is_capped => ClaudeError::Account(format!("its monthly spend limit; {detail}")),
+            _ if is_capped => ClaudeError::Account(format!(
+                "its credit, or a contract's or monthly spend limit; {detail}"
+            )),
             401 => ClaudeError::WrongKey(detail),
             402 | 403 => ClaudeError::Account(detail),
             300..=399 | 404 => ClaudeError::NotFound(detail),
@@ -172,6 +175,15 @@ impl Client {
             retry_after,
         }
     }
+}
+
+/// Whether the account has spent all that it may. Its own limits and its credit have no error code.
+fn is_capped(status: u16, error: &Value) -> bool {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_lowercase();
+    let phrases = ["reached your specified", "usage limit", "spend limit", "credit balance"];
+    let codes = [&error["details"]["error_code"], &error["type"]];
+    codes.into_iter().any(|code| text(code).ends_with("spend_limit_reached"))
+        || (status == 400 && phrases.iter().any(|phrase| text(&error["message"]).contains(phrase)))
 }
 
 /// The start of a text, on one line.

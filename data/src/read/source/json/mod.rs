@@ -6,14 +6,19 @@ mod shape;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use self::raw::{Cells, Raw, cell, items, members, text_cell};
+use self::raw::{Cells, Raw, cell, items, members, strict, text_cell};
 use self::shape::{Shape, role};
 use super::Collector;
+use crate::bars::check_room;
 use crate::error::input;
 use crate::read::cell::{Dialect, Value};
 use crate::read::sampler::{MAX_COLUMNS, TableReader};
+use crate::read::table::check_density;
 use crate::text::quote;
 use crate::{Error, Result};
+
+/// For its place in the text, or its cell.
+const BYTES_A_VALUE: usize = 32;
 
 pub fn is_json(head: &[u8]) -> bool {
     let mut lines = head
@@ -30,6 +35,9 @@ pub fn is_json(head: &[u8]) -> bool {
 
 impl Collector<'_> {
     pub(super) fn json(&mut self, text: &str) -> Result<()> {
+        let values = memchr::memchr_iter(b',', text.as_bytes()).count();
+        check_room(values * BYTES_A_VALUE, "so much JSON; save the bars as CSV or Parquet")?;
+        let text = &*strict(text);
         let values = serde_json::Deserializer::from_str(text).into_iter::<Raw<'_>>();
         let values: Vec<_> = values
             .collect::<Result<_, _>>()
@@ -89,7 +97,7 @@ fn flattened(row: Raw<'_>) -> Option<Vec<(Cow<'_, str>, Raw<'_>)>> {
     for (key, value) in members(row)? {
         match members(value) {
             Some(inner) => flat.extend(
-                inner.into_iter().map(|(name, value)| (format!("{key} {name}").into(), value)),
+                inner.into_iter().map(|(name, value)| (format!("{key:.100} {name}").into(), value)),
             ),
             None => flat.push((key, value)),
         }
@@ -106,13 +114,15 @@ fn push_rows<'a>(
     // Any row may be the first to have a key.
     let mut places = HashMap::new();
     if rows.first().is_some_and(|row| row.get().starts_with('{')) {
-        let names = names.insert(Vec::new());
+        let (names, mut filled) = (names.insert(Vec::new()), 0);
         for (key, _) in rows.iter().filter_map(|row| flattened(row)).flatten() {
+            filled += 1;
             if names.len() <= MAX_COLUMNS && !places.contains_key(&key) {
                 places.insert(key.clone(), names.len());
                 names.push(text_cell(key));
             }
         }
+        check_density(names.len(), rows.len(), || filled)?;
     }
     let mut width = names.as_ref().map(Vec::len);
     if let Some(mut names) = names {

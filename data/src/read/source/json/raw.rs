@@ -11,6 +11,29 @@ use crate::read::cell::Value;
 pub type Raw<'a> = &'a RawValue;
 pub type Cells<'a> = Vec<Value<Cow<'a, [u8]>>>;
 
+/// Quotes the `NaN` and `Infinity` that Python writes, which JSON does not have.
+pub fn strict(text: &str) -> Cow<'_, str> {
+    const WORDS: [&str; 3] = ["NaN", "-Infinity", "Infinity"];
+    if !WORDS.iter().any(|word| text.contains(word)) {
+        return text.into();
+    }
+    let (mut quoted, mut copied) = (String::new(), 0);
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        if !is_in_string
+            && at >= copied
+            && let Some(word) =
+                WORDS.iter().find(|it| text.as_bytes()[at..].starts_with(it.as_bytes()))
+        {
+            quoted.extend([&text[copied..at], "\"", word, "\""]);
+            copied = at + word.len();
+        }
+    }
+    (quoted + &text[copied..]).into()
+}
+
 /// An object's members, in the file's order.
 struct Members<'a>(Vec<(Cow<'a, str>, Raw<'a>)>);
 

@@ -1,89 +1,21 @@
-//! Parquet, and Arrow's own files (Feather).
-
-use std::io::Cursor;
+//! Arrow's values as cells.
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, ArrowPrimitiveType, RecordBatchReader};
-use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_array::{Array, ArrowPrimitiveType};
 use arrow_schema::{DataType, TimeUnit};
-use bytes::Bytes;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use parquet::basic::Compression;
 
-use super::Collector;
-use crate::Result;
-use crate::error::input;
-use crate::read::cell::{Cell, Dialect, Row};
+use crate::read::cell::Cell;
 use crate::time::{DAY, SECOND};
-use crate::unwind::catch_panic;
 
-const BATCH_ROWS: usize = 16_384;
+/// A column's cell in a row.
+pub type Getter<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
-type Getter<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
-
-struct BatchRow<'a, 'b> {
-    columns: &'b [Getter<'a>],
-    row: usize,
+pub fn other<'a>() -> Getter<'a> {
+    Box::new(|_| Cell::Text(b"a value of another type"))
 }
 
-impl Row for BatchRow<'_, '_> {
-    fn width(&self) -> usize {
-        self.columns.len()
-    }
-
-    fn cell(&self, column: usize) -> Cell<'_> {
-        self.columns.get(column).map_or(Cell::Empty, |get| get(self.row))
-    }
-}
-
-impl Collector<'_> {
-    pub(super) fn columnar(&mut self, content: Bytes) -> Result<()> {
-        let format = if content.starts_with(b"PAR1") { "Parquet" } else { "Feather" };
-        let mut batches: Box<dyn RecordBatchReader> = if format == "Parquet" {
-            let builder =
-                catch_panic(format, || ParquetRecordBatchReaderBuilder::try_new(content))?;
-            if builder.metadata().file_metadata().num_rows() > self.options.row_limit() as i64 {
-                return Err(self.options.too_many_rows());
-            }
-            let mut columns = builder.metadata().row_groups().iter().flat_map(|it| it.columns());
-            if columns.any(|column| matches!(column.compression(), Compression::BROTLI(_))) {
-                return Err(input!(
-                    "it is compressed with Brotli; save it with Snappy or Zstandard"
-                ));
-            }
-            Box::new(catch_panic(format, || builder.with_batch_size(BATCH_ROWS).build())?)
-        } else if content.starts_with(b"ARROW1") {
-            Box::new(catch_panic(format, || FileReader::try_new(Cursor::new(content), None))?)
-        } else {
-            Box::new(catch_panic(format, || StreamReader::try_new(Cursor::new(content), None))?)
-        };
-        let schema = batches.schema();
-        let zones = schema.fields().iter().map(|field| match field.data_type() {
-            DataType::Timestamp(_, Some(zone)) => zone.parse().ok(),
-            _ => None,
-        });
-        let dialect = Dialect { zones: zones.collect(), ..Dialect::typed(format, true) };
-        let mut reader = self.reader(dialect);
-        let names: Vec<_> =
-            schema.fields().iter().map(|field| Cell::from_text(field.name().as_bytes())).collect();
-        reader.push(0, &names)?;
-        let mut count = 0;
-        while let Some(batch) = catch_panic(format, || batches.next().transpose())? {
-            if batch.num_rows() > self.options.row_limit() - count {
-                return Err(self.options.too_many_rows());
-            }
-            let columns: Vec<_> = batch.columns().iter().map(|column| getter(column)).collect();
-            for row in 0..batch.num_rows() {
-                count += 1;
-                reader.push(count as u32, &BatchRow { columns: &columns, row })?;
-            }
-        }
-        self.collect(reader)
-    }
-}
-
-fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
+pub fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
     fn each<'a, T: ArrowPrimitiveType>(
         array: &'a dyn Array,
         cell: impl Fn(T::Native) -> Cell<'a> + 'a,
@@ -137,6 +69,7 @@ fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
         DataType::Utf8View => {
             Box::new(|row| Cell::from_text(array.as_string_view().value(row).as_bytes()))
         }
+        DataType::BinaryView => Box::new(|row| Cell::from_text(array.as_binary_view().value(row))),
         DataType::Binary => Box::new(|row| Cell::from_text(array.as_binary::<i32>().value(row))),
         DataType::Dictionary(..) if !array.as_any_dictionary().values().is_empty() => {
             let dictionary = array.as_any_dictionary();
@@ -144,7 +77,7 @@ fn getter<'a>(array: &'a dyn Array) -> Getter<'a> {
             Box::new(move |row| values(keys[row]))
         }
         DataType::Null | DataType::Dictionary(..) => Box::new(|_| Cell::Empty),
-        _ => Box::new(|_| Cell::Text(b"a value of another type")),
+        _ => other(),
     };
     match array.nulls() {
         Some(nulls) => Box::new(move |row| if nulls.is_null(row) { Cell::Empty } else { get(row) }),
