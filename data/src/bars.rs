@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::error::input;
+use crate::hole::Hole;
 use crate::spacing::Spacing;
-use crate::time::TIME_RANGE;
-use crate::{Error, Result, format_time};
+use crate::time::{DAY, TIME_RANGE};
+use crate::{Calendar, Error, Result, format_time};
 
 /// The most bars in one data set.
 pub const MAX_BARS: usize = 100_000_000;
@@ -19,6 +20,18 @@ pub const MAX_BARS: usize = 100_000_000;
 pub struct Bars {
     series: Arc<Series>,
     columns: Arc<[Column]>,
+    timing: Arc<Timing>,
+    holes: Arc<[Hole]>,
+}
+
+/// How the times are read, and what follows from that.
+#[derive(Clone, Default)]
+pub(crate) struct Timing {
+    calendar: Calendar,
+    pub next_time: Option<i64>,
+    pub usual_bars_per_year: OnceLock<f64>,
+    /// Whether midnight cuts the trading days in two, on the first calendar that was asked about.
+    pub cuts_days: OnceLock<(Calendar, bool)>,
 }
 
 struct Series {
@@ -70,13 +83,62 @@ impl Bars {
             check_length("volume", volume, count)?;
         }
         let series = Series { time, open, high, low, close, volume, spacing: OnceLock::new() };
-        let bars = Self { series: Arc::new(series), columns: Arc::new([]) };
+        let bars = Self {
+            series: Arc::new(series),
+            columns: Arc::new([]),
+            timing: Arc::default(),
+            holes: Arc::new([]),
+        };
         let mut previous = i64::MIN;
         for (index, bar) in bars.iter().enumerate() {
             bar.check(previous).map_err(|fault| fault.at(format_args!("bar {index}")))?;
             previous = bar.time;
         }
-        Ok(bars)
+        Ok(bars.with_calendar(Calendar::default()))
+    }
+
+    /// The same bars on another clock than UTC's, or in a session. No bar is moved or dropped.
+    /// With no session, times that are all midnights in UTC are dates.
+    pub fn with_calendar(self, mut calendar: Calendar) -> Self {
+        let are_midnights = || self.time().iter().all(|time| time % DAY == 0);
+        calendar.is_dated = calendar.session().is_none() && are_midnights();
+        self.on_calendar(calendar)
+    }
+
+    pub(crate) fn on_calendar(self, calendar: Calendar) -> Self {
+        let timing = Timing { calendar, next_time: self.timing.next_time, ..Timing::default() };
+        Self { timing: Arc::new(timing), ..self }
+    }
+
+    /// Bars that were made from the first of `whole`, with its calendar and its bars a year.
+    #[doc(hidden)]
+    pub fn with_timing_of(self, whole: &Self) -> Self {
+        whole.usual_bars_per_year();
+        Self { timing: whole.timing.clone(), ..self }
+    }
+
+    /// The same bars, with the time of the one after the last, in place of a guess.
+    pub fn with_next_time(self, time: i64) -> Result<Self> {
+        if time <= self.time()[self.len() - 1] {
+            let (last, found) = (self.format_time(self.len() - 1), self.calendar().format(time));
+            return Err(input!("expected the next bar to come after {last}, found {found}"));
+        }
+        let timing = Timing { next_time: Some(time), ..Timing::clone(&self.timing) };
+        Ok(Self { timing: Arc::new(timing), ..self })
+    }
+
+    /// The clock that the times are read on, and the hours of a trading day.
+    pub fn calendar(&self) -> &Calendar {
+        &self.timing.calendar
+    }
+
+    /// The time of the bar at `index` as people read it, on the bars' own clock.
+    pub fn format_time(&self, index: usize) -> String {
+        self.calendar().format(self.time()[index])
+    }
+
+    pub(crate) fn timing(&self) -> &Timing {
+        &self.timing
     }
 
     /// The same bars with these other columns, in place of any that they had.
@@ -159,10 +221,21 @@ impl Bars {
         self.time().partition_point(|&opening| opening < time)
     }
 
+    pub(crate) fn holes(&self) -> &[Hole] {
+        &self.holes
+    }
+
+    pub(crate) fn with_holes(self, holes: &[Hole]) -> Self {
+        Self { holes: holes.into(), ..self }
+    }
+
     pub(crate) fn spacing(&self) -> &Spacing {
         self.series.spacing.get_or_init(|| Spacing::of(self.time()))
     }
 }
+
+/// The column that has the closes as they were printed, where the prices were adjusted.
+pub const RAW_CLOSE: &str = "raw_close";
 
 /// The names that the other columns may not take.
 pub(crate) const STANDARD_NAMES: [&str; 6] = ["time", "open", "high", "low", "close", "volume"];
@@ -176,14 +249,19 @@ pub(crate) fn check_count(count: usize) -> Result<()> {
 }
 
 /// A failed allocation aborts the process, so a fallible one is tried first. It touches no page.
-pub(crate) fn check_memory(count: usize, bytes_each: usize) -> Result<()> {
+pub(crate) fn check_room(bytes: usize, what: impl fmt::Display) -> Result<()> {
     let mut trial = Vec::<u8>::new();
-    let granted = trial.try_reserve_exact(count.saturating_mul(bytes_each));
+    let granted = trial.try_reserve_exact(bytes);
     // An unused allocation could be optimised away.
     std::hint::black_box(&trial);
-    granted.map_err(|_| {
-        Error::System(format!("there is no memory for {count} bars; use fewer, or longer ones"))
-    })
+    granted.map_err(|_| Error::System(format!("there is no memory for {what}")))
+}
+
+pub(crate) fn check_memory(count: usize, bytes_each: usize) -> Result<()> {
+    check_room(
+        count.saturating_mul(bytes_each),
+        format_args!("{count} bars; use fewer, or longer ones"),
+    )
 }
 
 fn check_length(name: &str, values: &[f32], count: usize) -> Result<()> {

@@ -13,13 +13,15 @@
 
 mod atomic;
 mod bars;
-mod clock;
+mod calendar;
 mod error;
 #[cfg(feature = "fetch")]
 pub mod fetch;
 mod frame;
+mod hole;
 #[cfg(feature = "http")]
 pub mod http;
+mod idle;
 mod interval;
 mod longer;
 mod message;
@@ -38,14 +40,15 @@ mod window;
 #[cfg(feature = "columnar")]
 pub use self::parquet::{ParquetWriter, Values};
 pub use atomic::{AtomicFile, write_atomically};
-pub use bars::{Bar, Bars, Column, MAX_BARS};
-pub use clock::Clock;
+pub use bars::{Bar, Bars, Column, MAX_BARS, RAW_CLOSE};
+pub use calendar::{Calendar, Clock, Session};
 pub use error::{Error, Result};
 pub use interval::Interval;
 pub use longer::Longer;
 pub use message::{Mention, Message, Offer};
 pub use read::{
-    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Timezone, read_bytes,
+    Columns, DateFormat, Decimal, Loaded, ReadOptions, Remark, Report, Stamps, Timezone,
+    read_bytes, read_made,
 };
 pub use spacing::Gap;
 pub use synthetic::synthetic;
@@ -63,8 +66,7 @@ pub fn read(path: impl AsRef<std::path::Path>, options: &ReadOptions) -> Result<
     if !path.exists()
         && let Some(series) = fetch::Series::named_by(path)
     {
-        let (frame, report) = fetch::Cache::at(options.home.clone())?.load(&series?)?;
-        return read::read_cached(frame, report, options);
+        return fetch::Cache::at(options.home.clone())?.load(&series?, options);
     }
     read::read_path(path, options)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use clap::Args;
 use warpsweep::{Bars, Bound, Settings};
 
-use crate::{Caller, Mention, Result, units};
+use crate::{Caller, Result, units};
 
 #[derive(Args)]
 #[command(next_help_heading = "Bars")]
@@ -22,8 +22,10 @@ impl WindowArgs {
     /// The bars chosen, with a note for a bar number that looks like a date.
     pub fn resolve(&self, caller: &dyn Caller, bars: &Bars) -> Result<Range<usize>> {
         for (option, bound) in [("from", self.from), ("to", self.to)] {
-            let note = bound.and_then(|bound| bound.note(&caller.spell(&Mention::named(option))));
-            note.into_iter().for_each(|note| caller.note(note));
+            bound
+                .and_then(|bound| bound.note(option))
+                .into_iter()
+                .for_each(|note| caller.note(note));
         }
         self.of(bars)
     }
@@ -73,9 +75,6 @@ impl SettingsArgs {
 
     /// The bars measured. It may warn, so call it once.
     pub fn window(&self, caller: &dyn Caller, bars: &Bars) -> Result<Range<usize>> {
-        if self.bars_per_year.is_none() {
-            bars.bars_per_year_warning().into_iter().for_each(|warning| caller.warn(warning));
-        }
         self.window.resolve(caller, bars)
     }
 }

@@ -91,11 +91,9 @@ impl Job for DataRequest {
         let (data, bars) = (self.data.iter().cloned().collect(), self.ide.0.bars);
         let data = DataArgs { data, bars, reading: self.reading.clone() };
         let mut reading = caller.timed("read bars", || caller.read(&data))?;
-        let yearly = reading.bars.bars_per_year_warning();
         // The IDE shows those of the result.
         if !caller.is_ide() {
             reading = reading.tell(caller);
-            yearly.iter().for_each(|warning| caller.warn(&**warning));
         }
         let Reading { bars, report, remarks } = reading;
         let said = |is_warning| {
@@ -123,7 +121,7 @@ impl Job for DataRequest {
             first: bars.bar(0).into(),
             last: bars.bar(bars.len() - 1).into(),
             notes: said(false).collect(),
-            warnings: said(true).chain(yearly).collect(),
+            warnings: said(true).collect(),
             fingerprint: caller.fingerprint(),
         };
         Ok(Done::new(info, Ok(())))

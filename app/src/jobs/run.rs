@@ -176,7 +176,11 @@ impl Outcome for Ran {
             view: caller.is_ide().then(|| RunView {
                 seconds: self.seconds,
                 pnl: histogram(run.trades.iter().map(|trade| trade.pnl)),
-                months: charts::months(&market.bars().time()[run.bars.clone()], &run.equity),
+                months: charts::months(
+                    market.bars().calendar(),
+                    &market.bars().time()[run.bars.clone()],
+                    &run.equity,
+                ),
             }),
         })
     }

@@ -1,8 +1,8 @@
 //! How a file was understood, and what was done to its rows.
 
-use super::Decimal;
+use super::{Decimal, Stamps};
 use crate::text::counted;
-use crate::{Mention, Message, message};
+use crate::{Calendar, Mention, Message, message};
 
 /// How a file was understood. For a folder, the layout is that of its first file.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +19,10 @@ pub struct Report {
     pub symbol: Option<String>,
     pub date_format: String,
     pub timezone: String,
+    /// The clock that the file shows.
+    pub(crate) calendar: Calendar,
+    /// Which end of its bar each time gave.
+    pub stamps: Stamps,
     /// Absent where no price shows one.
     pub decimal: Option<Decimal>,
     /// Rows left out for a missing or zero price.
@@ -86,9 +90,14 @@ pub struct Remarks {
     pub duplicates: Tally,
     /// Rows that refuse the file, or that `repair` drops.
     pub faults: Tally,
+    /// Those of the faults that open or close below 0, which a market can do.
+    pub below_zero: usize,
     /// Bars that `repair` drops for a later one of the same time.
     pub replaced: Tally,
     pub widened: Tally,
+    /// Prices far from their neighbours, but not by a power of ten.
+    pub spikes: Tally,
+    pub holes: Tally,
     pub ragged: Tally,
     pub no_volume: Tally,
     /// Lines of words among the bars or after them.
@@ -131,6 +140,8 @@ impl Remarks {
         ];
         let warnings = [
             self.widened.sentence("bar", "widened the high or low of {} to fit the open and close"),
+            self.spikes.sentence("bar", "kept {} with a price far from all those around it"),
+            self.holes.sentence("hole", "the cache has {}"),
             self.ragged.sentence("row", "read {} with too few or too many cells"),
         ];
         notes.into_iter().flatten().for_each(|note| self.note(note));

@@ -18,11 +18,14 @@ pub fn options(flags: &str) -> ReadOptions {
         let mut value = || words.next().unwrap();
         match flag {
             "--repair" => options.repair = true,
+            "--no-adjust" => options.no_adjust = true,
             "--adjust" => options.adjust = true,
             "--date-format" => options.date_format = Some(value().parse().unwrap()),
             "--decimal" => options.decimal = Some(value().parse().unwrap()),
             "--columns" => options.columns = Some(value().parse().unwrap()),
             "--timezone" => options.timezone = Some(value().parse().unwrap()),
+            "--session" => options.session = Some(value().parse().unwrap()),
+            "--stamps" => options.stamps = Some(value().parse().unwrap()),
             "--interval" => options.interval = Some(value().parse().unwrap()),
             "--resample" => options.resample = Some(value().parse().unwrap()),
             "--symbol" => options.symbol = Some(value().into()),

@@ -1,8 +1,10 @@
 //! The reader from outside: bytes in, and bars or a message out.
 
+mod adjusted;
 mod archives;
 #[cfg(feature = "full")]
 mod binary;
+mod calendar;
 mod common;
 mod fuzz;
 mod properties;
@@ -12,3 +14,4 @@ mod rows;
 mod shared;
 mod spellings;
 mod unclear;
+mod volumes;

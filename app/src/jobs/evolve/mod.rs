@@ -116,7 +116,9 @@ impl Job for EvolveRequest {
         if let Some(folder) = folder.as_ref().filter(|_| self.resume) {
             folder.resume(caller, &mut search)?;
         }
-        let bars_per_year = settings.bars_per_year.unwrap_or_else(|| market.bars().bars_per_year());
+        let bars_per_year = settings
+            .bars_per_year
+            .unwrap_or_else(|| market.bars().bars_per_year_in(window.clone()));
         let mut evolved = Evolved::new(market.clone(), window, bars_per_year, options.clone());
         let breed =
             || self.breed(caller, &mut search, &mut evolved, claude.as_ref(), folder.as_ref());
