@@ -149,8 +149,8 @@ fn bars_of(
     remarks: &mut Remarks,
 ) -> Result<Part> {
     table.layout.notes.drain(..).for_each(|note| remarks.note(note));
-    let mut picked = pick(table, !options.no_adjust, report, remarks)
-        .map_err(|error| error.within(&table.label))?;
+    let mut picked =
+        pick(table, options, report, remarks).map_err(|error| error.within(&table.label))?;
     let kept = check(table, &mut picked, remarks).map_err(|error| error.within(&table.label))?;
     let BarColumns { prices, volume, mut adjusted, others } = picked;
     let (prices, volume) = (prices.map(|it| it.values), volume.map(|it| it.values));

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::layout::Fit;
+use super::ReadOptions;
+use super::layout::{Fit, words};
 use super::numbers::{self, Conventions, NumberColumn, UNREADABLE};
 use super::report::{Remarks, Report};
 use super::table::Table;
 use crate::bars::STANDARD_NAMES;
 use crate::frame::PRICE_NAMES;
 use crate::text::{counted, quote};
-use crate::{Column, Result};
+use crate::{Column, Mention, Result, message};
 
 /// A table's numbers by their parts. Cells that are missing or unreadable are still in place.
 pub struct BarColumns {
@@ -22,7 +23,7 @@ pub struct BarColumns {
 /// Also describes the columns in `report`.
 pub fn pick(
     table: &mut Table,
-    adjusts: bool,
+    options: &ReadOptions,
     report: &mut Report,
     remarks: &mut Remarks,
 ) -> Result<BarColumns> {
@@ -40,9 +41,10 @@ pub fn pick(
     let volumes: Vec<(usize, Fit)> =
         layout.volumes.iter().map(|&(at, fit)| (index(at), fit)).collect();
     let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_void());
-    let sides = layout.sides.map(|sides| sides.map(index));
-    let required = prices.iter().copied().chain(volume(&volumes, &numbers, close));
-    let required = required.chain(sides.into_iter().flatten()).chain(adjusted.filter(|_| adjusts));
+    let named_volume = volume(&volumes, &numbers, close);
+    let sides = layout.sides.filter(|_| named_volume.is_none()).map(|sides| sides.map(index));
+    let required = prices.iter().copied().chain(named_volume).chain(sides.into_iter().flatten());
+    let required = required.chain(adjusted.filter(|_| !options.no_adjust));
     let required: Vec<usize> = required.collect();
     let conventions = Conventions {
         unit: dialect.unit(),
@@ -52,8 +54,7 @@ pub fn pick(
     };
     report.decimal = numbers::settle(&mut numbers, &prices, &required, &conventions, remarks)?;
     let volume = volume(&volumes, &numbers, close);
-    let total =
-        sides.filter(|_| volume.is_none()).map(|[up, down]| sum(&numbers[up], &numbers[down]));
+    let total = sides.and_then(|sides| total(sides.map(|at| &numbers[at]), options, remarks));
 
     let times = layout.time.iter().flat_map(|time| time.columns());
     let parts = PRICE_NAMES.into_iter().zip(range.into_iter().chain([Some(close)]));
@@ -71,7 +72,7 @@ pub fn pick(
     report.unused =
         (0..layout.width).filter(is_unused).map(|at| layout.names[at].clone()).collect();
 
-    let adjusted = adjusted.filter(|_| adjusts).map(|at| numbers[at].clone());
+    let adjusted = adjusted.filter(|_| !options.no_adjust).map(|at| numbers[at].clone());
     let mut slots: Vec<Option<NumberColumn>> = numbers.into_iter().map(Some).collect();
     // `--columns` may give one column several parts.
     let mut wanted: Vec<usize> = prices.iter().copied().chain(volume).collect();
@@ -95,10 +96,30 @@ pub fn pick(
     Ok(BarColumns { prices: [open, high, low, close], volume, adjusted, others })
 }
 
-fn sum(one: &NumberColumn, other: &NumberColumn) -> NumberColumn {
-    let mut sum = NumberColumn::new(format!("{} + {}", one.name, other.name), None);
-    sum.values = one.values.iter().zip(&other.values).map(|(one, other)| one + other).collect();
-    sum
+/// The volume, from that of upticks and that of downticks.
+fn total(
+    [up, down]: [&NumberColumn; 2],
+    options: &ReadOptions,
+    remarks: &mut Remarks,
+) -> Option<NumberColumn> {
+    if words(&up.name) == ["up"] {
+        // So short a name may as well be that of a band around the price, or of a signal.
+        let mut values = up.values.iter().chain(&down.values).filter(|value| value.is_finite());
+        let are_counts = values.clone().all(|&value| value >= 0.0 && value.fract() == 0.0);
+        if !(are_counts && values.any(|&value| value > 1.0)) {
+            return None;
+        }
+        if options.stamps.is_none() {
+            remarks.note(message!(
+                "the volume is `Up` plus `Down`, as in TradeStation's files; those give the time at \
+                 which a bar ends, and need ",
+                Mention::choice("stamps", "end")
+            ));
+        }
+    }
+    let mut total = NumberColumn::new(format!("{} + {}", up.name, down.name), None);
+    total.values = up.values.iter().zip(&down.values).map(|(up, down)| up + down).collect();
+    Some(total)
 }
 
 /// The best-named volume column that is not all zeros. If that is in money, one in units (times the

@@ -20,6 +20,8 @@ fn up_and_down_add_up_to_the_volume() {
     assert_eq!(load(file, "--resample 1d").bars.column("Up").unwrap(), [507.0, 20.0]);
     assert_eq!(load(file, "--columns volume=Up").bars.volume().unwrap(), [500.0, 7.0, 20.0]);
     assert_eq!(load(file, "--columns volume=none").bars.volume(), None);
+    let grouped = file.replace("500,30", r#""1,500,000","30,000""#);
+    assert_eq!(load(grouped, "").bars.volume().unwrap()[0], 1_530_000.0);
     assert_eq!(load(file.replace("500,30", "66.2,63.8"), "").bars.volume(), None);
 }
 

@@ -27,14 +27,6 @@ impl Sniffer<'_> {
         layout.adjusted = self.best(Role::AdjustedClose, None, layout)?;
         layout.volumes = self.claims(Role::Volume, layout);
         layout.sides = self.sides(layout);
-        let is_tradestation = layout.sides.is_some_and(|[up, _]| self.names[up] == "Up");
-        if is_tradestation && layout.volumes.is_empty() && self.options.stamps.is_none() {
-            layout.notes.push(message!(
-                "the volume is `Up` plus `Down`, as in TradeStation's files; those give the time at \
-                 which a bar ends, and need ",
-                Mention::choice("stamps", "end")
-            ));
-        }
 
         // An adjusted close goes only with adjusted prices, or with none.
         let is_adjusted = |at: usize| self.meanings[at].is_some_and(|it| it.fit == Fit::Adjusted);
@@ -75,17 +67,14 @@ impl Sniffer<'_> {
 
     fn sides(&self, layout: &Layout) -> Option<[usize; 2]> {
         let named = |names: &str| {
-            let is_named = |&at: &usize| is_listed(names, &words(&self.names[at]).concat());
-            let is_amount = |&at: &usize| !self.body.numbers(at).iter().any(|&value| value < 0.0);
-            layout.numeric.iter().copied().find(is_named).filter(is_amount)
+            layout
+                .numeric
+                .iter()
+                .copied()
+                .find(|&at| is_listed(names, &words(&self.names[at]).concat()))
         };
-        let sides = SIDES.iter().find_map(|[up, down]| Some([named(up)?, named(down)?]))?;
-        // `Up` and `Down` may as well be bands around the price, or signals.
-        let counts = sides.iter().flat_map(|&at| self.body.numbers(at)).filter(|it| !it.is_nan());
-        let is_bare = words(&self.names[sides[0]]) == ["up"];
-        let are_counts =
-            counts.clone().all(|it| it.fract() == 0.0) && counts.clone().any(|it| it > 1.0);
-        (!self.columns.settles(Role::Volume) && (are_counts || !is_bare)).then_some(sides)
+        let sides = SIDES.iter().find_map(|[up, down]| Some([named(up)?, named(down)?]));
+        sides.filter(|_| !self.columns.settles(Role::Volume))
     }
 
     /// A column's name with the rest of its header.
