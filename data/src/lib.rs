@@ -38,7 +38,7 @@ mod unwind;
 mod window;
 
 #[cfg(feature = "columnar")]
-pub use self::parquet::{ParquetWriter, Values};
+pub use self::parquet::{ParquetWriter, Values, check_parquet_width};
 pub use atomic::{AtomicFile, write_atomically};
 pub use bars::{Bar, Bars, Column, MAX_BARS, RAW_CLOSE};
 pub use calendar::{Calendar, Clock, Session};

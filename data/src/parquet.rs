@@ -24,6 +24,16 @@ const MOST_COLUMNS: usize = 16_384;
 /// A dictionary is by far the largest of them.
 const MOST_DICTIONARIES: usize = 1_024;
 
+pub fn check_parquet_width(columns: usize) -> io::Result<()> {
+    if columns <= MOST_COLUMNS {
+        return Ok(());
+    }
+    let fault = format!(
+        "{columns} columns are past the limit of {MOST_COLUMNS} for Parquet; write fewer, or a .csv file"
+    );
+    Err(io::Error::new(io::ErrorKind::InvalidInput, fault))
+}
+
 /// One column of a batch, with `None` where a value is absent.
 #[derive(Debug, Clone)]
 pub enum Values {
@@ -78,13 +88,7 @@ impl<W: Write + Send> ParquetWriter<W> {
         };
         let schema = Arc::new(Schema::new(columns.into_iter().map(field).collect::<Vec<_>>()));
         let width = schema.fields().len();
-        if width > MOST_COLUMNS {
-            let fault = format!(
-                "{width} columns are past the limit of {MOST_COLUMNS} for Parquet; write fewer, or \
-                 a .csv file"
-            );
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, fault));
-        }
+        check_parquet_width(width)?;
         let group_rows = (CELLS_A_GROUP / width.max(1)).max(1_024);
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)

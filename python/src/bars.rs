@@ -31,7 +31,8 @@ pub struct Bars {
 
 impl From<Loaded> for Bars {
     fn from(Loaded { bars, remarks, .. }: Loaded) -> Self {
-        Self { bars, remarks: remarks.iter().map(|remark| remark.message.worded(spell)).collect() }
+        let surprises = remarks.iter().filter(|remark| !remark.is_confirmation);
+        Self { bars, remarks: surprises.map(|remark| remark.message.worded(spell)).collect() }
     }
 }
 

@@ -64,13 +64,25 @@ def test_yfinance(frame, swap, reset):
         shaped = yahoo(frame, *symbols).swaplevel(axis=1) if swap else yahoo(frame, *symbols)
         return shaped.reset_index() if reset else shaped
 
-    assert_same(read(shaped("SPY"))[list(frame)], frame)
+    assert_same(read(shaped("SPY"), adjust=False)[list(frame)], frame)
     # These are real symbols.
     several = shaped("LOW", "OPEN")
-    assert_same(read(several, symbol="OPEN")[list(frame)], frame * 2)
-    assert_same(read(several, symbol="LOW", adjust=True)["high"], frame["high"] / 2)
+    assert_same(read(several, symbol="OPEN", adjust=False)[list(frame)], frame * 2)
+    assert_same(read(several, symbol="LOW")["high"], frame["high"] / 2)
+    assert_same(read(several, symbol="LOW", adjust=True)["volume"], frame["volume"] * 2)
     with pytest.raises(ws.InputError, match=r"\['LOW', 'OPEN'\]; choose one with symbol="):
         read(several)
+
+
+def test_prices_that_cannot_be_adjusted_or_trusted_name_their_keyword(frame):
+    with pytest.raises(ws.InputError, match="adjust= needs an adjusted close"):
+        read(frame, adjust=True)
+    with pytest.raises(ws.InputError, match="as printed with adjust=False"):
+        read(frame.assign(adj_close=-1.0))
+    slipped = frame.copy()
+    slipped.iloc[7, slipped.columns.get_loc("low")] /= 100
+    with pytest.raises(ws.InputError, match=r"(?s)row 8: .*wrong unit.*repair=True"):
+        read(slipped)
 
 
 def test_a_zone_applies_only_to_naive_times(frame):

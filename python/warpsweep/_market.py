@@ -18,8 +18,6 @@ from ._options import Load, Reading, Resources
 from ._series import Values, on_engine
 
 _SYNTHETIC_BARS = 100_000
-# These notes only say that `resample`, `adjust` or `interval` did as asked.
-_CONFIRMATIONS = ("built ", "scaled the prices by ", "there are no times, so ")
 
 
 class PolarsFrame(Protocol):
@@ -163,8 +161,7 @@ def read_one(bars: object, options: Mapping[str, object], name: str | None = Non
             + ("; only sweep() takes several instruments" if _instruments(bars) else "")
         )
     for remark in given.bars.remarks:
-        if not remark.startswith(_CONFIRMATIONS):
-            warn(f"{given.name}: {remark}")
+        warn(f"{given.name}: {remark}")
     return given
 
 

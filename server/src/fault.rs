@@ -110,7 +110,8 @@ fn asks(message: &Message) -> Vec<Ask> {
     for mention in message.mentions() {
         let Some(option) = key_of(mention) else { continue };
         let offered = mention.value.text().filter(|_| matches!(mention.value, Offer::Choice(_)));
-        let offered = offered.map(String::from);
+        let turns_off = mention.value == Offer::On && mention.option.starts_with("no_");
+        let offered = offered.or(turns_off.then_some("false")).map(String::from);
         match asks.iter_mut().find(|ask| ask.option == option) {
             Some(ask) => ask.values.extend(offered),
             None => asks.push(Ask { option, values: offered.into_iter().collect() }),

@@ -12,6 +12,26 @@ Datum;Erster;Hoch;Tief;Schluss;Volumen;=Zins
 ";
 
 #[test]
+fn a_split_is_no_loss_and_the_printed_close_is_an_input() {
+    let sandbox = Sandbox::new();
+    let closes = ["100,50", "100,50", "110,55", "60,60", "60,60"];
+    let rows = closes.iter().zip(1..).map(|(closes, day)| format!("2024-01-0{day},{closes}\n"));
+    sandbox.write("split.csv", format!("Date,Close,Adj Close\n{}", rows.collect::<String>()));
+    sandbox.write("a.dsl", "input raw_close\nenter_long when raw_close > 90");
+    let gain = |flags| {
+        let run = sandbox.json(&format!("run a.dsl --fee 0 --slippage 0 --data {flags}"));
+        (100.0 * run["metrics"]["total_return"].as_f64().unwrap()).round()
+    };
+    assert_eq!(
+        [gain("split.csv"), gain("split.csv --no-adjust"), gain("days.csv")],
+        [20.0, -40.0, 5.0]
+    );
+    sandbox.ok("data convert split.csv again.csv");
+    assert_eq!(gain("again.csv"), 20.0);
+    sandbox.refuses("run a.dsl --data days.csv --adjust", "needs an adjusted close");
+}
+
+#[test]
 fn info_shows_how_the_file_was_understood() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", GERMAN);

@@ -96,10 +96,13 @@ pub struct ReadArgs {
     /// Build longer bars, such as 15m, 1h, 1d, 1w or 1mo
     #[arg(long, value_name = "INTERVAL")]
     resample: Option<Interval>,
-    /// Scale prices by the adjusted close
+    /// Insist on an adjusted close. Without this, prices are scaled by one wherever there is one
     #[arg(long)]
     adjust: bool,
-    /// Drop faulty bars and keep the last of two for one time, instead of refusing the file
+    /// Leave the prices as printed, though there is an adjusted close
+    #[arg(long, conflicts_with = "adjust")]
+    no_adjust: bool,
+    /// Drop faulty bars, keep the last of two for one time, and accept holes in fetched bars
     #[arg(long)]
     repair: bool,
     /// The symbol to read, where there are several
@@ -129,7 +132,7 @@ impl ReadArgs {
     pub fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.resample = self.resample;
-        options.adjust = self.adjust;
+        (options.adjust, options.no_adjust) = (self.adjust, self.no_adjust);
         options.repair = self.repair;
         options.symbol.clone_from(&self.symbol);
         options.timezone.clone_from(&self.timezone);

@@ -29,6 +29,12 @@ impl Destination {
         &self.path
     }
 
+    /// Refuses more columns than the format takes.
+    pub fn check_width(&self, columns: usize) -> Result {
+        let Format::Parquet = self.format else { return Ok(()) };
+        data::check_parquet_width(columns).map_err(|cause| Failure::writing(&self.path, &cause))
+    }
+
     /// Starts a draft. JSON rows have a key for each of `groups`, even one with no columns.
     pub fn create(&self, columns: &[Column], groups: &[&str]) -> Result<TableFile> {
         let writer = Writer::new(AtomicFile::create(&self.path)?, self.format, columns, groups);

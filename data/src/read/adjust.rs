@@ -51,7 +51,7 @@ pub fn adjust(frame: &mut Frame, adjusted: &NumberColumn, remarks: &mut Remarks)
         *volume = (f64::from(*volume) / scale) as f32;
     }
     let name = quote(&adjusted.name);
-    remarks.note(message!(
+    remarks.confirm(message!(
         "scaled the prices by {name} for splits and dividends; they stay as printed with ",
         Mention::switch("no_adjust")
     ));
@@ -100,7 +100,7 @@ pub fn warn_of_splits(bars: &Bars, options: &ReadOptions, remarks: &mut Remarks)
     let can_adjust =
         options.no_adjust && bars.columns().iter().any(|column| is_adjusted(&column.name));
     let remedy = match can_adjust {
-        true => message!("leave out ", Mention::named("no_adjust")),
+        true => message!("leave out ", Mention::switch("no_adjust")),
         false => "use adjusted prices if it is one".into(),
     };
     let splits = splits.list("; ");

@@ -122,7 +122,7 @@ fn settle_times(
         let label = &untimed.label;
         return Err(input!("{label} has no times, so it cannot join the files that have"));
     }
-    remarks.note(format!("there are no times, so the rows are taken as oldest first, {interval} apart from 2000-01-01"));
+    remarks.confirm(format!("there are no times, so the rows are taken as oldest first, {interval} apart from 2000-01-01"));
     let mut bars = 0..;
     let times = tables.iter().map(|table| {
         let micros =

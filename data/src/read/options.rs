@@ -33,6 +33,7 @@ pub struct ReadOptions {
     /// The one to read from a workbook with bars on several.
     pub sheet: Option<String>,
     /// Drops faulty bars and keeps the last of two for one time, instead of refusing the file.
+    /// Accepts holes in fetched bars.
     pub repair: bool,
     /// Refuses bars with no adjusted close. Those that have one are scaled by it in any case.
     pub adjust: bool,

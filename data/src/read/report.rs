@@ -40,6 +40,8 @@ pub struct Report {
 pub struct Remark {
     /// A warning is about what may make a backtest wrong, and a note about what was done.
     pub is_warning: bool,
+    /// A note that only says that an option, or its default, did what it is for.
+    pub is_confirmation: bool,
     pub message: Message,
 }
 
@@ -108,11 +110,15 @@ pub struct Remarks {
 
 impl Remarks {
     pub fn note(&mut self, note: impl Into<Message>) {
-        self.add(Remark { is_warning: false, message: note.into() });
+        self.add(Remark { is_warning: false, is_confirmation: false, message: note.into() });
+    }
+
+    pub fn confirm(&mut self, note: impl Into<Message>) {
+        self.add(Remark { is_warning: false, is_confirmation: true, message: note.into() });
     }
 
     pub fn warn(&mut self, warning: impl Into<Message>) {
-        self.add(Remark { is_warning: true, message: warning.into() });
+        self.add(Remark { is_warning: true, is_confirmation: false, message: warning.into() });
     }
 
     fn add(&mut self, remark: Remark) {

@@ -142,7 +142,7 @@ fn within(
 fn resampled(bars: &Bars, interval: Interval, remarks: &mut Remarks) -> Result<Bars> {
     let (longer, count, own) = (bars.resample(interval, None)?, bars.len(), bars.interval());
     let built = counted(longer.len(), "bar");
-    remarks.note(format!("built {built} of {interval} from {count} of {own}"));
+    remarks.confirm(format!("built {built} of {interval} from {count} of {own}"));
     if !own.divides(interval) {
         remarks.warn(format!(
             "bars of {own} do not fit evenly into {interval}; each went to the bar in which it opens"

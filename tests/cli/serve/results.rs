@@ -218,6 +218,21 @@ fn a_check_places_errors_as_a_browser_counts() {
 }
 
 #[test]
+fn prices_are_adjusted_unless_the_request_says_not() {
+    let (_sandbox, served) = start("");
+    let file = "date,close,adj close\n2024-01-02,10,9\n2024-01-03,10,10\n";
+    served.upload("a.csv", file).ok();
+    served.upload("bad.csv", &file.replace(",9", ",-9")).ok();
+    let first = |data| {
+        served.done(json!({"kind": "data", "data": data}))["result"]["first"]["close"].clone()
+    };
+    assert_eq!(first(json!({"name": "a.csv"})), 9);
+    assert_eq!(first(json!({"name": "a.csv", "adjust": false})), 10);
+    let job = served.ended(json!({"kind": "data", "data": {"name": "bad.csv"}}));
+    assert_eq!(job["error"]["asks"], json!([{"option": "adjust", "values": ["false"]}]));
+}
+
+#[test]
 fn an_unclear_file_asks_and_takes_the_answer() {
     let (_sandbox, served) = start("");
     served.upload("unclear.csv", "date,close\n01/02/2024,5\n03/04/2024,6\n").ok();

@@ -100,7 +100,7 @@ export type DataInfo = Gaps & {
 };
 
 export type DataRef = {
-  /** Scale prices by the adjusted close. */
+  /** Insist on an adjusted close. Without this, prices are scaled by one wherever there is one. */
   adjust?: boolean;
   /** How many synthetic bars to make. */
   bars?: number;
@@ -114,7 +114,7 @@ export type DataRef = {
   interval?: string;
   /** One of `GET /data`. Without it, synthetic minutes. */
   name?: string;
-  /** Drop faulty bars and keep the last of two for one time, instead of refusing the file. */
+  /** Drop faulty bars, keep the last of two for one time, and accept holes in fetched bars. */
   repair?: boolean;
   /** Build longer bars, such as 15m, 1h, 1d, 1w or 1mo. */
   resample?: string;
@@ -883,14 +883,14 @@ export type Word = {
 };
 
 export const DATA_KEYS = {
-  adjust: { type: "boolean", help: "Scale prices by the adjusted close." },
+  adjust: { type: "boolean", help: "Insist on an adjusted close. Without this, prices are scaled by one wherever there is one." },
   bars: { type: "integer", help: "How many synthetic bars to make." },
   columns: { type: "string", help: "Which column is which: pairs such as close=Last,volume=7, or all in order, as time,open,high,low,close." },
   date_format: { type: "string", help: "How times are written: dmy, mdy, ymd, a pattern such as %d.%m.%Y, or s, ms, us, ns, days, excel." },
   decimal: { type: "string", help: "The decimal mark: point or comma." },
   interval: { type: "string", help: "The length of a bar, for a file with no times." },
   name: { type: "string", help: "One of `GET /data`. Without it, synthetic minutes." },
-  repair: { type: "boolean", help: "Drop faulty bars and keep the last of two for one time, instead of refusing the file." },
+  repair: { type: "boolean", help: "Drop faulty bars, keep the last of two for one time, and accept holes in fetched bars." },
   resample: { type: "string", help: "Build longer bars, such as 15m, 1h, 1d, 1w or 1mo." },
   sheet: { type: "string", help: "The sheet to read, where a workbook has bars on several." },
   symbol: { type: "string", help: "The symbol to read, where there are several." },

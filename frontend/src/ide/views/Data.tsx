@@ -141,15 +141,20 @@ function Reading() {
               usual="by its times"
               help="For a file with no times, such as `1d`."
             />
-            <CheckField
-              label="Adjust"
+            <SelectField
+              label="Prices"
               {...bind(data, "adjust")}
-              help="Scales each bar so that its close is the adjusted close."
+              options={[
+                [undefined, "Adjusted if possible"],
+                [true, "Adjusted, or refused"],
+                [false, "As printed"],
+              ]}
+              help="An adjusted close, such as `Adj Close`, takes in splits and dividends. A strategy reads the printed close as `input raw_close`."
             />
             <CheckField
               label="Repair"
               {...bind(data, "repair")}
-              help="Drops faulty rows, and keeps the last of two bars for one time."
+              help="Drops faulty rows, keeps the last of two bars for one time, and accepts holes in fetched bars."
             />
             <OtherFields
               form={data}

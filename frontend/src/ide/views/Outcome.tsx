@@ -27,8 +27,11 @@ export function Refused({ fault, retry }: { fault: Fault; retry?: () => unknown 
   const asks = fault.asks.filter(({ option }) => isReadingOption(option));
   const answers = asks.flatMap(({ option, values }): [string, object][] => {
     const words = option.replaceAll("_", " ");
-    if (option === "repair" || option === "adjust")
-      return [[`Turn on ${words}`, { [option]: true }]];
+    if (option === "repair") return [["Turn on repair", { repair: true }]];
+    if (option === "adjust")
+      return values.includes("false")
+        ? [["Use the prices as printed", { adjust: false }]]
+        : [["Adjust only where possible", { adjust: undefined }]];
     return values.map((value) => [
       `${words}: ${value}`,
       { [option]: option === "bars" ? Number(value) : value },

@@ -70,6 +70,7 @@ impl Args {
         let indicator = indicator.with_overrides(self.params.overrides());
         let (names, rows) = (indicator.params(), indicator.rows()?);
         let out = InUse::reading(self.data.paths()).table("out", self.out.as_deref())?;
+        out.iter().try_for_each(|out| out.check_width(1 + rows.len()))?;
         let mut window = 0..0;
         let instruments = caller.open(&self.data, &self.engine, |bars| {
             window = self.window.resolve(caller, bars)?;
