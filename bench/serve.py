@@ -58,7 +58,7 @@ def serving(program: str, flags: list[str]) -> Iterator[tuple[int, int, Path]]:
             try:
                 assert server.stdout
                 yield (
-                    int(server.stdout.readline().rsplit(":")[-1].strip("/\n")),
+                    int(server.stdout.readline().rsplit(":")[-1].split("/")[0]),
                     server.pid,
                     Path(home),
                 )

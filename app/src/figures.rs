@@ -5,7 +5,7 @@ use std::ops::Range;
 use data::format_time;
 use serde::Serialize;
 use utoipa::ToSchema;
-use warpsweep::{Bars, Engine, Market, Metrics, Row, Spread, charts};
+use warpsweep::{Bars, Costs, Engine, Market, Metrics, Row, Spread, charts};
 
 use crate::output::table::json::Object;
 use crate::{Backtest, Caller};
@@ -50,12 +50,35 @@ impl Span {
     }
 }
 
+/// The costs that were in force, a side.
+#[derive(Clone, Serialize, ToSchema)]
+pub struct CostsInForce {
+    fee: f64,
+    slippage: f64,
+    /// Which of the two have their default values.
+    defaults: Vec<&'static str>,
+    /// All that, in words.
+    text: String,
+}
+
+impl From<Costs> for CostsInForce {
+    fn from(costs: Costs) -> Self {
+        Self {
+            fee: costs.fee,
+            slippage: costs.slippage,
+            defaults: costs.defaults(),
+            text: costs.to_string(),
+        }
+    }
+}
+
 /// What every result on bars says.
 #[derive(Serialize, ToSchema)]
 pub struct Measured {
     #[serde(flatten)]
     engine: EngineKeys,
     bars_per_year: f64,
+    costs: CostsInForce,
     #[serde(flatten)]
     #[schema(value_type = MeasuredView)]
     view: Option<MeasuredView>,
@@ -70,10 +93,16 @@ struct MeasuredView {
 }
 
 impl Measured {
-    pub fn new(caller: &dyn Caller, market: &Market, bars: &Range<usize>, a_year: f64) -> Self {
+    pub fn new(
+        caller: &dyn Caller,
+        market: &Market,
+        costs: Costs,
+        bars: &Range<usize>,
+        a_year: f64,
+    ) -> Self {
         let view = |fingerprint| MeasuredView { span: Span::new(market.bars(), bars), fingerprint };
         let (engine, view) = (market.engine().into(), caller.fingerprint().map(view));
-        Self { engine, bars_per_year: a_year, view }
+        Self { engine, bars_per_year: a_year, costs: costs.into(), view }
     }
 }
 

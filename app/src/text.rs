@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use comfy_table::{CellAlignment, Table, presets};
-use warpsweep::{Bars, Engine, Metric, Metrics, Objective, Spent, Unit, Verdict};
+use warpsweep::{Bars, Costs, Engine, Metric, Metrics, Objective, Spent, Unit, Verdict};
 
 /// Sentences are wrapped to so many columns.
 const LINE: usize = 100;
@@ -83,6 +83,11 @@ pub fn large(value: f64) -> String {
 
 pub fn engine(engine: &Engine) -> String {
     format!("{} engine: {}", engine.kind(), engine.name())
+}
+
+pub fn costs(costs: Costs) -> String {
+    let advice = if costs == Costs::DEFAULT { "; --costs has usual ones" } else { "" };
+    format!("costs: {costs}{advice}")
 }
 
 pub fn seconds(seconds: f64) -> String {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::{PathPersistError, TempPath};
 
 use crate::{Error, Result};
 
@@ -24,9 +24,19 @@ pub struct AtomicFile {
 }
 
 impl AtomicFile {
-    /// Whether a file's name is that of a draft, which a killed process leaves behind.
-    pub fn is_draft(name: &str) -> bool {
-        name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX)
+    /// Removes the drafts that killed processes left in a folder. A live one is locked.
+    pub fn clear_dead_drafts(folder: &Path) {
+        let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+        // They only waste room, so no failure here is a reason to stop.
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(is_draft)
+                && entry.file_type().is_ok_and(|kind| kind.is_file())
+                && let Ok(draft) = File::options().write(true).open(entry.path())
+                && draft.try_lock().is_ok()
+            {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     /// Starts a draft beside `path`.
@@ -48,7 +58,7 @@ impl AtomicFile {
         let (file, draft) = tempfile::Builder::new()
             .prefix(DRAFT_PREFIX)
             .suffix(DRAFT_SUFFIX)
-            .make_in(folder, |draft| File::create_new(draft))?
+            .make_in(folder, locked)?
             .into_parts();
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
@@ -57,14 +67,30 @@ impl AtomicFile {
     }
 
     /// Puts the content on disk and gives it its name.
-    pub fn commit(mut self) -> Result<()> {
+    pub fn commit(self) -> Result<()> {
+        self.finish(|draft, path| draft.persist(path))
+    }
+
+    /// The same, unless a file has taken the name meanwhile.
+    pub fn commit_new(self) -> Result<()> {
+        self.finish(|draft, path| draft.persist_noclobber(path))
+    }
+
+    fn finish(mut self, name: fn(TempPath, &Path) -> Result<(), PathPersistError>) -> Result<()> {
         let failed = |cause: io::Error| Error::io("write", &self.path, &cause);
         self.writer.flush().map_err(failed)?;
         let Some(draft) = self.draft else { return Ok(()) };
         self.writer.get_ref().sync_all().map_err(failed)?;
-        drop(self.writer);
-        draft.persist(&self.path).map_err(|refusal| failed(refusal.error))
+        name(draft, &self.path).map_err(|refusal| failed(refusal.error))
     }
+}
+
+fn locked(draft: &Path) -> io::Result<File> {
+    let file = File::create_new(draft)?;
+    // Where there are no locks, no draft is taken for dead either.
+    let _ = file.lock();
+    // One that was cleared before it was locked is made again, under another name.
+    if draft.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
 }
 
 impl Write for AtomicFile {
@@ -104,6 +130,17 @@ mod tests {
         assert!(!failure.unwrap_err().is_input());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_live_draft_is_not_cleared_and_a_new_file_replaces_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, dead) = (folder.path().join("a"), folder.path().join(".warpsweep-dead.part"));
+        let [first, second] = [(); 2].map(|()| AtomicFile::create(&path).unwrap());
+        fs::write(&dead, "").unwrap();
+        AtomicFile::clear_dead_drafts(folder.path());
+        first.commit_new().unwrap();
+        assert!(!dead.exists() && second.commit_new().is_err());
     }
 
     #[test]

@@ -23,7 +23,7 @@ pub fn progress() -> Progress {
     PROGRESS.clone()
 }
 
-/// From now on Ctrl-C cancels the [`progress`], and a second one ends the program.
+/// From now on Ctrl-C or SIGTERM cancels the [`progress`], and a second one ends the program.
 pub fn catch_interrupts() {
     static CAUGHT: Once = Once::new();
     let cancel = || if progress().is_cancelled() { process::exit(1) } else { progress().cancel() };
@@ -31,7 +31,20 @@ pub fn catch_interrupts() {
         if let Err(error) = ctrlc::set_handler(cancel) {
             console::warn(format_args!("Ctrl-C will not keep finished work: {error}"));
         }
+        #[cfg(unix)]
+        interrupt_on_sigterm();
     });
+}
+
+/// `ctrlc` would catch SIGHUP along with it, and so undo `nohup`.
+#[cfg(unix)]
+fn interrupt_on_sigterm() {
+    extern "C" fn interrupt(_: libc::c_int) {
+        // SAFETY: `raise` may be called in a signal handler.
+        unsafe { libc::raise(libc::SIGINT) };
+    }
+    // SAFETY: the handler has the signature that `signal` expects, and nothing else handles SIGTERM.
+    unsafe { libc::signal(libc::SIGTERM, interrupt as *const () as libc::sighandler_t) };
 }
 
 /// It shows only if standard error is a terminal.

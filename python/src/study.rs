@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use app::Backtest;
 use app::args::StudyArgs;
-use app::output::InUse;
+use app::output::Destination;
 use pyo3::prelude::*;
 use warpsweep::Error;
 use warpsweep::shards::Shuffles;
@@ -84,7 +84,7 @@ impl Study {
     /// Ranks some rows, and writes them whole or not at all.
     fn shard(&self, py: Python, rows: [u64; 2], out: Option<PathBuf>, tick: Tick) -> Result<Shard> {
         self.watched(py, tick, |study| {
-            let out = InUse::default().table("out", out.as_deref())?;
+            let out = out.map(|out| Destination::new("out", &out)).transpose()?;
             let mut file = out.map(|out| study.create(&out)).transpose()?;
             let shard = study.sweeper()?.shard(rows[0]..rows[1], |batch| {
                 file.as_mut().map_or(Ok(()), |file| study.append(file, batch))

@@ -170,6 +170,26 @@ def test_no_input_is_written_over(frame, tmp_path):
         ws.sweep(CROSS, [frame, bars], out=tmp_path / "." / "bars.csv")
 
 
+def test_no_output_lands_inside_a_folder_of_bars_or_on_a_loaded_file(frame, tmp_path, monkeypatch):
+    frame.to_csv(bars := tmp_path / "bars.csv")
+    with pytest.raises(ws.InputError, match="is in the folder"):
+        ws.sweep(CROSS, tmp_path, out=bars)
+    with pytest.raises(ws.InputError, match="is in the folder"):
+        ws.run(CROSS, tmp_path).report(tmp_path / "page.html")
+    monkeypatch.chdir(tmp_path)
+    loaded = ws.load("bars.csv")
+    monkeypatch.chdir("..")
+    with pytest.raises(ws.InputError, match="would overwrite"):
+        ws.sweep(CROSS, loaded, out=bars)
+
+
+def test_a_result_shows_its_costs(market):
+    assert "slippage of 5 bp a side (the defaults)" in repr(ws.sweep(CROSS, market))
+    found = ws.run(CROSS, market, costs="stocks")
+    assert found.metrics == ws.run(CROSS, market, fee="1bp", slippage="2bp").metrics
+    assert found.costs["defaults"] == [] and "a fee of 1 bp" in found._repr_html_()
+
+
 def test_help_lists_every_keyword():
     assert {"top", "random", "fee", "symbol", "memory"} < set(
         inspect.signature(ws.sweep).parameters

@@ -1,7 +1,6 @@
 """One call of a job. The native module does the job, and asks this side for what it needs."""
 
 import dataclasses
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -50,7 +49,7 @@ class Call:
         self.words = words_of({**keywords, **dict.fromkeys(Resources.__annotations__)})
         # The job reads none of these. It has their names so that it writes over none.
         names = tuple(source.name for source in self.sources)
-        files = [os.fspath(path) for path in paths(bars) if isinstance(path, str | os.PathLike)]
+        files = paths(bars)
         self.words["starts" if kind == "evolve" else "strategy"] = names
         self.words["data"] = tuple(filter(None, files if kind == "sweep" else files[:1]))
 

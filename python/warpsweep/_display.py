@@ -16,21 +16,25 @@ _PLAIN = "tex2jax_ignore mathjax_ignore"
 @dataclass(frozen=True)
 class View:
     title: str = ""
+    costs: str = ""
     code: str = ""
     curve: "pd.Series[float] | None" = None
     tables: Sequence[pd.DataFrame] = ()
     headline: str = ""
     points: Sequence[Sequence[str]] = ()
 
+    def heading(self) -> str:
+        return f"{self.title}, with {self.costs}" if self.costs else self.title
+
     def text(self) -> str:
         verdict = [self.headline, *(f"  {label}: {text}" for label, text in self.points)]
-        parts = [self.title, self.code, *(table.to_string() for table in self.tables)]
+        parts = [self.heading(), self.code, *(table.to_string() for table in self.tables)]
         return "\n\n".join(filter(None, [*parts, "\n".join(filter(None, verdict))]))
 
     def html(self, table: str = "") -> str:
         points = (f"<li><b>{escape(label)}:</b> {escape(text)}</li>" for label, text in self.points)
         parts = [
-            self.title and f"<p>{escape(self.title)}</p>",
+            self.title and f"<p>{escape(self.heading())}</p>",
             self.code and f"<pre>{escape(self.code)}</pre>",
             "" if self.curve is None else _chart(self.curve),
             table,

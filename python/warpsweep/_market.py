@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias, Unpack
 
 import numpy as np
@@ -30,6 +31,7 @@ class Market:
     def __init__(self, bars: _native.Bars, engine: Engine, name: str) -> None:
         self._bars, self._engine, self._name = bars, engine, name
         self._inputs: tuple[str, ...] = ()
+        self._path: Path | None = None
         self._uploaded = engine._handle, _native.Market(engine._handle, bars, name)
 
     @property
@@ -115,7 +117,10 @@ def load(bars: Bars | None = None, **options: Unpack[Load]) -> Market:
     given = read_one(bars, options)
     if given.market:
         given.market._check_portable("another engine")
-    return Market(given.bars, chosen(options), given.name)
+    market = Market(given.bars, chosen(options), given.name)
+    # No result may be written over its file, wherever the working folder has moved to by then.
+    market._path = next((Path(path).absolute() for path in paths(bars)), None)
+    return market
 
 
 @dataclass
@@ -184,9 +189,11 @@ def read_all(bars: object, options: Mapping[str, object]) -> list[Given]:
     return all_given
 
 
-def paths(bars: object) -> list[object]:
-    """All that may name a file which the call reads."""
-    return [own for _, own in _instruments(bars)] or [bars]
+def paths(bars: object) -> list[str]:
+    """The files and folders that a call's bars come from, or came from when they were loaded."""
+    each = [own for _, own in _instruments(bars)] or [bars]
+    each = [own._path if isinstance(own, Market) else own for own in each]
+    return [os.fspath(own) for own in each if isinstance(own, str | os.PathLike)]
 
 
 def resident(all_given: list[Given], options: Mapping[str, object], work: float) -> list[Market]:

@@ -44,6 +44,7 @@ class Settings(Window, total=False):
     warmup: int | None
     bars_per_year: float | None
     cash: float | None
+    costs: Literal["crypto", "stocks", "fx", "none"] | None
     fee: float | str | None
     slippage: float | str | None
 

@@ -10,7 +10,7 @@ from ._display import Shown, View, figure, params_text, side_by_side
 from ._errors import InputError
 from ._figures import Fold, Holdout, Row, Searched, Verdict, Winner
 from ._keywords import FilePath
-from ._schema import Bootstrap, Metrics, Spent
+from ._schema import Bootstrap, CostsInForce, Metrics, Spent
 
 
 class Reporter:
@@ -36,6 +36,7 @@ class Result(Shown):
     engine: str
     engine_name: str
     bars_per_year: float
+    costs: CostsInForce
     _name: str
     _reporter: Reporter
 
@@ -63,6 +64,7 @@ class Run(Result):
 
     def _view(self) -> View:
         return View(
+            costs=self.costs["text"],
             title=f"{self._name} {params_text(self.params)}".strip() + f" on {self.bars:,} bars",
             curve=self.equity,
             tables=[side_by_side({"strategy": self.metrics, "buy and hold": self.buy_and_hold})],
@@ -100,6 +102,7 @@ class WalkForward(Result):
         folds = pd.DataFrame(map(line, self.folds), index=range(1, len(self.folds) + 1))
         joined = {"out of sample": self.out_of_sample, "buy and hold": self.buy_and_hold}
         return View(
+            costs=self.costs["text"],
             title=f"{self._name}: {len(folds)} folds of {self.rows:,} rows, by {self.by}",
             curve=self.equity,
             tables=[folds, side_by_side(joined)],
@@ -126,6 +129,7 @@ class Permutation(Result):
 
     def _view(self) -> View:
         return View(
+            costs=self.costs["text"],
             title=f"{self._name}: {self.shuffles:,} shuffles of {self.rows:,} rows, by {self.by}",
             headline=self.verdict.headline,
             points=[
@@ -151,6 +155,7 @@ class Evolution(Result):
     def _view(self) -> View:
         parts = {"search": self.search["metrics"], "holdout": self.holdout["metrics"]}
         return View(
+            costs=self.costs["text"],
             title=f"{len(self.generations)} generations; the best has fitness "
             f"{self.best['fitness']:.2f} and size {self.best['size']}",
             code=self.best["source"].strip(),

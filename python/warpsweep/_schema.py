@@ -20,6 +20,13 @@ class Metrics(TypedDict):
     ruined: bool
 
 
+class CostsInForce(TypedDict):
+    fee: float
+    slippage: float
+    defaults: list[str]
+    text: str
+
+
 class Bootstrap(TypedDict):
     total_return: list[float]
     max_drawdown: list[float]

@@ -1,6 +1,6 @@
 """What `sweep` returns: a DataFrame that also knows the rest of the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -9,7 +9,7 @@ from ._display import View
 from ._figures import Row, SweepVerdict
 from ._keywords import FilePath
 from ._results import Reporter
-from ._schema import Metrics
+from ._schema import CostsInForce, Metrics
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class Facts:
     engine_name: str
     bars: int
     bars_per_year: float
+    costs: CostsInForce
     rows: int
     ranked_rows: int
     seconds: float
@@ -95,6 +96,11 @@ class Sweep(pd.DataFrame):
         return self._facts.bars_per_year
 
     @property
+    def costs(self) -> CostsInForce:
+        """The fee and the slippage that were in force."""
+        return self._facts.costs
+
+    @property
     def engine(self) -> str:
         """The kind of engine that did the work, or a cluster's kinds, as in "cpu+gpu"."""
         return self._facts.engine
@@ -114,20 +120,15 @@ class Sweep(pd.DataFrame):
         self._facts.reporter.write(path)
 
     def _view(self) -> View:
-        verdict = self.verdict
-        title = self._facts.title
-        return (
-            View(title, headline=verdict.headline, points=verdict.points)
-            if verdict
-            else View(title)
-        )
+        view, verdict = View(self._facts.title, self.costs["text"]), self.verdict
+        return replace(view, headline=verdict.headline, points=verdict.points) if verdict else view
 
     def __repr__(self) -> str:
         table = repr(pd.DataFrame(self))
         if not hasattr(self, "_facts"):
             return table
         return "\n\n".join(
-            [self._facts.title, table, *([repr(self.verdict)] if self.verdict else [])]
+            [self._view().heading(), table, *([repr(self.verdict)] if self.verdict else [])]
         )
 
     def _repr_html_(self) -> str | None:

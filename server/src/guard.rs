@@ -1,9 +1,11 @@
 //! Who may call the server.
 //!
-//! A page on another site can send requests to loopback, and by pointing its own name at 127.0.0.1
-//! it could read the answers. So a request must name a loopback host or carry the token, and no
-//! browser may say that it comes from another origin.
+//! Other users of the machine can reach loopback, so a request needs the token, unless the system
+//! shows that it is the server's own user's. A page on another site can make that user's browser
+//! send requests, and by pointing its own name at 127.0.0.1 it could read the answers. So a request
+//! without the token must name a loopback host, and no browser may say that it has another origin.
 
+use std::cell::OnceCell;
 use std::net::SocketAddr;
 
 use actix_web::body::MessageBody;
@@ -24,8 +26,14 @@ const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-
 
 pub struct Guard {
     address: SocketAddr,
-    token: Option<String>,
+    token: String,
+    /// Whether the server's own user needs no token. One who sets a token may have a proxy in front.
+    trusts_its_user: bool,
 }
+
+/// Whether a connection is the server's own user's, once that has been looked up.
+#[derive(Default)]
+pub struct IsOwn(OnceCell<bool>);
 
 impl Guard {
     pub fn new(address: SocketAddr, token: Option<String>) -> warpsweep::Result<Self> {
@@ -33,20 +41,21 @@ impl Guard {
             token.len() >= SHORTEST_TOKEN
                 && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         };
+        let trusts_its_user = token.is_none() && address.ip().is_loopback();
         let token = match token {
             Some(token) if !fits(&token) => {
                 return Err(Error::Input(format!(
                     "expected WARPSWEEP_TOKEN to be {SHORTEST_TOKEN} or more letters, digits, `-` or `_`"
                 )));
             }
-            None if !address.ip().is_loopback() => Some(crate::secret()?),
-            token => token,
+            Some(token) => token,
+            None => crate::secret()?,
         };
-        Ok(Self { address, token })
+        Ok(Self { address, token, trusts_its_user })
     }
 
     pub fn url(&self) -> String {
-        let query = self.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
+        let query = format!("?token={}", self.token);
         match self.address.ip().is_unspecified() {
             true => format!("http://localhost:{}/{query}", self.address.port()),
             false => format!("http://{}/{query}", self.address),
@@ -58,11 +67,18 @@ impl Guard {
         format!("warpsweep-{}=", self.address.port())
     }
 
+    fn is_own(&self, request: &ServiceRequest) -> bool {
+        let (Some(peer), Some(IsOwn(known))) = (request.peer_addr(), request.conn_data()) else {
+            return false;
+        };
+        self.trusts_its_user && *known.get_or_init(|| crate::peer::is_same_user(peer, self.address))
+    }
+
     /// Refuses a request, or answers a link with the token by trading it for a cookie.
     fn check(&self, request: &ServiceRequest) -> Result<Option<HttpResponse>> {
         let text = |name: &str| request.headers().get(name).map(|v| v.to_str().unwrap_or("?"));
         let host = text("host").unwrap_or_default();
-        if self.token.is_none() && !is_loopback(host) {
+        if self.trusts_its_user && !is_loopback(host) {
             return Err(fault!(
                 Denied,
                 "expected a loopback host such as 127.0.0.1, found `{host}`"
@@ -76,20 +92,21 @@ impl Guard {
             return Err(fault!(Denied, "pages of other sites may not call this server"));
         }
 
-        let Some(token) = &self.token else { return Ok(None) };
+        let token = &self.token;
         let is_right = |given: &str| bool::from(given.as_bytes().ct_eq(token.as_bytes()));
         if !is_api && request.query_string().strip_prefix("token=").is_some_and(is_right) {
-            let cookie = format!("{}{token}; Path=/; HttpOnly; SameSite=Lax", self.cookie());
             let mut answer = HttpResponse::SeeOther();
-            answer
-                .insert_header((header::LOCATION, "/"))
-                .insert_header((header::SET_COOKIE, cookie));
-            return Ok(Some(answer.finish()));
+            // Another user's server on this host would get the cookie too, so none is set needlessly.
+            if !self.is_own(request) {
+                let cookie = format!("{}{token}; Path=/; HttpOnly; SameSite=Lax", self.cookie());
+                answer.insert_header((header::SET_COOKIE, cookie));
+            }
+            return Ok(Some(answer.insert_header((header::LOCATION, "/")).finish()));
         }
         let (name, cookies) = (self.cookie(), text("cookie").unwrap_or_default().split(';'));
         let cookies = cookies.filter_map(|cookie| cookie.trim().strip_prefix(&name));
         let bearer = text("authorization").and_then(|value| value.strip_prefix("Bearer "));
-        if cookies.chain(bearer).any(is_right) {
+        if cookies.chain(bearer).any(is_right) || self.is_own(request) {
             return Ok(None);
         }
         let refusal = fault!(
@@ -130,11 +147,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_loopback_goes_without_a_token() {
-        let token = |address: &str| Guard::new(address.parse().unwrap(), None).unwrap().token;
-        assert_eq!((token("127.0.0.1:1"), token("[::1]:1")), (None, None));
-        let [first, second] = ["0.0.0.0:1", "192.0.2.1:1"].map(|address| token(address).unwrap());
-        assert!(first.len() == 32 && first != second);
+    fn there_is_always_a_token_and_only_loopback_trusts_its_user() {
+        let [first, second] =
+            ["[::1]:1", "0.0.0.0:1"].map(|at| Guard::new(at.parse().unwrap(), None).unwrap());
+        assert!(first.token.len() == 32 && first.token != second.token);
+        assert_eq!([first.trusts_its_user, second.trusts_its_user], [true, false]);
+    }
+
+    #[test]
+    fn a_connection_of_no_known_user_needs_the_token() {
+        let guard = Guard::new("127.0.0.1:1".parse().unwrap(), None).unwrap();
+        let request = || actix_web::test::TestRequest::get().insert_header(("host", "localhost"));
+        let refusal = guard.check(&request().to_srv_request()).unwrap_err();
+        assert_eq!(refusal.status_code(), StatusCode::UNAUTHORIZED);
+        let bearer = ("authorization", format!("Bearer {}", guard.token));
+        assert!(guard.check(&request().insert_header(bearer).to_srv_request()).is_ok());
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod datasets;
 mod fault;
 mod guard;
 mod jobs;
+mod peer;
 mod routes;
 mod store;
 mod wire;
@@ -35,7 +36,7 @@ const EXPORTS_AT_ONCE: usize = 4;
 
 pub struct Options {
     pub address: SocketAddr,
-    /// What every request must carry. One is made up if the address is not loopback.
+    /// What every request must carry. Without it one is made up, which the server's own user can do without.
     pub token: Option<String>,
     /// Files and folders of bars to offer beside the uploads.
     pub data: Vec<PathBuf>,
@@ -78,7 +79,7 @@ impl Server {
         Ok(Self { listener, guard, state })
     }
 
-    /// Where a browser finds the IDE, with the token if there is one.
+    /// Where a browser finds the IDE, with the token.
     pub fn url(&self) -> String {
         self.guard.url()
     }
@@ -106,6 +107,7 @@ impl Server {
         };
         let serving = async {
             HttpServer::new(app)
+                .on_connect(|_, known| _ = known.insert(guard::IsOwn::default()))
                 .workers(HTTP_THREADS)
                 .worker_max_blocking_threads(BLOCKING_THREADS)
                 .tcp_nodelay(true)

@@ -24,6 +24,32 @@ fn an_input_is_never_overwritten() {
 }
 
 #[test]
+fn no_output_lands_inside_an_input() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("dir")).unwrap();
+    std::fs::hard_link(sandbox.path("days.csv"), sandbox.path("dir/a.csv")).unwrap();
+    for line in [
+        "sweep dip.dsl --out dir/a.csv",
+        "sweep dip.dsl --out dir/new.csv",
+        "run dip.dsl --trades dir/a.csv",
+        "run dip.dsl --report ./dir/../dir/a.html",
+        "walkforward dip.dsl --equity dir/a.csv",
+        "indicator close --out dir/a.csv",
+        "evolve --out dir",
+        "evolve --out new/../dir/search",
+    ] {
+        sandbox.refuses(&format!("{line} --data dir"), "is in the folder dir");
+    }
+    sandbox.refuses("sweep dip.dsl --data dir --out days.csv", "would overwrite");
+    sandbox.refuses("data convert dir dir/b.csv", "is in the folder dir");
+    let cached = "home/binance/v1/spot/BTCUSDT/1h/2024-01.parquet";
+    sandbox.refuses(&format!("data convert BTCUSDT:1h {cached}"), "is in the folder");
+    assert_eq!(sandbox.read("dir/a.csv"), FIVE_DAYS);
+    assert_eq!(std::fs::read_dir(sandbox.path("dir")).unwrap().count(), 1);
+    assert_eq!(sandbox.files(), ["days.csv", "dip.dsl", "dir"]);
+}
+
+#[test]
 fn a_failed_sweep_leaves_the_old_file_and_no_draft() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", "old");

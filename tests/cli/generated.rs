@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use app::args::{EngineArgs, RangeArgs, ReadArgs, SettingsArgs, WindowArgs};
-use app::keys::{Key, Takes, keys};
+use app::keys::{Key, Takes, keys, parse};
 use app::{Form, Kind, Pace};
 use expect_test::expect_file;
 use serde_json::{Map, Value};
@@ -94,7 +94,15 @@ fn the_types_of_the_ide() {
         text += "} as const;\n";
     }
     let usual = serde_json::to_string(&warpsweep::Settings::default()).unwrap();
-    writeln!(text, "\nexport const USUAL = {usual};").unwrap();
+    writeln!(text, "\nexport const USUAL = {usual};\n\nexport const COSTS = {{").unwrap();
+    for name in
+        keys::<SettingsArgs>(Form::Ide).into_iter().find(|key| key.name == "costs").unwrap().choices
+    {
+        let args: SettingsArgs = parse(Form::Ide, &[("costs".into(), (&name).into())]).unwrap();
+        let warpsweep::Costs { fee, slippage, .. } = args.settings().unwrap().costs();
+        writeln!(text, "  {name}: {{ fee: {fee}, slippage: {slippage} }},").unwrap();
+    }
+    text += "};\n";
     expect_file!["../../frontend/src/ide/api/schema.ts"].assert_eq(&text);
 }
 
@@ -125,7 +133,7 @@ fn the_figures_of_python() {
         "# {NOTICE}\n\nfrom typing import Literal, TypeAlias, TypedDict\n\nConclusion: TypeAlias = Literal[{}]\n",
         conclusions.join(", ")
     );
-    for name in ["Metrics", "Bootstrap", "Deflated", "Neighbours", "Spent"] {
+    for name in ["Metrics", "CostsInForce", "Bootstrap", "Deflated", "Neighbours", "Spent"] {
         writeln!(text, "\n\nclass {name}(TypedDict):").unwrap();
         // `required` keeps the declared order.
         let mut fields: Vec<_> = properties(&schemas[name]).collect();

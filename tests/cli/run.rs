@@ -78,3 +78,31 @@ fn notes_and_warnings_go_to_standard_error() {
     }
     assert_has(&sandbox.ok("run sma_cross --bars 50").err, "leaves no bar to trade on");
 }
+
+#[test]
+fn every_result_shows_its_costs_and_says_which_are_defaults() {
+    let sandbox = Sandbox::new();
+    for command in [
+        "run sma_cross",
+        "sweep sma_cross --random 4",
+        "walkforward sma_cross --random 4 --folds 2",
+        "permute sma_cross --random 4 --shuffles 2",
+        "evolve --population 8 --generations 1 --rows-each 4 --min-trades 2",
+    ] {
+        let said = "a fee of 10 bp and slippage of 5 bp a side (the defaults)";
+        let printed = sandbox.ok(&format!("{command} --bars 3000 --report a.html"));
+        crate::sandbox::assert_has(&printed.out, said);
+        assert!(sandbox.read("a.html").contains(said), "{command}");
+    }
+    for (flags, fee, slippage, defaults) in [
+        ("--costs stocks", "1bp", "2bp", &[][..]),
+        ("--costs FX", "0.3bp", "0.5bp", &[]),
+        ("--costs crypto", "10bp", "2bp", &["fee"]),
+        ("--costs none --slippage 1bp", "0", "1bp", &[]),
+        ("--fee 0", "0", "5bp", &["slippage"]),
+    ] {
+        let run = |flags: &str| sandbox.json(&format!("run dip.dsl --data days.csv {flags}"));
+        assert_eq!(run(flags), run(&format!("--fee {fee} --slippage {slippage}")), "{flags}");
+        assert_eq!(run(flags)["costs"]["defaults"], serde_json::json!(defaults), "{flags}");
+    }
+}

@@ -1,14 +1,16 @@
 //! How to reach Claude, and where its strategy goes.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use data::AtomicFile;
 use warpsweep::{Claude, ClaudeError, ClaudeOptions, Strategy};
 
 use super::JsonArg;
-use crate::output::{check_writable, write_whole};
-use crate::{Caller, Mention, Result, input, text, units};
+use crate::output::{InUse, check_writable};
+use crate::{Caller, Failure, Mention, Result, input, text, units};
 
 #[derive(Args)]
 #[command(next_help_heading = "Claude")]
@@ -64,17 +66,21 @@ pub struct DraftArgs {
 
 impl DraftArgs {
     /// Before anything is paid for. A strategy cannot be made again, so none is replaced.
-    pub fn check(&self) -> Result {
-        match &self.out {
-            Some(path) if path.is_file() => {
-                let out = Mention::given("out", path.display());
-                Err(input!(out, " exists already; choose another name"))
-            }
-            path => path.as_deref().map_or(Ok(()), check_writable),
+    pub fn check(&self, mut in_use: InUse) -> Result {
+        let Some(path) = &self.out else { return Ok(()) };
+        let out = Mention::given("out", path.display());
+        if path.is_file() {
+            return Err(input!(out, " exists already; choose another name"));
         }
+        in_use.claim(out, path)?;
+        check_writable(path)
     }
 
     pub fn write(&self, strategy: &Strategy) -> Result {
-        self.out.as_ref().map_or(Ok(()), |path| write_whole(path, strategy.source().as_bytes()))
+        let Some(path) = &self.out else { return Ok(()) };
+        let mut file = AtomicFile::create(path)?;
+        file.write_all(strategy.source().as_bytes())
+            .map_err(|cause| Failure::writing(path, &cause))?;
+        Ok(file.commit_new()?)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use clap::Args;
-use warpsweep::{Bars, Bound, Settings};
+use clap::{Args, ValueEnum};
+use warpsweep::{Bars, Bound, Costs, Settings};
 
 use crate::{Caller, Result, units};
 
@@ -50,6 +50,9 @@ pub struct SettingsArgs {
     #[arg(long, value_name = "AMOUNT", help_heading = "Account", value_parser = units::number)]
     #[arg(allow_hyphen_values = true)]
     cash: Option<f64>,
+    /// The usual fee and slippage of a market, unless they are given
+    #[arg(long, value_name = "MARKET", help_heading = "Account", ignore_case = true)]
+    costs: Option<Usual>,
     /// Paid on each fill, as 0.001, 0.1% or 10bp [default: 0.001]
     #[arg(long, value_name = "COST", help_heading = "Account", value_parser = units::cost)]
     #[arg(allow_hyphen_values = true)]
@@ -60,10 +63,24 @@ pub struct SettingsArgs {
     slippage: Option<f64>,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Usual {
+    Crypto,
+    Stocks,
+    Fx,
+    None,
+}
+
 impl SettingsArgs {
     /// The settings, checked as far as they can be without the bars.
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
+        let mut settings = Settings::default().with_costs(match self.costs {
+            Some(Usual::Crypto) => Costs::CRYPTO,
+            Some(Usual::Stocks) => Costs::STOCKS,
+            Some(Usual::Fx) => Costs::FX,
+            Some(Usual::None) => Costs::NONE,
+            None => Costs::DEFAULT,
+        });
         settings.cash = self.cash.unwrap_or(settings.cash);
         settings.fee = self.fee.unwrap_or(settings.fee);
         settings.slippage = self.slippage.unwrap_or(settings.slippage);

@@ -36,7 +36,7 @@ impl Job for IdeaRequest {
 
     fn perform(&self, caller: &dyn Caller) -> Result<Done> {
         let claude = self.claude.open(caller)?;
-        self.output.check()?;
+        self.output.check(Default::default())?;
         let strategy = ClaudeArgs::ask(caller, &claude, |claude| claude.idea(&self.own.text))?;
         let result = IdeaResult { source: strategy.source().into(), claude: claude.spent() };
         Ok(Done::new(result, self.output.write(&strategy)))

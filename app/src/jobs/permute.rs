@@ -119,7 +119,13 @@ impl Outcome for Permuted {
     fn result(&self, caller: &dyn Caller) -> JobResult {
         let Self { study: Study { backtest, seed, .. }, test, seconds } = self;
         JobResult::from(PermuteResult {
-            measured: Measured::new(caller, backtest.market(), &test.bars, test.bars_per_year),
+            measured: Measured::new(
+                caller,
+                backtest.market(),
+                backtest.settings.costs(),
+                &test.bars,
+                test.bars_per_year,
+            ),
             bars: test.bars.len(),
             rows: test.rows,
             seconds: *seconds,
@@ -145,13 +151,14 @@ impl Outcome for Permuted {
         let row = text::params(&strategy.params(), &test.best.params);
         verdict.points.splice(0..0, (!row.is_empty()).then_some(("best row", row)));
         format!(
-            "{}: {} of {} in {}, ranked by {}\n{}\n{}\n\n{}",
+            "{}: {} of {} in {}, ranked by {}\n{}\n{}\n{}\n\n{}",
             strategy.name(),
             text::counted(test.scores.len() as u64, "shuffle"),
             text::counted(test.rows, "row"),
             text::seconds(*seconds),
             options.ranking(1),
             text::window(market.bars(), &test.bars, test.bars_per_year),
+            text::costs(backtest.settings.costs()),
             text::engine(market.engine()),
             text::verdict(&verdict),
         )

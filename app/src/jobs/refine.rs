@@ -9,6 +9,8 @@ use warpsweep::{Bars, Metrics, Spent};
 use crate::args::{
     ClaudeArgs, DataArgs, DraftArgs, EngineArgs, SetArgs, SettingsArgs, StrategyArg,
 };
+use crate::figures::CostsInForce;
+use crate::output::InUse;
 use crate::{Caller, Done, Failure, Job, JobResult, Outcome, Pace, Result, message, text};
 
 #[derive(Args)]
@@ -43,12 +45,13 @@ pub struct RefineResult {
     diff: String,
     bars: usize,
     bars_per_year: f64,
+    costs: CostsInForce,
     /// On the first 80% of the bars, which is all that Claude hears of.
     before: Metrics,
     /// Null if the revision cannot run on these bars.
     after: Option<Metrics>,
     claude: Spent,
-    /// Those bars, in words.
+    /// Those bars and the costs, in words.
     #[serde(skip)]
     window: String,
 }
@@ -61,7 +64,7 @@ impl Job for RefineRequest {
         let claude = self.claude.open(caller)?;
         let old = self.strategy.load(caller, self.params.overrides())?;
         let settings = self.settings.settings()?;
-        self.output.check()?;
+        self.output.check(InUse::reading(self.data.paths()))?;
         // Two backtests are never worth opening a GPU.
         let work = |bars: &Bars| self.settings.window(caller, bars).map(|_| 0.0);
         let market = caller.open(&self.data, &self.engine, work)?.remove(0).market;
@@ -85,10 +88,15 @@ impl Job for RefineRequest {
             diff,
             bars: before.bars.len(),
             bars_per_year: before.bars_per_year,
+            costs: settings.costs().into(),
             before: before.metrics,
             after: after.map(|run| run.metrics),
             claude: claude.spent(),
-            window: text::window(market.bars(), &before.bars, before.bars_per_year),
+            window: [
+                text::window(market.bars(), &before.bars, before.bars_per_year),
+                text::costs(settings.costs()),
+            ]
+            .join("\n"),
         };
         Ok(Done::new(result, written))
     }

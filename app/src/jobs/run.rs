@@ -164,7 +164,13 @@ impl Outcome for Ran {
         let is_listed = caller.form() == Form::Terminal;
         let trades = run.trades.iter().map(|trade| Object::trade(trade, market.bars()));
         JobResult::from(RunResult {
-            measured: Measured::new(caller, market, &run.bars, run.bars_per_year),
+            measured: Measured::new(
+                caller,
+                market,
+                backtest.settings.costs(),
+                &run.bars,
+                run.bars_per_year,
+            ),
             bars: run.bars.len(),
             warmup: run.warmup,
             params: Params::new(&backtest.strategy.params(), &run.params),
@@ -191,7 +197,12 @@ impl Outcome for Ran {
             format!("{} {}", strategy.name(), text::params(&strategy.params(), &run.params));
         let window = text::window(market.bars(), &run.bars, run.bars_per_year);
         let mut paragraphs = vec![
-            format!("{}\n{window}\n{}", title.trim_end(), text::engine(market.engine())),
+            format!(
+                "{}\n{window}\n{}\n{}",
+                title.trim_end(),
+                text::costs(self.backtest.settings.costs()),
+                text::engine(market.engine())
+            ),
             trade_table(&run.trades, market.bars()),
             text::side_by_side(&[("strategy", &run.metrics), ("buy and hold", &self.buy_and_hold)]),
         ];

@@ -204,7 +204,13 @@ impl Outcome for Walked {
             }
         });
         JobResult::from(WalkResult {
-            measured: Measured::new(caller, market, &walk.bars, walk.bars_per_year),
+            measured: Measured::new(
+                caller,
+                market,
+                backtest.settings.costs(),
+                &walk.bars,
+                walk.bars_per_year,
+            ),
             bars: walk.bars.len(),
             rows: *count,
             by: options.by.to_string(),
@@ -266,12 +272,13 @@ fn summary(study: &Study, result: &WalkForward) -> String {
     let header = header.chain(["in sample", "out of sample", "return", "trades"]);
     [
         format!(
-            "{}: {} of {}, ranked by {}\ntested on {}\n{}",
+            "{}: {} of {}, ranked by {}\ntested on {}\n{}\n{}",
             study.backtest.strategy.name(),
             text::counted(result.folds.len() as u64, "fold"),
             text::counted(study.count, "row"),
             study.options.ranking(1),
             text::window(market.bars(), &result.bars, result.bars_per_year),
+            text::costs(study.backtest.settings.costs()),
             text::engine(market.engine()),
         ),
         text::table(header, 4, result.folds.iter().zip(1..).map(line)),

@@ -20,6 +20,11 @@ impl Destination {
     pub fn check(what: impl Into<Message>, path: &Path, in_use: &mut InUse) -> Result<Self> {
         let what = what.into();
         in_use.claim(what.clone(), path)?;
+        Self::new(what, path)
+    }
+
+    /// For a path that has been claimed.
+    pub fn new(what: impl Into<Message>, path: &Path) -> Result<Self> {
         let format = Format::of(path).map_err(|why| input!(what, ": {why}"))?;
         check_writable(path)?;
         Ok(Self { path: path.into(), format })

@@ -1,31 +1,61 @@
 //! Checks on a result's path, made before the work so that a slip costs no time.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::{self, Component, Path, PathBuf};
 
 use data::AtomicFile;
+use data::fetch::Cache;
 
 use super::Destination;
 use crate::{Mention, Message, Result, input};
 
-/// The files that a job reads, and those that it has claimed for its results.
+/// The files and folders that a job reads, and the paths that it has claimed for its results.
 #[derive(Clone, Default)]
-pub struct InUse(Vec<PathBuf>);
+pub struct InUse {
+    inputs: Vec<PathBuf>,
+    outputs: Vec<PathBuf>,
+}
 
 impl InUse {
     pub fn reading<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Self {
-        Self(paths.into_iter().map(Into::into).collect())
+        Self { inputs: paths.into_iter().map(Into::into).collect(), outputs: Vec::new() }
     }
 
-    /// Takes `path` for a result, unless it is in use. `what` names it to the user.
+    /// Takes `path` for a result, unless it is on or inside an input, or is another result's.
+    /// `what` names it to the user.
     pub fn claim(&mut self, what: impl Into<Message>, path: &Path) -> Result {
-        if let Some(other) = self.0.iter().find(|other| same_file(path, other)) {
+        let (place, cache) = (resolved(path), Cache::at(None).ok());
+        // Fetched bars are an input that goes by no path.
+        let folders = self.inputs.iter().filter(|input| input.is_dir()).map(PathBuf::as_path);
+        let mut folders = folders.chain(cache.as_ref().map(Cache::root));
+        if let Some(folder) = folders.find(|folder| place.starts_with(resolved(folder))) {
+            let folder = folder.display();
+            return Err(input!(
+                what,
+                " is in the folder {folder}, and would be read with its bars; choose another place"
+            ));
+        }
+        // A folder's file may be a link to one outside it.
+        let listed = self.inputs.iter().filter_map(|input| fs::read_dir(input).ok()).flatten();
+        let listed = listed.flatten().map(|entry| entry.path()).take_while(|_| path.is_file());
+        let mut taken = self.inputs.iter().chain(&self.outputs).cloned().chain(listed);
+        let is_same = |other: &PathBuf| match path.exists() {
+            true => {
+                path.is_file()
+                    && other.is_file()
+                    && same_file::is_same_file(path, other).unwrap_or(false)
+            }
+            false => place == resolved(other),
+        };
+        if let Some(other) = taken.find(is_same) {
             let other = other.display();
             return Err(input!(
                 what,
                 " would overwrite {other}, which is also in use here; choose another name"
             ));
         }
-        self.0.push(path.into());
+        place.parent().inspect(|folder| AtomicFile::clear_dead_drafts(folder));
+        self.outputs.push(path.into());
         Ok(())
     }
 
@@ -46,15 +76,11 @@ pub fn check_writable(path: &Path) -> Result {
     Ok(())
 }
 
-/// Whether two paths name one file, by any link, or would once it exists.
-fn same_file(a: &Path, b: &Path) -> bool {
-    let planned = |path: &Path| {
-        let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    if a.exists() {
-        a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
-    } else {
-        planned(a).is_some_and(|a| Some(a) == planned(b))
-    }
+/// Where a path leads through its links, or will once its folders are made.
+fn resolved(path: &Path) -> PathBuf {
+    let whole = path::absolute(path).unwrap_or(path.into());
+    whole.components().fold(PathBuf::new(), |so_far, step| match step {
+        Component::ParentDir => so_far.parent().map_or(so_far.clone(), Into::into),
+        step => so_far.join(step).canonicalize().unwrap_or_else(|_| so_far.join(step)),
+    })
 }

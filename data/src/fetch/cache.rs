@@ -102,9 +102,7 @@ impl Cache {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
         }
-        for name in names_in(&folder)?.iter().filter(|name| crate::AtomicFile::is_draft(name)) {
-            fs::remove_file(folder.join(name)).map_err(failed)?;
-        }
+        crate::AtomicFile::clear_dead_drafts(&folder);
         Ok(Some(lock))
     }
 

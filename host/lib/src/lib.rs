@@ -34,6 +34,7 @@ mod bars;
 mod basis;
 #[cfg(feature = "claude")]
 mod claude;
+mod costs;
 pub mod data;
 mod engine;
 mod error;
@@ -65,6 +66,7 @@ pub use ::data::{Bars, Bound, Mention, Message, Offer};
 pub use bars::{read_bars, read_bars_with, synthetic_bars};
 #[cfg(feature = "claude")]
 pub use claude::{Claude, ClaudeError, ClaudeOptions};
+pub use costs::Costs;
 pub use engine::{Device, Engine, EngineKind, EngineOptions, Usage, devices};
 pub use error::{Error, Result};
 #[cfg(feature = "claude")]

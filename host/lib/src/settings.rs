@@ -4,6 +4,7 @@ use data::{Bars, Bound};
 use serde::Serialize;
 use vm::record::Terms;
 
+use crate::Costs;
 use crate::error::{Result, input};
 use crate::metrics::Basis;
 
@@ -31,8 +32,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             cash: 10_000.0,
-            fee: 0.001,
-            slippage: 0.0005,
+            fee: Costs::DEFAULT.fee,
+            slippage: Costs::DEFAULT.slippage,
             from: None,
             to: None,
             warmup: None,

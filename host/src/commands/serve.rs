@@ -14,7 +14,7 @@ pub struct Args {
     /// The port, or 0 for any that is free
     #[arg(long, default_value = "8321")]
     port: u16,
-    /// The address to listen on. Any but loopback needs a token: WARPSWEEP_TOKEN, or one made up
+    /// The address to listen on. Other users need the token in the link: WARPSWEEP_TOKEN, or one made up
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
     bind: IpAddr,
     /// A file or folder of bars to offer beside the uploads; repeat it for several

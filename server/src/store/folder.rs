@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, Metadata};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use data::AtomicFile;
 use dsl::words::clip;
@@ -11,8 +10,6 @@ use crate::fault::{Fault, Result, fault};
 
 /// File systems allow 255, and an extension may be added.
 const MAX_NAME_BYTES: usize = 200;
-/// A draft this old is no other server's work in hand.
-const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 pub struct Folder(PathBuf);
 
@@ -25,15 +22,8 @@ pub struct Turn<'a> {
 impl Folder {
     pub fn open(path: PathBuf) -> Result<Self> {
         fs::create_dir_all(&path).map_err(|cause| Fault::io("make", &path, &cause))?;
-        let folder = Self(path);
-        for (name, found) in folder.entries()? {
-            let age = found.modified().ok().and_then(|time| time.elapsed().ok());
-            if AtomicFile::is_draft(&name) && age > Some(ABANDONED) {
-                // It only wastes room, so a failure is no reason to stop.
-                let _ = fs::remove_file(folder.0.join(name));
-            }
-        }
-        Ok(folder)
+        AtomicFile::clear_dead_drafts(&path);
+        Ok(Self(path))
     }
 
     fn entries(&self) -> Result<impl Iterator<Item = (String, Metadata)> + use<>> {

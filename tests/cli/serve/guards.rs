@@ -11,7 +11,7 @@ const TOKEN: &str = "a-token-for-this-test";
 fn another_site_can_neither_call_nor_read() {
     let sandbox = Sandbox::new();
     let served = Served::start(&sandbox, "");
-    assert!(served.link.starts_with("http://127.0.0.1:") && served.link.ends_with('/'));
+    assert!(served.link.starts_with("http://127.0.0.1:") && served.link.contains("/?token="));
     let get = |path, headers: &[_]| served.send("GET", path, headers, b"").unwrap();
     for path in ["/", "/api/v1/strategies"] {
         get(path, &[("host", "rebound.example:8321")]).refused(403, "loopback");
@@ -35,8 +35,26 @@ fn another_site_can_neither_call_nor_read() {
     form.unwrap().refused(415, "application/json");
 }
 
+/// It takes root to be another user.
 #[test]
-fn a_token_is_needed_once_there_is_one() {
+#[cfg(target_os = "linux")]
+#[ignore = "needs root"]
+fn another_user_needs_the_token() {
+    use std::os::unix::process::CommandExt;
+
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox, "");
+    let bearer = format!("Authorization: Bearer {}", served.link.split_once("token=").unwrap().1);
+    for (user, header, status) in [(0, "A: b", "200"), (1, "A: b", "401"), (1, &bearer, "200")] {
+        let mut curl = std::process::Command::new("curl");
+        curl.args(["-s", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}", "-H", header]);
+        let answer = curl.arg(format!("{}/api/v1/strategies", served.origin)).uid(user).output();
+        assert_eq!(String::from_utf8(answer.unwrap().stdout).unwrap(), status, "{user} {header}");
+    }
+}
+
+#[test]
+fn a_token_that_was_set_is_needed_by_all() {
     let sandbox = Sandbox::new();
     let served = Served::spawn(sandbox.command("serve --port 0").env("WARPSWEEP_TOKEN", TOKEN));
     assert_eq!(served.link, format!("{}/?token={TOKEN}", served.origin));

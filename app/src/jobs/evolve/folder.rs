@@ -1,6 +1,6 @@
 //! A search's folder: the checkpoint, the winner and the result.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +15,8 @@ pub struct SearchFolder {
     checkpoint: PathBuf,
     winner: PathBuf,
     result: PathBuf,
+    /// It keeps other searches out, and ends with the process, however that ends.
+    _lock: File,
 }
 
 impl SearchFolder {
@@ -25,7 +27,18 @@ impl SearchFolder {
         if path.exists() && !path.is_dir() {
             return Err(input!(out(path), ": expected a folder, found a file"));
         }
-        fs::create_dir_all(path).map_err(|cause| Failure::writing(path, &cause))?;
+        in_use.claim(out(path), path)?;
+        let failed = |cause| Failure::writing(path, &cause);
+        let lock = fs::create_dir_all(path)
+            .and_then(|()| File::create(path.join(".lock")))
+            .map_err(failed)?;
+        lock.try_lock().map_err(|why| match why {
+            TryLockError::WouldBlock => input!(
+                out(path),
+                " is in use by another search; wait for it, or choose another folder"
+            ),
+            TryLockError::Error(cause) => failed(cause),
+        })?;
         let has_checkpoint = files[0].exists();
         for file in &files {
             in_use.claim(out(file), file)?;
@@ -42,7 +55,7 @@ impl SearchFolder {
             check_writable(file)?;
         }
         let [checkpoint, winner, result] = files;
-        Ok(Self { checkpoint, winner, result })
+        Ok(Self { checkpoint, winner, result, _lock: lock })
     }
 
     /// A search that was killed in its first generation has left no checkpoint, and starts again.

@@ -119,7 +119,8 @@ impl Job for EvolveRequest {
         let bars_per_year = settings
             .bars_per_year
             .unwrap_or_else(|| market.bars().bars_per_year_in(window.clone()));
-        let mut evolved = Evolved::new(market.clone(), window, bars_per_year, options.clone());
+        let mut evolved =
+            Evolved::new(market.clone(), settings.costs(), window, bars_per_year, options.clone());
         let breed =
             || self.breed(caller, &mut search, &mut evolved, claude.as_ref(), folder.as_ref());
         caller.timed("search", breed)?;

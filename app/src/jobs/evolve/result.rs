@@ -8,8 +8,8 @@ use data::format_time;
 use serde::Serialize;
 use utoipa::ToSchema;
 use warpsweep::{
-    Claude, Deflated, Evolution, EvolveOptions, Generation, Market, Metrics, Report, Run, Search,
-    Spent, Verdict,
+    Claude, Costs, Deflated, Evolution, EvolveOptions, Generation, Market, Metrics, Report, Run,
+    Search, Spent, Verdict,
 };
 
 use super::summary;
@@ -93,6 +93,7 @@ struct Holdout {
 
 pub struct Evolved {
     market: Arc<Market>,
+    costs: Costs,
     window: Range<usize>,
     bars_per_year: f64,
     pub options: EvolveOptions,
@@ -113,6 +114,7 @@ pub struct Found {
 impl Evolved {
     pub fn new(
         market: Arc<Market>,
+        costs: Costs,
         window: Range<usize>,
         bars_per_year: f64,
         options: EvolveOptions,
@@ -121,6 +123,7 @@ impl Evolved {
             (Instant::now(), Default::default());
         Self {
             market,
+            costs,
             window,
             bars_per_year,
             options,
@@ -169,7 +172,13 @@ impl Outcome for Evolved {
             span: caller.is_ide().then(|| Span::new(bars, &run.bars)),
         };
         JobResult::from(EvolveResult {
-            measured: Measured::new(caller, &self.market, &self.window, self.bars_per_year),
+            measured: Measured::new(
+                caller,
+                &self.market,
+                self.costs,
+                &self.window,
+                self.bars_per_year,
+            ),
             seconds: self.seconds,
             seed: self.options.seed,
             generations: self.generations.clone(),
@@ -199,7 +208,7 @@ impl Outcome for Evolved {
     }
 
     fn text(&self) -> String {
-        let text = |found| summary::text(&self.market, found, self.seconds);
+        let text = |found| summary::text(&self.market, self.costs, found, self.seconds);
         self.evolution().map(text).unwrap_or_default()
     }
 

@@ -1,6 +1,6 @@
 //! A search's progress and result, as text.
 
-use warpsweep::{Evolution, Generation, Market, Run};
+use warpsweep::{Costs, Evolution, Generation, Market, Run};
 
 use crate::text;
 
@@ -10,7 +10,7 @@ pub fn progress(generation: &Generation) -> String {
     format!("best {best}, mean {mean}, {fit} of {strategies} traded enough, size {mean_size:.1}")
 }
 
-pub fn text(market: &Market, found: &Evolution, seconds: f64) -> String {
+pub fn text(market: &Market, costs: Costs, found: &Evolution, seconds: f64) -> String {
     let window = |run: &Run| text::window(market.bars(), &run.bars, run.bars_per_year);
     let mut head = vec![
         format!(
@@ -22,6 +22,7 @@ pub fn text(market: &Market, found: &Evolution, seconds: f64) -> String {
         ),
         format!("search:  {}", window(&found.search)),
         format!("holdout: {}", window(&found.holdout)),
+        text::costs(costs),
         text::engine(market.engine()),
     ];
     head.extend((found.claude.calls > 0).then(|| text::spent(found.claude)));

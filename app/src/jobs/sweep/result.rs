@@ -62,7 +62,13 @@ impl Outcome for Swept {
             (|row| TopRow::new(backtest, &sweep.parts, row), caller.form() == Form::Python);
         let market = &backtest.instruments[self.instrument].market;
         JobResult::from(SweepResult {
-            measured: Measured::new(caller, market, &sweep.bars, sweep.bars_per_year),
+            measured: Measured::new(
+                caller,
+                market,
+                backtest.settings.costs(),
+                &sweep.bars,
+                sweep.bars_per_year,
+            ),
             data: self.instrument_name().map(Into::into),
             bars: sweep.bars.len(),
             rows: sweep.rows,

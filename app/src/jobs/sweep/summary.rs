@@ -24,13 +24,14 @@ impl Swept {
         let ranked = (sweep.ranked_rows < sweep.rows).then(|| text::count(sweep.ranked_rows) + " ");
         let mut paragraphs = vec![
             format!(
-                "{}: {}, {}ranked by {}\n{}{}",
+                "{}: {}, {}ranked by {}\n{}{}\n{}",
                 study.backtest.strategy.name(),
                 text::counted(sweep.rows, "row"),
                 ranked.unwrap_or_default(),
                 options.ranking(markets.len()),
                 self.instrument_name().map(|name| format!("{name}: ")).unwrap_or_default(),
                 text::window(markets[self.instrument].bars(), &sweep.bars, sweep.bars_per_year),
+                text::costs(study.backtest.settings.costs()),
             ),
             self.table(),
         ];

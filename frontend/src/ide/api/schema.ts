@@ -68,6 +68,15 @@ export type Checked = {
 
 export type Conclusion = "no_edge" | "luck" | "unproven" | "likely_real";
 
+export type CostsInForce = {
+  /** Which of the two have their default values. */
+  defaults: Array<string>;
+  fee: number;
+  slippage: number;
+  /** All that, in words. */
+  text: string;
+};
+
 export type DataFile = {
   bytes: number;
   name: string;
@@ -379,6 +388,7 @@ export type Mark = {
 
 export type Measured = EngineKeys & MeasuredView & {
   bars_per_year: number;
+  costs: CostsInForce;
 };
 
 export type MeasuredView = {
@@ -552,6 +562,7 @@ export type RefineResult = {
   /** On the first 80% of the bars, which is all that Claude hears of. */
   before: Metrics;
   claude: Spent;
+  costs: CostsInForce;
   diff: string;
   source: string;
 };
@@ -679,6 +690,8 @@ export type Settings = {
   bars_per_year?: number;
   /** The starting equity [default: 10000]. */
   cash?: number;
+  /** The usual fee and slippage of a market, unless they are given. */
+  costs?: string;
   /** Paid on each fill, as 0.001, 0.1% or 10bp [default: 0.001]. */
   fee?: number;
   /** The first bar measured: a UTC date or time, or a bar number. */
@@ -900,6 +913,7 @@ export const DATA_KEYS = {
 export const SETTINGS_KEYS = {
   bars_per_year: { type: "number", help: "For annualising [default: from the bars' times]." },
   cash: { type: "number", help: "The starting equity [default: 10000]." },
+  costs: { type: "string", help: "The usual fee and slippage of a market, unless they are given." },
   fee: { type: "number", help: "Paid on each fill, as 0.001, 0.1% or 10bp [default: 0.001]." },
   from: { type: "string", help: "The first bar measured: a UTC date or time, or a bar number." },
   slippage: { type: "number", help: "How much worse than its price each fill is [default: 0.0005]." },
@@ -908,3 +922,10 @@ export const SETTINGS_KEYS = {
 } as const;
 
 export const USUAL = {"cash":10000.0,"fee":0.001,"slippage":0.0005,"from":null,"to":null,"warmup":null,"bars_per_year":null};
+
+export const COSTS = {
+  crypto: { fee: 0.001, slippage: 0.0002 },
+  stocks: { fee: 0.0001, slippage: 0.0002 },
+  fx: { fee: 0.00003, slippage: 0.00005 },
+  none: { fee: 0, slippage: 0 },
+};

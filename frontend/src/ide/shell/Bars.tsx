@@ -9,7 +9,7 @@ import { commands, slotInView } from "../commands";
 import { typed } from "../logic/numbers";
 import { count, dataName, day, duration, KINDS } from "../logic/words";
 import { dataInfo, jobs, slots } from "../state/jobs";
-import { data, settings } from "../state/market";
+import { data, settings, usualCosts } from "../state/market";
 import { claudeForm } from "../state/options";
 import { server, THEMES, theme, view } from "../state/session";
 import { patch } from "../state/storage";
@@ -21,7 +21,7 @@ function Market() {
   const [info, terms] = [dataInfo.value, settings.value];
   const open = () => (view.value = "data");
   const cost = (name: "fee" | "slippage") =>
-    `${name} ${typed(terms[name] ?? USUAL[name], { percent: true })}%`;
+    `${name} ${typed(terms[name] ?? usualCosts.value[name], { percent: true })}%`;
   const dates =
     info && `${terms.from ?? day(info.first.time)} to ${terms.to ?? day(info.last.time)}`;
   return (
@@ -105,6 +105,8 @@ function Timing() {
       {rows}
       {count(result.bars, "bar")} in <b>{duration(result.seconds)}</b> on the{" "}
       {result.engine === "reference" ? "reference engine" : result.engine.toUpperCase()}
+      {/* An entry of the history from before 0.2 has none. */}
+      {result.costs && `, with ${result.costs.text}`}
     </span>
   );
 }

@@ -1,9 +1,9 @@
 /** The bars and the account's terms, which every view shares. */
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import * as v from "valibot";
 import { api } from "../api/client";
-import { DATA_KEYS, SETTINGS_KEYS } from "../api/schema";
+import { COSTS, DATA_KEYS, SETTINGS_KEYS, USUAL } from "../api/schema";
 import type { DataFile, DataRef, Settings } from "../api/types";
 import { present } from "../logic/canonical";
 import { EXAMPLE_DATA } from "./example";
@@ -30,6 +30,11 @@ export const settings = stored<Settings>("settings", Terms, {});
 /** It rises when a name comes to mean other bars, which makes every result stale. */
 export const edition = stored("edition", v.number(), 0);
 export const dataFiles = signal<DataFile[]>([]);
+
+/** The fee and the slippage that hold where their fields are empty. */
+export const usualCosts = computed(
+  () => Object.entries(COSTS).find(([name]) => name === settings.value.costs)?.[1] ?? USUAL,
+);
 
 /** How each data set was last read, so that one file's answers do not apply to another. */
 const readings = stored<DataRef[]>("readings", v.array(Data), []);

@@ -1,11 +1,11 @@
 /** The bars, how they were understood, and the terms of trading on them. */
 
 import { format } from "../../format";
-import { DATA_KEYS, SETTINGS_KEYS, USUAL } from "../api/schema";
+import { COSTS, DATA_KEYS, SETTINGS_KEYS, USUAL } from "../api/schema";
 import type { DataInfo } from "../api/types";
 import { capital, count, dataName, when } from "../logic/words";
 import { slots } from "../state/jobs";
-import { data, settings } from "../state/market";
+import { data, settings, usualCosts } from "../state/market";
 import { bind, CheckField, NumberField, OtherFields, SelectField, TextField } from "../ui/Fields";
 import { Card, Facts, Waiting } from "../ui/Text";
 import { DataSets, Fetch } from "./DataSets";
@@ -198,13 +198,22 @@ function Terms() {
           help={`${MOMENT} It is left out.`}
         />
         <NumberField label="Cash" {...bind(settings, "cash")} least={0} usual={USUAL.cash} />
+        <SelectField
+          label="Usual costs of"
+          {...bind(settings, "costs")}
+          options={[
+            [undefined, "The defaults"],
+            ...Object.keys(COSTS).map((name) => [name, name] as const),
+          ]}
+          help="A market's usual fee and slippage, for those of the two fields that are empty."
+        />
         <NumberField
           label="Fee, %"
           {...bind(settings, "fee")}
           percent
           least={0}
           below={1}
-          usual={USUAL.fee}
+          usual={usualCosts.value.fee}
           help="Paid on the notional of each fill."
         />
         <NumberField
@@ -213,7 +222,7 @@ function Terms() {
           percent
           least={0}
           below={1}
-          usual={USUAL.slippage}
+          usual={usualCosts.value.slippage}
           help="Every buy fills this much above its price, and every sale this much below."
         />
         <NumberField
@@ -234,7 +243,7 @@ function Terms() {
         <OtherFields
           form={settings}
           keys={SETTINGS_KEYS}
-          but={["from", "to", "cash", "fee", "slippage", "warmup", "bars_per_year"]}
+          but={["from", "to", "cash", "costs", "fee", "slippage", "warmup", "bars_per_year"]}
         />
       </div>
     </Card>

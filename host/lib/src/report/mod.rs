@@ -101,7 +101,7 @@ impl<'a> Report<'a> {
         let page = json!({
             "kind": body.kind,
             "title": label(self.strategy.name()),
-            "subtitle": body.subtitle,
+            "subtitle": format!("{}, with {}", body.subtitle, self.settings.costs()),
             "version": env!("CARGO_PKG_VERSION"),
             "clock": Clock::of(self.markets[0].1.bars()),
             "verdict": body.verdict,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use app::args::{ReadArgs, WindowArgs};
 use app::output::table::{Cell, Column, Kind};
 use app::output::{Destination, InUse};
-use app::{Caller, Failure, Result, input, message, text};
+use app::{Caller, Failure, Result, message, text};
 use serde::Serialize;
 
 use crate::console;
@@ -42,12 +42,6 @@ impl Args {
             &self.out,
             &mut InUse::reading([&*self.source]),
         )?;
-        if self.is_within_source() {
-            let (out, source) = (self.out.display(), self.source.display());
-            return Err(input!(
-                "{out} is in the folder {source}, and would be read with its bars; choose another place"
-            ));
-        }
         let bars = caller.timed("read bars", || self.reading.read(&self.source))?.tell(caller).bars;
         let window = self.window.resolve(caller, &bars)?;
         let prices = [
@@ -92,13 +86,5 @@ impl Args {
             return Ok(());
         }
         console::print(format_args!("Wrote {count} to {}", self.out.display()))
-    }
-
-    fn is_within_source(&self) -> bool {
-        let folder =
-            std::path::absolute(&self.out).ok().and_then(|out| out.parent()?.canonicalize().ok());
-        folder
-            .zip(self.source.canonicalize().ok())
-            .is_some_and(|(folder, source)| folder.starts_with(source))
     }
 }
