@@ -225,6 +225,7 @@ impl Bars {
         &self.holes
     }
 
+    #[cfg(feature = "fetch")]
     pub(crate) fn with_holes(self, holes: &[Hole]) -> Self {
         Self { holes: holes.into(), ..self }
     }
