@@ -88,6 +88,7 @@ pub struct Measured {
 #[derive(Serialize, ToSchema)]
 struct MeasuredView {
     span: Span,
+    clock: charts::Clock,
     /// The SHA-256 of the whole data set.
     fingerprint: String,
 }
@@ -100,7 +101,11 @@ impl Measured {
         bars: &Range<usize>,
         a_year: f64,
     ) -> Self {
-        let view = |fingerprint| MeasuredView { span: Span::new(market.bars(), bars), fingerprint };
+        let view = |fingerprint| MeasuredView {
+            span: Span::new(market.bars(), bars),
+            clock: charts::Clock::of(market.bars()),
+            fingerprint,
+        };
         let (engine, view) = (market.engine().into(), caller.fingerprint().map(view));
         Self { engine, bars_per_year: a_year, costs: costs.into(), view }
     }

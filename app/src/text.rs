@@ -160,8 +160,8 @@ pub fn window(bars: &Bars, window: &Range<usize>, bars_per_year: f64) -> String 
     format!(
         "{}, {} to {}, at {} bars a year",
         counted(window.len() as u64, "bar"),
-        data::format_time(bars.time()[window.start]),
-        data::format_time(bars.time()[window.end - 1]),
+        bars.format_time(window.start),
+        bars.format_time(window.end - 1),
         significant(bars_per_year, 3),
     )
 }

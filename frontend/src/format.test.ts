@@ -15,3 +15,10 @@ test("a time has only the parts that it needs", () => {
   const clocks = ["", " 01:00", " 01:00:10", " 01:00:00.250"];
   expect(times).toEqual(clocks.map((clock) => `1970-01-01${clock}`));
 });
+
+test("a time is shown on its clock, on either side of a change", () => {
+  const change = Date.UTC(2024, 2, 10, 7) / 1000;
+  const clock = { name: "America/New_York", changes: [change], offsets: [-18_000, -14_400] };
+  expect(format(change - 60, "time", clock)).toBe("2024-03-10 01:59");
+  expect(format(change, "time", clock)).toBe("2024-03-10 03:00");
+});

@@ -1,5 +1,7 @@
 /** Numbers and times for reading. What is absent is a dash. */
 
+import { type Clock, onWall } from "./clock";
+
 export type Value = number | string | null | undefined;
 
 const fixed = (value: number, places: number) =>
@@ -40,9 +42,10 @@ const formats = {
 
 export type Format = keyof typeof formats;
 
-export function format(value: Value, how: Format): string {
+export function format(value: Value, how: Format, clock?: Clock): string {
   if (value === null || value === undefined) return "–";
-  return typeof value === "string" ? value : formats[how](value);
+  if (typeof value === "string") return value;
+  return formats[how](how === "time" ? onWall(value, clock) : value);
 }
 
 /** A label for an axis: short, and without trailing zeros. */

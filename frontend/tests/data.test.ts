@@ -124,3 +124,19 @@ test("a result shows its costs, and a market's usual ones can be chosen", async 
   await ide.go("Backtest");
   await textOf(ide.page.locator(".timing")).toContain("a fee of 1 bp and slippage of 2 bp");
 });
+
+test("times are shown on the file's own clock, and a session is offered where it is needed", async () => {
+  const ide = await open();
+  await ide.go("Data");
+  const hours = Array.from({ length: 20 * 24 }, (_, hour) => new Date(Date.UTC(2024, 5, 2, hour)));
+  const isOpen = (time: Date) => {
+    const [day, hour] = [time.getUTCDay(), time.getUTCHours()];
+    return hour !== 17 && (day === 0 ? hour > 17 : day < 5 || (day === 5 && hour < 17));
+  };
+  const line = (time: Date, at: number) => `${time.toISOString().slice(0, 16)}-04:00,${100 + at}\n`;
+  await upload(ide, "future.csv", `time,close\n${hours.filter(isOpen).map(line).join("")}`);
+  await textOf(understood(ide)).toMatch(/Time, -04:00.*First2024-06-02 18:00/);
+  await ide.field("Resample to").selectOption({ label: "1d" });
+  await ide.button("Session: 18:00-17:00").click();
+  await textOf(understood(ide).locator("tbody")).toMatch(/First2024-06-03.*Last2024-06-21/);
+});

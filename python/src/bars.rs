@@ -1,6 +1,7 @@
 //! Bars on the host. A frame becomes an Arrow stream, so that the file reader checks it.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use app::args::{DataArgs, ReadArgs, WindowArgs};
@@ -10,7 +11,7 @@ use arrow_array::{
 use arrow_ipc::writer::StreamWriter;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use warpsweep::data::{Column, Loaded};
+use warpsweep::data::{Calendar, Column, Error, Loaded};
 
 use crate::convert::{Dict, dict};
 use crate::failure::{Result, input, system};
@@ -47,6 +48,11 @@ fn vector<T: numpy::Element + Clone>(values: &Bound<PyAny>) -> Result<Vec<T>> {
     Ok(values.as_array().to_vec())
 }
 
+fn parsed<T: FromStr<Err = Error>>(text: Option<String>) -> Result<Option<T>> {
+    Ok(text.map(|text| text.parse()).transpose().map_err(warpsweep::Error::from)?)
+}
+
+/// The `kind` of times is their zone, or `wall` if they have none.
 fn array(kind: &str, values: &Bound<PyAny>) -> Result<ArrayRef> {
     Ok(match kind {
         "float" => Arc::new(Float64Array::from(vector::<f64>(values)?)),
@@ -54,7 +60,7 @@ fn array(kind: &str, values: &Bound<PyAny>) -> Result<ArrayRef> {
         "text" => Arc::new(StringArray::from(values.extract::<Vec<Option<String>>>()?)),
         _ => {
             let times = vector::<i64>(values)?.into_iter().map(|t| (t != NO_TIME).then_some(t));
-            let zone = (kind == "utc").then_some("+00:00");
+            let zone = (kind != "wall").then_some(kind);
             Arc::new(times.collect::<TimestampMicrosecondArray>().with_timezone_opt(zone))
         }
     })
@@ -102,10 +108,15 @@ impl Bars {
     /// Undoes [`arrays`](Self::arrays).
     #[staticmethod]
     fn of_arrays(arrays: Dict) -> Result<Self> {
-        let (mut time, mut columns) = (Vec::new(), Vec::new());
+        let (mut time, mut calendar, mut columns) = (Vec::new(), Calendar::default(), Vec::new());
         for (name, values) in arrays.iter() {
             match name.extract::<String>()? {
-                name if name == "time" => time = vector(&values)?,
+                name if name == "time" => {
+                    let (times, zone, hours): (Bound<PyAny>, Option<String>, Option<String>) =
+                        values.extract()?;
+                    time = vector(&times)?;
+                    calendar = Calendar::new(parsed(zone)?, parsed(hours)?);
+                }
                 name => columns.push(Column { name, values: vector(&values)? }),
             }
         }
@@ -116,14 +127,17 @@ impl Bars {
         };
         Ok(warpsweep::Bars::new(time, open, high, low, close, volume)?
             .with_columns(columns)?
+            .with_calendar(calendar)
             .into())
     }
 
-    /// Copies of every column, by name.
+    /// Copies of every column, by name. The times come with their zone and their session.
     fn arrays<'py>(&self, py: Python<'py>) -> Result<Dict<'py>> {
         let (bars, copy) = (&self.bars, |values| PyArray1::<f32>::from_slice(py, values));
+        let zone = bars.calendar().zone().map(ToString::to_string);
+        let hours = bars.calendar().session().map(|hours| hours.to_string());
         let arrays = dict!(py,
-            "time": PyArray1::from_slice(py, bars.time()),
+            "time": (PyArray1::from_slice(py, bars.time()), zone, hours),
             "open": copy(bars.open()), "high": copy(bars.high()),
             "low": copy(bars.low()), "close": copy(bars.close()),
         );
@@ -145,6 +159,21 @@ impl Bars {
     #[getter]
     fn other_columns(&self) -> Vec<&str> {
         self.bars.columns().iter().map(|column| &*column.name).collect()
+    }
+
+    /// A bar's time on the bars' own clock.
+    fn format_time(&self, index: usize) -> String {
+        self.bars.format_time(index)
+    }
+
+    #[getter]
+    fn calendar(&self) -> String {
+        self.bars.calendar().to_string()
+    }
+
+    #[getter]
+    fn is_dated(&self) -> bool {
+        self.bars.calendar().is_dated()
     }
 
     #[getter]

@@ -89,8 +89,7 @@ def test_a_zone_applies_only_to_naive_times(frame):
     naive = frame.tz_convert("Europe/Paris").tz_localize(None)
     assert_same(read(naive, timezone="Europe/Paris"), frame)
     assert_same(read(naive, timezone=dt.timezone(dt.timedelta(hours=1))), frame)
-    with pytest.warns(ws.InputWarning, match="timezone= changed nothing"):
-        assert_same(read(frame, timezone="Europe/Paris"), frame)
+    assert_same(read(frame, timezone="Europe/Paris"), frame)
 
 
 def test_options_name_columns_and_stand_in_for_times(frame):

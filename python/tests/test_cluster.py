@@ -84,6 +84,16 @@ def test_walkforward_and_permute(client, market, shards):
         assert_same(found, call(CROSS, market, **keywords))
 
 
+def test_workers_keep_the_bars_clock_and_take_no_bar_for_a_year(client, frame):
+    source = 'param h = 9 in [0, 23] step 1\nbuy when hour == h\nsell when is_last("4h")'
+    results = []
+    for clock in {}, {"timezone": "Asia/Kolkata", "session": "18:00-18:00"}:
+        keywords = {"train": 2024, "test": 300, **clock}
+        results.append(ws.walkforward(source, frame, client=client, **keywords))
+        assert_same(results[-1], ws.walkforward(source, frame, **keywords))
+    assert not results[0].trades.equals(results[1].trades)
+
+
 def test_workers_write_every_row(client, others, tmp_path):
     one, many = tmp_path / "one.parquet", tmp_path / "many.parquet"
     found = ws.sweep(CROSS, others, top=3, out=many, client=client, shards=11)

@@ -221,7 +221,7 @@ class Cluster:
         each = max(1, self._count(study, len(windows)) // len(windows))
         order, trained, tasks = self._order(study.ranking), [study.empty() for _ in windows], []
         for (start, end), merged in zip(windows, trained, strict=True):
-            words = {**order.words, "from_": str(start), "to": str(end)}
+            words = {**order.words, "from_": f"bar:{start}", "to": f"bar:{end}"}
             tasks += self._ranking(study, merged, replace(order, words=words), each)
         self._run(tasks)
         return trained

@@ -1,5 +1,6 @@
 """Frames and arrays as the columns that the file reader takes, and columns as frames."""
 
+import datetime as dt
 import io
 import re
 import sys
@@ -13,7 +14,7 @@ from pandas.api import types
 
 from . import _native
 from ._errors import InputError
-from ._keywords import Words
+from ._keywords import Words, text
 
 _PARTS = {"open", "high", "low", "close", "adj close", "volume"}
 
@@ -96,7 +97,10 @@ def _column(name: str, values: "pd.Series[Any]") -> tuple[str, str, Any]:
         values = values.dt.to_timestamp()
     if types.is_datetime64_any_dtype(values):
         index = pd.DatetimeIndex(values)
-        return name, "wall" if index.tz is None else "utc", micros(index)
+        zone = "wall" if index.tz is None else _zone_name(index.tz)
+        # Times in a zone with no name go as text, whose offsets show it.
+        if zone:
+            return name, zone, micros(index)
     # Times in nanoseconds have more digits than a float.
     if types.is_signed_integer_dtype(values) and not values.hasnans:
         return name, "whole", values.to_numpy(np.int64)
@@ -106,6 +110,12 @@ def _column(name: str, values: "pd.Series[Any]") -> tuple[str, str, Any]:
         return _column(name, values.astype("boolean"))
     cells = zip(values, values.isna(), strict=True)
     return name, "text", [None if is_absent else str(cell) for cell, is_absent in cells]
+
+
+def _zone_name(zone: dt.tzinfo) -> str | None:
+    if (offset := zone.utcoffset(None)) is not None:
+        return text(dt.timezone(offset))
+    return getattr(zone, "key", None) or getattr(zone, "zone", None)
 
 
 def micros(index: pd.DatetimeIndex) -> NDArray[np.int64]:

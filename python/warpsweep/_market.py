@@ -44,7 +44,7 @@ class Market:
 
     @cached_property
     def _fingerprint(self) -> str:
-        return self._handle.fingerprint()
+        return f"{self._handle.fingerprint()} {self._bars.calendar}"
 
     def _check_portable(self, place: str) -> None:
         for name in self._inputs:
@@ -64,7 +64,7 @@ class Market:
     def to_pandas(self) -> pd.DataFrame:
         """The bars as they were understood: float32, by their opening times in UTC."""
         arrays = self._bars.arrays()
-        index = _frames.times(arrays.pop("time"))
+        index = _frames.times(arrays.pop("time")[0])
         return pd.DataFrame(arrays, index=index)
 
     def with_input(self, name: str, series: Values) -> "Market":
@@ -73,8 +73,10 @@ class Market:
         The values are copied within the engine's memory. An array on a GPU never leaves it.
         """
         if isinstance(series, pd.Series) and isinstance(series.index, pd.DatetimeIndex):
-            own = self._bars.times(0, len(self))
-            if not np.array_equal(_frames.micros(series.index), own):
+            own, forms = self._bars.times(0, len(self)), [series.index]
+            if self._bars.is_dated:
+                forms.append(series.index.tz_localize(None).normalize())
+            if not any(np.array_equal(_frames.micros(times), own) for times in forms):
                 raise InputError(
                     f"`{name}` has other times than the bars; reindex it to their to_pandas().index"
                 )
@@ -92,10 +94,10 @@ class Market:
         return _restore, (self._bars.arrays(), self._engine, self._name)
 
     def __repr__(self) -> str:
-        first, last = (_frames.times(self._bars.times(at, at + 1))[0] for at in (0, len(self) - 1))
+        first, last = map(self._bars.format_time, (0, len(self) - 1))
         return (
             f"<warpsweep.Market {self._name}: {len(self):,} bars of {self._bars.interval}, "
-            f"{first.isoformat()} to {last.isoformat()}, on {self._engine.name}>"
+            f"{first} to {last}, on {self._engine.name}>"
         )
 
 

@@ -11,6 +11,8 @@ class Reading(TypedDict, total=False):
     repair: bool | None
     symbol: str | None
     timezone: k.Zone | None
+    session: str | None
+    stamps: str | None
     date_format: str | None
     decimal: str | None
     columns: k.Columns | None

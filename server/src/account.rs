@@ -62,6 +62,7 @@ impl Account {
         };
         Charted {
             whole: [time[0], time[time.len() - 1]].map(seconds),
+            clock: charts::Clock::of(bars),
             bars: end - start,
             candles: chart.candles(),
             equity: chart.lines(first, &curves),

@@ -28,4 +28,5 @@ mod sandbox;
 mod serve;
 mod stored;
 mod sweep;
+mod time;
 mod validation;

@@ -10,7 +10,7 @@ fn a_worked_trade_comes_out_on_each_engine() {
     for engine in ["cpu", "reference"] {
         let run = Sandbox::new().json(&format!("{WORKED} --engine {engine}"));
         assert_eq!(run["engine"], engine);
-        assert_eq!([&run["bars"], &run["bars_per_year"], &run["params"]["floor"]], [5, 365, 97]);
+        assert_eq!([&run["bars"], &run["bars_per_year"], &run["params"]["floor"]], [5, 252, 97]);
         let [trade] = &run["trades"].as_array().unwrap()[..] else { panic!("{run}") };
         let keys = ["side", "entry_bar", "exit_bar", "entry_time", "exit_time", "reason"];
         let expected =
@@ -37,7 +37,7 @@ fn the_files_hold_the_trades_and_the_curve() {
     let sandbox = Sandbox::new();
     let printed = sandbox.ok(&format!("{WORKED} --trades t.json --equity e.csv"));
     assert_has(&printed.out, "790.00");
-    assert_has(&printed.out, "365 bars a year");
+    assert_has(&printed.out, "252 bars a year");
     let trades: serde_json::Value = serde_json::from_str(&sandbox.read("t.json")).unwrap();
     assert_eq!(trades, sandbox.json(WORKED)["trades"]);
     let curve = sandbox.read("e.csv");

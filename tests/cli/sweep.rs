@@ -9,7 +9,7 @@ fn the_file_has_the_params_then_the_metrics_in_row_order() {
     let sandbox = Sandbox::new();
     let printed = sandbox.ok("sweep dip.dsl --data days.csv --out a.csv");
     for expected in
-        ["3 rows", "buy and hold", "365 bars a year", "cpu engine", "backtests a second"]
+        ["3 rows", "buy and hold", "252 bars a year", "cpu engine", "backtests a second"]
     {
         assert_has(&printed.out, expected);
     }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use data::{Columns, DateFormat, Decimal, Interval, Loaded, ReadOptions, Remark, Report, Timezone};
+use data::{
+    Columns, DateFormat, Decimal, Interval, Loaded, ReadOptions, Remark, Report, Session, Stamps,
+    Timezone,
+};
 use warpsweep::Bars;
 
 use crate::{Caller, Level, Mention, Result, input, text, units};
@@ -108,9 +111,15 @@ pub struct ReadArgs {
     /// The symbol to read, where there are several
     #[arg(long, value_name = "NAME")]
     symbol: Option<String>,
-    /// The zone of times that name none, such as America/New_York or +02:00 [default: UTC]
+    /// The zone of times that name none, and the bars' own clock, such as America/New_York or +02:00
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     timezone: Option<Timezone>,
+    /// The hours of a trading day, such as 09:30-16:00 or 18:00-17:00. Other bars are dropped
+    #[arg(long, value_name = "HOURS")]
+    session: Option<Session>,
+    /// Which end of its bar a time gives: start or end [default: start]
+    #[arg(long, value_name = "END")]
+    stamps: Option<Stamps>,
     /// How times are written: dmy, mdy, ymd, a pattern such as %d.%m.%Y, or s, ms, us, ns, days, excel
     #[arg(long, value_name = "FORMAT")]
     date_format: Option<DateFormat>,
@@ -136,6 +145,7 @@ impl ReadArgs {
         options.repair = self.repair;
         options.symbol.clone_from(&self.symbol);
         options.timezone.clone_from(&self.timezone);
+        (options.session, options.stamps) = (self.session, self.stamps);
         options.date_format.clone_from(&self.date_format);
         options.decimal = self.decimal;
         options.columns.clone_from(&self.columns);
@@ -158,13 +168,9 @@ impl ReadArgs {
                 " to name a file"
             ));
         }
-        let mut bars = data::synthetic(count, SYNTHETIC_SEED)?;
-        if let Some(interval) = self.resample {
-            bars = bars.resample(interval, self.timezone.as_ref())?;
-        }
-        let mut report = Report::default();
-        (report.format, report.timezone) = ("synthetic minutes".into(), "UTC".into());
-        Ok(Reading { bars, report, remarks: Vec::new() })
+        let mut loaded = data::read_made(data::synthetic(count, SYNTHETIC_SEED)?, &self.options())?;
+        (loaded.report.format, loaded.report.timezone) = ("synthetic minutes".into(), "UTC".into());
+        Ok(loaded.into())
     }
 
     /// An option that was given and means nothing for synthetic bars.
@@ -173,6 +179,7 @@ impl ReadArgs {
             ("adjust", self.adjust),
             ("repair", self.repair),
             ("symbol", self.symbol.is_some()),
+            ("stamps", self.stamps.is_some()),
             ("date_format", self.date_format.is_some()),
             ("decimal", self.decimal.is_some()),
             ("columns", self.columns.is_some()),

@@ -10,7 +10,7 @@ use crate::{Caller, Result, units};
 #[derive(Args)]
 #[command(next_help_heading = "Bars")]
 pub struct WindowArgs {
-    /// The first bar measured: a UTC date or time, or a bar number
+    /// The first bar measured: a date or time on the bars' own clock, or a number such as bar:2024
     #[arg(long, value_name = "WHEN")]
     from: Option<Bound>,
     /// The first bar no longer measured

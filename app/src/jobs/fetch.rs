@@ -124,7 +124,9 @@ impl Outcome for FetchResult {
             ("span", span.collect()),
         ];
         let usage = ("read it with", format!("--data {}", self.name));
-        text::facts(rows.into_iter().chain(self.gaps.rows()).chain([usage]))
+        text::facts(
+            rows.into_iter().chain(self.gaps.rows(&data::Calendar::default())).chain([usage]),
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! The gaps of a series, as `info` and `fetch` report them.
 
-use data::{Gap, format_time};
+use data::{Calendar, Gap, format_time};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -14,6 +14,8 @@ struct GapReport {
     after: String,
     until: String,
     missing: u64,
+    #[serde(skip)]
+    gap: Gap,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -30,6 +32,7 @@ impl Gaps {
             after: format_time(gap.after),
             until: format_time(gap.until),
             missing: gap.missing,
+            gap: *gap,
         };
         Self {
             gaps: gaps.len(),
@@ -39,14 +42,15 @@ impl Gaps {
     }
 
     /// Rows for [`text::facts`].
-    pub fn rows(&self) -> Vec<(&'static str, String)> {
+    pub fn rows(&self, calendar: &Calendar) -> Vec<(&'static str, String)> {
         if self.gaps == 0 {
             return vec![("gaps", "none".into())];
         }
         let (count, missing) =
             (text::count(self.gaps as u64), text::counted(self.missing_bars, "bar"));
         let which = if self.gaps > GAPS_SHOWN { "; the longest are" } else { "" };
-        let each = self.longest_gaps.iter().map(|GapReport { after, until, missing }| {
+        let each = self.longest_gaps.iter().map(|GapReport { gap, missing, .. }| {
+            let [after, until] = [gap.after, gap.until].map(|time| calendar.format(time));
             ("", format!("{} between {after} and {until}", text::counted(*missing, "bar")))
         });
         [("gaps", format!("{count}, with room for {missing}{which}"))]

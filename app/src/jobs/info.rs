@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use data::{Decimal, format_time};
+use data::{Bars, Calendar, Decimal, format_time};
 use serde::Serialize;
 use utoipa::ToSchema;
+use warpsweep::charts::Clock;
 
 use super::gaps::Gaps;
 use crate::args::{DataArgs, JsonArg, ReadArgs, Reading};
@@ -48,6 +49,9 @@ pub struct DataInfo {
     unused_columns: Vec<String>,
     date_format: String,
     timezone: String,
+    session: Option<String>,
+    /// Which end of its bar each time gave.
+    stamps: String,
     decimal: Option<&'static str>,
     bars: usize,
     interval: String,
@@ -65,11 +69,18 @@ pub struct DataInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = String, required)]
     fingerprint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Clock, required)]
+    clock: Option<Clock>,
+    #[serde(skip)]
+    calendar: Calendar,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
 struct Bar {
     time: String,
+    #[serde(skip)]
+    shown_time: String,
     open: f32,
     high: f32,
     low: f32,
@@ -77,9 +88,11 @@ struct Bar {
     volume: Option<f32>,
 }
 
-impl From<data::Bar> for Bar {
-    fn from(data::Bar { time, open, high, low, close, volume }: data::Bar) -> Self {
-        Self { time: format_time(time), open, high, low, close, volume }
+impl Bar {
+    fn of(bars: &Bars, index: usize) -> Self {
+        let data::Bar { time, open, high, low, close, volume } = bars.bar(index);
+        let (time, shown_time) = (format_time(time), bars.format_time(index));
+        Self { time, shown_time, open, high, low, close, volume }
     }
 }
 
@@ -109,6 +122,8 @@ impl Job for DataRequest {
             unused_columns: report.unused,
             date_format: report.date_format,
             timezone: report.timezone,
+            session: bars.calendar().session().map(|hours| hours.to_string()),
+            stamps: report.stamps.to_string(),
             decimal: report.decimal.map(Decimal::name),
             bars: bars.len(),
             interval: bars.interval().to_string(),
@@ -118,11 +133,13 @@ impl Job for DataRequest {
             duplicates: report.duplicates,
             repaired: report.repaired,
             widened: report.widened,
-            first: bars.bar(0).into(),
-            last: bars.bar(bars.len() - 1).into(),
+            first: Bar::of(&bars, 0),
+            last: Bar::of(&bars, bars.len() - 1),
             notes: said(false).collect(),
             warnings: said(true).collect(),
             fingerprint: caller.fingerprint(),
+            clock: caller.is_ide().then(|| Clock::of(&bars)),
+            calendar: bars.calendar().clone(),
         };
         Ok(Done::new(info, Ok(())))
     }
@@ -148,9 +165,14 @@ impl Outcome for DataInfo {
             ("not read", self.unused_columns.join(", ")),
             ("date format", self.date_format.clone()),
             ("time zone", self.timezone.clone()),
+            ("clock", self.calendar.to_string()),
+            (
+                "stamped at",
+                if self.stamps == "end" { "each bar's end".into() } else { String::new() },
+            ),
             ("decimal mark", self.decimal.unwrap_or_default().into()),
             ("bars", text::count(self.bars as u64)),
-            ("span", format!("{} to {}", self.first.time, self.last.time)),
+            ("span", format!("{} to {}", self.first.shown_time, self.last.shown_time)),
             ("interval", self.interval.clone()),
             ("bars per year", text::significant(self.bars_per_year, 3)),
         ];
@@ -163,11 +185,15 @@ impl Outcome for DataInfo {
         let ends = [("first", &self.first), ("last", &self.last)].map(|(label, bar)| {
             let prices = [bar.open, bar.high, bar.low, bar.close].map(|price| price.to_string());
             let volume = bar.volume.map_or("-".into(), |volume| volume.to_string());
-            [label.into(), bar.time.clone()].into_iter().chain(prices).chain([volume]).collect()
+            [label.into(), bar.shown_time.clone()]
+                .into_iter()
+                .chain(prices)
+                .chain([volume])
+                .collect()
         });
         format!(
             "{}\n\n{}",
-            text::facts(layout.into_iter().chain(self.gaps.rows()).chain(rows)),
+            text::facts(layout.into_iter().chain(self.gaps.rows(&self.calendar)).chain(rows)),
             text::table(["", "time", "open", "high", "low", "close", "volume"], 2, ends),
         )
     }

@@ -238,8 +238,8 @@ fn trade_table(trades: &[Trade], bars: &Bars) -> String {
         let (excursion, percent) = (trade.excursion(bars), |x| text::fixed(x * 100.0, 2) + "%");
         vec![
             trade.side.name().into(),
-            data::format_time(bars.time()[trade.entry_bar]),
-            data::format_time(bars.time()[trade.exit_bar]),
+            bars.format_time(trade.entry_bar),
+            bars.format_time(trade.exit_bar),
             trade.reason.name().into(),
             text::significant(trade.entry_price, 6),
             text::significant(trade.exit_price, 6),

@@ -253,7 +253,7 @@ fn summary(study: &Study, result: &WalkForward) -> String {
     let line = |(fold, number): (&Fold, u32)| {
         let mut cells =
             vec![number.to_string(), format!("{:?}", fold.train), format!("{:?}", fold.test)];
-        cells.push(data::format_time(market.bars().time()[fold.test.start]));
+        cells.push(market.bars().format_time(fold.test.start));
         if let Ok(choice) = &fold.choice {
             cells.extend(choice.params.iter().map(f32::to_string));
             cells.extend(

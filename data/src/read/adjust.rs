@@ -8,7 +8,7 @@ use crate::bars::RAW_CLOSE;
 use crate::error::refusal;
 use crate::frame::Frame;
 use crate::text::{counted, quote};
-use crate::{Bars, Column, Error, Mention, Result, format_time, message};
+use crate::{Bars, Column, Error, Mention, Result, message};
 
 pub fn nothing_to_adjust_by() -> Error {
     refusal! {
@@ -89,7 +89,7 @@ pub fn warn_of_splits(bars: &Bars, options: &ReadOptions, remarks: &mut Remarks)
     for (bar, (&before, &after)) in bars.close().iter().zip(&bars.open()[1..]).enumerate() {
         if let Some((more, fewer)) = split(before.max(after) / before.min(after)) {
             let (new, old) = if after < before { (more, fewer) } else { (fewer, more) };
-            let time = format_time(bars.time()[bar + 1]);
+            let time = bars.format_time(bar + 1);
             splits.add(|| format!("{before} to {after} at {time}, about {new} for {old}"));
         }
     }

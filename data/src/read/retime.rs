@@ -133,8 +133,10 @@ fn within(
         return Ok(bars);
     }
     let zone = calendar.zone().map(|zone| format!(" in {zone}")).unwrap_or_default();
-    remarks
-        .note(format!("kept the {} of {count} within {session}{zone}", counted(kept.len(), "bar")));
+    remarks.confirm(format!(
+        "kept the {} of {count} within {session}{zone}",
+        counted(kept.len(), "bar")
+    ));
     let time = kept.iter().map(|bar| bars.time()[bar.start]).collect();
     bars.merged(time, &kept, calendar.clone())
 }

@@ -1,6 +1,7 @@
 /** Several accounts' returns on one chart. Each may have its own times. */
 
 import uPlot from "uplot";
+import { type Clock, UTC } from "../clock";
 import { hueAt, type LiveChart } from "./chart";
 import { Link } from "./link";
 import { line, mount, overTime } from "./plot";
@@ -9,6 +10,7 @@ export interface Curve {
   label: string;
   /** Chooses its colour and its dashes. */
   place: number;
+  clock?: Clock;
   time: number[];
   equity: (number | null)[];
 }
@@ -26,6 +28,10 @@ export function curvesChart(host: HTMLElement, curves: Curve[]): LiveChart<Curve
     return [time, equity.map((value) => (value === null ? null : value / start - 1))];
   };
   const link = new Link();
+  const [first, ...others] = curves.map(({ clock = UTC }) => clock);
+  // Each clock knows only the changes within its own bars.
+  if (first && others.every((clock) => JSON.stringify(clock) === JSON.stringify(first)))
+    link.clock = first;
   const options = overTime(260, "percent", series, { link });
   // Where a curve has no point at the cursor's time, its latest one stands in.
   const dataIdx = (plot: uPlot, series: number, nearest: number) => {

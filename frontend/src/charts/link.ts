@@ -1,6 +1,7 @@
 /** One cursor and one span of time for several charts, and the gestures that change the span. */
 
 import type uPlot from "uplot";
+import { UTC } from "../clock";
 import { colour } from "./chart";
 import { type Span, scaled, shifted, within } from "./span";
 
@@ -16,6 +17,8 @@ export class Link {
   private readonly plots = new Set<uPlot>();
   /** All that there is to see, in seconds, if the charts may hold only a part of it. */
   whole: Span | null = null;
+  /** What the charts show times on. A chart takes its name when it is made. */
+  clock = UTC;
   /** The shortest span to show. */
   least = 0;
   zoomed: Span | null = null;

@@ -1,6 +1,7 @@
 /** uPlot with the theme's look. */
 
 import uPlot from "uplot";
+import { onWall, UTC } from "../clock";
 import { type Format, format, tick } from "../format";
 import { type Colour, colour, FONT, keepDrawn, type LiveChart } from "./chart";
 import type { Link } from "./link";
@@ -75,23 +76,25 @@ export function mount<Data>(
 
 const DATES = uPlot.fmtDate("{YYYY}-{MM}-{DD}");
 
-/** The options of a chart over UTC time, in seconds. */
+/** The options of a chart over time, in seconds, on the clock of its link. */
 export function overTime(
   usualHeight: number,
   how: Format,
   series: uPlot.Series[],
   { link, height = usualHeight, bare }: Place,
 ): Options {
-  const inUtc = (seconds: number) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC");
+  const tzDate = (seconds: number) =>
+    uPlot.tzDate(new Date(onWall(seconds, link?.clock) * 1000), "Etc/UTC");
+  const shown = (seconds: number) => format(seconds, "time", link?.clock);
   const labels: uPlot.Axis.DynamicValues = (_, splits, _axis, _space, step) =>
     splits.map((time) => {
-      const [date, clock] = format(time, "time").split(" ");
+      const [date, clock] = shown(time).split(" ");
       if (step < 86_400) return clock ?? date ?? "";
-      return DATES(inUtc(time)).slice(0, step >= 365 * 86_400 ? 4 : step >= 28 * 86_400 ? 7 : 10);
+      return DATES(tzDate(time)).slice(0, step >= 365 * 86_400 ? 4 : step >= 28 * 86_400 ? 7 : 10);
     });
   return {
     height,
-    tzDate: inUtc,
+    tzDate,
     padding: [8, 36, bare ? 6 : 0, 0],
     cursor: { y: false, ...link?.cursor() },
     scales: { x: { range: (_, min, max) => link?.view ?? [min, max] } },
@@ -102,6 +105,6 @@ export function overTime(
         : axis({ values: labels, space: 90, size: 32 }),
       { ...numberAxis(how), space: height < 120 ? 22 : 30 },
     ],
-    series: [{ label: "UTC", value: (_, time) => format(time, "time") }, ...series],
+    series: [{ label: (link?.clock ?? UTC).name, value: (_, time) => shown(time) }, ...series],
   };
 }

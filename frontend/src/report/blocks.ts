@@ -9,6 +9,7 @@ import { monthTable } from "../charts/months";
 import { priceChart } from "../charts/price";
 import { profile } from "../charts/profile";
 import { seriesChart } from "../charts/series";
+import type { Clock } from "../clock";
 import { el } from "../dom";
 import { type Format, format, type Value } from "../format";
 import type { Block, Fact, Figure } from "./page";
@@ -23,7 +24,9 @@ export function drawBlock(host: HTMLElement, block: Block, link: Link): unknown 
     case "figures":
       return host.appendChild(el("div", "figures", ...block.figures.map(figure)));
     case "table":
-      return block.rows.length > 0 && host.appendChild(table(block.columns, block.rows));
+      return (
+        block.rows.length > 0 && host.appendChild(table(block.columns, block.rows, link.clock))
+      );
     case "equity":
       return equityChart(host, block.lines, { link });
     case "drawdown":
@@ -35,7 +38,7 @@ export function drawBlock(host: HTMLElement, block: Block, link: Link): unknown 
     case "months":
       return monthTable(host.appendChild(el("div", "scrolls")), block.months);
     case "folds":
-      return foldChart(host, block.folds);
+      return foldChart(host, block.folds, link.clock);
     case "heat":
       host.classList.toggle("maps", block.maps[0]?.params.length === 2);
       return block.maps.map((map) => (map.axes.length > 1 ? heatMap : profile)(host, map, block));
@@ -68,13 +71,13 @@ function figure({ name, format: how, own, holding }: Figure): HTMLElement {
   );
 }
 
-function table(columns: [string, Format][], rows: Value[][]): HTMLElement {
+function table(columns: [string, Format][], rows: Value[][], clock: Clock): HTMLElement {
   const side = (how: Format) => (how === "text" || how === "time" ? "words" : "");
   const line = (row: Value[]) => {
     const cells = columns.map(([, how], at) => {
       const value = row[at];
       const tone = how === "profit" && value ? (Number(value) > 0 ? "gain" : "loss") : "";
-      return el("td", side(how) || tone, format(value, how));
+      return el("td", side(how) || tone, format(value, how, clock));
     });
     return el("tr", "", ...cells);
   };

@@ -17,9 +17,10 @@ if (page.verdict) {
 }
 
 const link = new Link();
+link.clock = page.clock;
 for (const { title, note, block } of page.sections) {
   const section = main.appendChild(el("section", "", el("h2", "", title)));
   if (note) section.append(el("p", "note", note));
   drawBlock(section.appendChild(el("div", "block")), block, link);
 }
-main.append(el("footer", "", `Warpsweep ${page.version}. Times are UTC.`));
+main.append(el("footer", "", `Warpsweep ${page.version}. Clock: ${page.clock.name}.`));

@@ -7,6 +7,7 @@ import type { Bins } from "../charts/histogram";
 import type { Month } from "../charts/months";
 import type { Candles, TradeMark } from "../charts/price";
 import type { Plotted } from "../charts/series";
+import type { Clock } from "../clock";
 import type { Format, Value } from "../format";
 
 export interface Page {
@@ -14,6 +15,7 @@ export interface Page {
   title: string;
   subtitle: string;
   version: string;
+  clock: Clock;
   verdict: Verdict | null;
   sections: { title: string; note: string; block: Block }[];
 }

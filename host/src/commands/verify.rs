@@ -191,7 +191,8 @@ impl Report<'_> {
     }
 
     fn bar(&self, bar: usize) -> String {
-        self.time(bar).map_or(bar.to_string(), |time| format!("{bar} ({time})"))
+        let time = self.bars.time().get(bar).map(|&time| self.bars.calendar().format(time));
+        time.map_or(bar.to_string(), |time| format!("{bar} ({time})"))
     }
 }
 

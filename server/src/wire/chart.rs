@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::openapi::schema::SchemaType;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
-use warpsweep::charts::{Candles, Lines, Mark};
+use warpsweep::charts::{Candles, Clock, Lines, Mark};
 use warpsweep::{Bars, Trade};
 
 /// An account between two times, with the extremes of each column.
@@ -14,6 +14,7 @@ use warpsweep::{Bars, Trade};
 pub struct Charted {
     /// The first and last times of the whole account.
     pub whole: [f64; 2],
+    pub clock: Clock,
     /// The bars in view.
     pub bars: usize,
     pub candles: Candles,

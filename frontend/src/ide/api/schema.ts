@@ -46,6 +46,7 @@ export type Charted = {
   /** The bars in view. */
   bars: number;
   candles: Candles;
+  clock: Clock;
   drawdown: Lines;
   /** The strategy's, then buy-and-hold's. */
   equity: Lines;
@@ -64,6 +65,15 @@ export type Checked = {
   /** The canonical layout, if the source parses. */
   formatted: string | null;
   outline: Outline | null;
+};
+
+export type Clock = {
+  /** The times within the bars at which it changes. */
+  changes: Array<number>;
+  /** A zone, or what to call times that have none. */
+  name: string;
+  /** The seconds that it is ahead of UTC: before the first change, and after each. */
+  offsets: Array<number>;
 };
 
 export type Conclusion = "no_edge" | "luck" | "unproven" | "likely_real";
@@ -86,6 +96,7 @@ export type DataFile = {
 export type DataInfo = Gaps & {
   bars: number;
   bars_per_year: number;
+  clock: Clock;
   /** Each part of a bar, with the name of its column. */
   columns: Record<string, string>;
   date_format: string;
@@ -100,7 +111,10 @@ export type DataInfo = Gaps & {
   notes: Array<string>;
   other_columns: Array<string>;
   repaired: number;
+  session: string | null;
   skipped: number;
+  /** Which end of its bar each time gave. */
+  stamps: string;
   symbol: string | null;
   timezone: string;
   unused_columns: Array<string>;
@@ -127,11 +141,15 @@ export type DataRef = {
   repair?: boolean;
   /** Build longer bars, such as 15m, 1h, 1d, 1w or 1mo. */
   resample?: string;
+  /** The hours of a trading day, such as 09:30-16:00 or 18:00-17:00. Other bars are dropped. */
+  session?: string;
   /** The sheet to read, where a workbook has bars on several. */
   sheet?: string;
+  /** Which end of its bar a time gives: start or end [default: start]. */
+  stamps?: string;
   /** The symbol to read, where there are several. */
   symbol?: string;
-  /** The zone of times that name none, such as America/New_York or +02:00 [default: UTC]. */
+  /** The zone of times that name none, and the bars' own clock, such as America/New_York or +02:00. */
   timezone?: string;
 };
 
@@ -392,6 +410,7 @@ export type Measured = EngineKeys & MeasuredView & {
 };
 
 export type MeasuredView = {
+  clock: Clock;
   /** The SHA-256 of the whole data set. */
   fingerprint: string;
   span: Span;
@@ -694,7 +713,7 @@ export type Settings = {
   costs?: string;
   /** Paid on each fill, as 0.001, 0.1% or 10bp [default: 0.001]. */
   fee?: number;
-  /** The first bar measured: a UTC date or time, or a bar number. */
+  /** The first bar measured: a date or time on the bars' own clock, or a number such as bar:2024. */
   from?: string;
   /** How much worse than its price each fill is [default: 0.0005]. */
   slippage?: number;
@@ -905,9 +924,11 @@ export const DATA_KEYS = {
   name: { type: "string", help: "One of `GET /data`. Without it, synthetic minutes." },
   repair: { type: "boolean", help: "Drop faulty bars, keep the last of two for one time, and accept holes in fetched bars." },
   resample: { type: "string", help: "Build longer bars, such as 15m, 1h, 1d, 1w or 1mo." },
+  session: { type: "string", help: "The hours of a trading day, such as 09:30-16:00 or 18:00-17:00. Other bars are dropped." },
   sheet: { type: "string", help: "The sheet to read, where a workbook has bars on several." },
+  stamps: { type: "string", help: "Which end of its bar a time gives: start or end [default: start]." },
   symbol: { type: "string", help: "The symbol to read, where there are several." },
-  timezone: { type: "string", help: "The zone of times that name none, such as America/New_York or +02:00 [default: UTC]." },
+  timezone: { type: "string", help: "The zone of times that name none, and the bars' own clock, such as America/New_York or +02:00." },
 } as const;
 
 export const SETTINGS_KEYS = {
@@ -915,7 +936,7 @@ export const SETTINGS_KEYS = {
   cash: { type: "number", help: "The starting equity [default: 10000]." },
   costs: { type: "string", help: "The usual fee and slippage of a market, unless they are given." },
   fee: { type: "number", help: "Paid on each fill, as 0.001, 0.1% or 10bp [default: 0.001]." },
-  from: { type: "string", help: "The first bar measured: a UTC date or time, or a bar number." },
+  from: { type: "string", help: "The first bar measured: a date or time on the bars' own clock, or a number such as bar:2024." },
   slippage: { type: "number", help: "How much worse than its price each fill is [default: 0.0005]." },
   to: { type: "string", help: "The first bar no longer measured." },
   warmup: { type: "integer", help: "Drop entry signals before this bar [default: until the row's indicators are formed]." },

@@ -1,5 +1,6 @@
 /** Small things in words. */
 
+import type { Clock } from "../../clock";
 import { format } from "../../format";
 import type { DataRef, Kind, Span, Verdict } from "../api/types";
 
@@ -25,9 +26,10 @@ export function secondsOf(time: string): number {
   return Date.parse(text.includes("T") && !text.endsWith("Z") ? `${text}Z` : text) / 1000;
 }
 
-export const when = (time: string) => format(secondsOf(time), "time");
-export const day = (time: string) => when(time).slice(0, 10);
-export const between = (span: Span) => `${day(span.first_time)} to ${day(span.last_time)}`;
+export const when = (time: string, clock?: Clock) => format(secondsOf(time), "time", clock);
+export const day = (time: string, clock?: Clock) => when(time, clock).slice(0, 10);
+export const between = (span: Span, clock?: Clock) =>
+  `${day(span.first_time, clock)} to ${day(span.last_time, clock)}`;
 
 export const dataName = (data?: DataRef) => data?.name ?? "Synthetic";
 

@@ -23,7 +23,8 @@ function Market() {
   const cost = (name: "fee" | "slippage") =>
     `${name} ${typed(terms[name] ?? usualCosts.value[name], { percent: true })}%`;
   const dates =
-    info && `${terms.from ?? day(info.first.time)} to ${terms.to ?? day(info.last.time)}`;
+    info &&
+    `${terms.from ?? day(info.first.time, info.clock)} to ${terms.to ?? day(info.last.time, info.clock)}`;
   return (
     <>
       <Button icon={Database} title="Choose the data" onClick={open}>
@@ -125,7 +126,9 @@ export function StatusBar() {
           <Running key={job.id} job={job} />
         ))}
       </ul>
-      <span title={`Files and history are in ${own?.home}`}>Times are UTC · {own?.version}</span>
+      <span title={`Files and history are in ${own?.home}`}>
+        Clock: {dataInfo.value?.clock.name ?? "UTC"} · {own?.version}
+      </span>
     </footer>
   );
 }

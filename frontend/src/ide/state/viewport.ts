@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { Link } from "../../charts/link";
 import type { Span } from "../../charts/span";
+import { UTC } from "../../clock";
 import { api, faultOf, isKind } from "../api/client";
 import type { Charted, Job } from "../api/types";
 import type { Slot } from "./slot";
@@ -83,6 +84,7 @@ export class Viewport<K extends AccountKind> {
   private show(chart: Charted | null, fetched: Span | null, zoomed = fetched): void {
     this.overview = fetched ? null : chart;
     Object.assign(this.link, { whole: chart?.whole ?? null, zoomed, shaded: null });
+    this.link.clock = chart?.clock ?? UTC;
     if (chart && !fetched) {
       this.link.least = (LEAST_BARS * (chart.whole[1] - chart.whole[0])) / Math.max(chart.bars, 1);
     }

@@ -129,7 +129,7 @@ export function Account<K extends AccountKind>({
   if (!chart) return null;
   const zoomed = viewport.zoomed.value;
   const [from, to] = (link.view ?? chart.whole).map((time) =>
-    format(Math.round(time), "time").slice(0, zoomed ? 16 : 10),
+    format(Math.round(time), "time", link.clock).slice(0, zoomed ? 16 : 10),
   );
   const marked =
     chart.marks.length < chart.trades
@@ -173,7 +173,7 @@ export function Account<K extends AccountKind>({
           Zooming shows no more detail. {viewport.problem.value}
         </p>
       )}
-      <Stack viewport={viewport} chart={chart} />
+      <Stack key={link.clock.name} viewport={viewport} chart={chart} />
     </Card>
   );
 }

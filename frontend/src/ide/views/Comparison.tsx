@@ -34,6 +34,7 @@ function Curves({ entries }: { entries: Kept[] }) {
               {
                 label: `${id}: ${name}`,
                 place,
+                clock: chart.clock,
                 time: chart.equity.time,
                 equity: chart.equity.values[0] ?? [],
               },

@@ -13,7 +13,7 @@ import { Refused, Warnings } from "./Outcome";
 
 const PRICES = ["open", "high", "low", "close"] as const;
 const MOMENT =
-  "A UTC date or time, such as `2024-03` or `2024-03-01T09:30`, or digits for a bar number.";
+  "A date or time on the bars' own clock, such as `2024-03` or `2024-03-01T09:30`, or a bar number such as `bar:500`.";
 
 function Understood({ info }: { info: DataInfo }) {
   const columns = Object.entries(info.columns).map(([part, name]) =>
@@ -50,7 +50,7 @@ function Understood({ info }: { info: DataInfo }) {
           <thead>
             <tr>
               <th class="words">Bar</th>
-              <th class="words">Time, UTC</th>
+              <th class="words">Time, {info.clock.name}</th>
               {[...PRICES, "volume"].map((name) => (
                 <th key={name}>{capital(name)}</th>
               ))}
@@ -60,7 +60,7 @@ function Understood({ info }: { info: DataInfo }) {
             {(["first", "last"] as const).map((end) => (
               <tr key={end}>
                 <td class="words">{capital(end)}</td>
-                <td class="words">{when(info[end].time)}</td>
+                <td class="words">{when(info[end].time, info.clock)}</td>
                 {[...PRICES, "volume" as const].map((name) => (
                   <td key={name}>{format(info[end][name], "price")}</td>
                 ))}
@@ -102,11 +102,26 @@ function Reading() {
         <TextField
           label="Time zone"
           {...bind(data, "timezone")}
-          usual="UTC"
-          help="The zone of times that name none, and of resampled days: `America/New_York` or `+02:00`."
+          usual="the file's"
+          help="The zone of times that name none, and the clock that is shown: `America/New_York` or `+02:00`."
+        />
+        <TextField
+          label="Session"
+          {...bind(data, "session")}
+          usual="midnight to midnight"
+          help="The hours of a trading day: `09:30-16:00`, or `18:00-17:00` for one that starts the evening before. Other bars are dropped."
         />
         {isFile && (
           <>
+            <SelectField
+              label="Stamped at"
+              {...bind(data, "stamps")}
+              options={[
+                [undefined, "Detected"],
+                ["start", "The bar's start"],
+                ["end", "The bar's end"],
+              ]}
+            />
             <TextField
               label="Date format"
               {...bind(data, "date_format")}
@@ -164,6 +179,8 @@ function Reading() {
                 "bars",
                 "resample",
                 "timezone",
+                "session",
+                "stamps",
                 "date_format",
                 "decimal",
                 "columns",
@@ -238,7 +255,7 @@ function Terms() {
           {...bind(settings, "bars_per_year")}
           least={0}
           usual="by the times"
-          help="For annualising."
+          help="For annualising, in place of the calendar."
         />
         <OtherFields
           form={settings}

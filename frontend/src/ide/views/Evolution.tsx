@@ -135,7 +135,7 @@ function Fitness({
   );
 }
 
-function Holdout({ best, search, holdout }: EvolveResult) {
+function Holdout({ best, search, holdout, clock }: EvolveResult) {
   if (!best || !search || !holdout) return null;
   const { source, fitness } = best;
   const load = (
@@ -145,7 +145,7 @@ function Holdout({ best, search, holdout }: EvolveResult) {
   );
   return (
     <div class="pair">
-      <Card title="Holdout" note={between(holdout.span)}>
+      <Card title="Holdout" note={between(holdout.span, clock)}>
         <MetricTable
           columns={[
             ["Search", search.metrics],

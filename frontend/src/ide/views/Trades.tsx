@@ -77,9 +77,10 @@ export function Trades<K extends AccountKind>({
     event.preventDefault();
     button?.click();
   };
+  const clock = shown?.result.clock;
   // Midnight has no clock, which would look like a gap among times that have one.
-  const hasClocks = value?.trades.some(({ entry_time }) => when(entry_time).includes(" "));
-  const moment = (time: string) => when(time).padEnd(hasClocks ? 16 : 0, " 00:00");
+  const hasClocks = value?.trades.some(({ entry_time }) => when(entry_time, clock).includes(" "));
+  const moment = (time: string) => when(time, clock).padEnd(hasClocks ? 16 : 0, " 00:00");
   const cell = (trade: Trade, [key, , how]: (typeof COLUMNS)[number]) => {
     const text = how === "time" ? moment(String(trade[key])) : format(trade[key], how);
     if (key !== "number")

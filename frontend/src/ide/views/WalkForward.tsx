@@ -26,7 +26,7 @@ const ends = (span: Span): [number, number] => [
   secondsOf(span.last_time),
 ];
 
-function Folds({ folds }: Pick<WalkResult, "folds">) {
+function Folds({ folds, clock }: Pick<WalkResult, "folds" | "clock">) {
   const lanes = useMemo(
     () =>
       folds.map(({ train, test, out_of_sample }) => ({
@@ -38,7 +38,7 @@ function Folds({ folds }: Pick<WalkResult, "folds">) {
   );
   return (
     <Card title="Folds" note="Each trains on the grey bars, and is tested on the coloured ones">
-      <Drawn data={lanes} draw={foldChart} />
+      <Drawn data={lanes} draw={(host, data) => foldChart(host, data, clock)} />
       <div class="scrolls">
         <table class="table">
           <thead>
@@ -64,7 +64,7 @@ function Folds({ folds }: Pick<WalkResult, "folds">) {
             {folds.map(({ test, params, in_sample, out_of_sample, why_flat }, at) => (
               <tr>
                 <td class="words">{at + 1}</td>
-                <td class="words">{between(test)}</td>
+                <td class="words">{between(test, clock)}</td>
                 <td class="words wraps">
                   {params ? (
                     <button
@@ -152,7 +152,7 @@ export function WalkForward() {
           <>
             <VerdictCard verdict={result.verdict} />
             <Headline own={result.out_of_sample} holding={result.buy_and_hold} />
-            <Folds folds={result.folds} />
+            <Folds folds={result.folds} clock={result.clock} />
             <Account title="Out of sample" viewport={viewports.walkforward} />
             <Trades slot={slots.walkforward} viewport={viewports.walkforward} />
           </>

@@ -117,11 +117,11 @@ impl Args {
         if self.json {
             console::print_json(&report)
         } else {
-            console::print(self.text(&report, &names, market))
+            console::print(self.text(&report, &names, market, last_bar))
         }
     }
 
-    fn text(&self, report: &Report, names: &[&str], market: &Market) -> String {
+    fn text(&self, report: &Report, names: &[&str], market: &Market, bar: usize) -> String {
         let mut parts = vec![if let Some(path) = &self.out {
             let (rows, bars) =
                 (text::count(report.rows as u64), text::counted(report.bars as u64, "bar"));
@@ -132,7 +132,7 @@ impl Args {
                 last.params.0.0.iter().map(|(_, param)| param.to_string()).chain([value]).collect()
             });
             let table = text::table(names.iter().chain(&["value"]), 0, rows);
-            format!("{} at {}\n\n{table}", self.expression.trim(), report.time)
+            format!("{} at {}\n\n{table}", self.expression.trim(), market.bars().format_time(bar))
         }];
         parts.extend(report.seconds.map(|seconds| {
             let speed = text::large(report.rows as f64 * report.bars as f64 / seconds);
