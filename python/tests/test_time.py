@@ -2,6 +2,7 @@
 
 import datetime as dt
 import pickle
+from pathlib import Path
 
 import dateutil.tz
 import numpy as np
@@ -37,6 +38,13 @@ def test_daily_bars_are_their_own_dates(zone: str | dt.tzinfo) -> None:
         'timezone "America/Los_Angeles"\ninput x\nbuy when weekday == 1 and x == 101\nsell when 1'
     )
     assert entries(ws.run(source, market)) == ["04 00:00"]
+
+
+def test_daily_bars_in_parquet_are_their_own_dates(tmp_path: Path) -> None:
+    frame = closes(pd.date_range("2024-06-03", periods=5, tz="Asia/Tokyo", name="date"))
+    frame.to_parquet(tmp_path / "days.parquet")
+    found = ws.load(tmp_path / "days.parquet", engine="cpu").to_pandas().index
+    assert list(found.strftime("%a %H")) == ["Mon 00", "Tue 00", "Wed 00", "Thu 00", "Fri 00"]
 
 
 @pytest.mark.parametrize("zone", [NEW_YORK, dateutil.tz.gettz(NEW_YORK)])

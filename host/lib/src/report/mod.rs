@@ -149,8 +149,8 @@ impl<'a> Report<'a> {
                 resolved.bars_per_year
             );
             facts.extend([("bars", name.clone()), ("measured", measured)]);
-            facts.push(("clock", bars.calendar().to_string()));
             facts.push(("fingerprint", market.fingerprint()));
+            facts.push(("clock", bars.calendar().to_string()));
         }
         Ok(json!({"kind": "facts", "facts": facts}))
     }
