@@ -1,5 +1,6 @@
 //! A request that has been checked: what is traded, on which bars, and on what terms.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -61,17 +62,24 @@ pub struct Study {
     pub seed: u64,
     /// The seconds of one core for every row on every instrument, once.
     pub work: f64,
+    /// A walk-forward's training windows, each of which is ranked on its own. Else none.
+    pub windows: Vec<Range<usize>>,
 }
 
 impl Study {
     /// How many backtests a row gets in one sweep of one instrument.
     pub fn backtests(&self) -> usize {
-        self.options.folds.map_or(1, |folds| folds.saturating_add(1))
+        self.options.folds.map_or(1, |folds| folds.saturating_add(1)) * self.windows.len().max(1)
     }
 
     pub fn sweeper(&self) -> Result<Sweeper<'_>> {
         let Backtest { strategy, settings, .. } = &self.backtest;
-        Ok(Sweeper::new(&self.backtest.markets(), strategy, settings, &self.options)?)
+        Ok(match &self.windows[..] {
+            [] => Sweeper::new(&self.backtest.markets(), strategy, settings, &self.options)?,
+            all => {
+                Sweeper::within(self.backtest.market(), strategy, (settings, all), &self.options)?
+            }
+        })
     }
 
     /// Sweeps in this process, and hands the rows to `each` as they finish.

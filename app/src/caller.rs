@@ -1,6 +1,5 @@
 //! What a job needs from the front end that asked for it.
 
-use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -99,9 +98,6 @@ pub trait Caller: Sync {
 pub trait Cluster {
     /// Every row, which it also writes to `out`.
     fn sweep(&self, study: &Study, out: Option<&Path>) -> Result<Shard>;
-
-    /// Every row on each of these stretches of bars.
-    fn train(&self, study: &Study, windows: &[Range<usize>]) -> Result<Vec<Shard>>;
 
     /// The best score on each shuffled history.
     fn scores(&self, study: &Study, shuffles: usize) -> Result<Vec<Option<f64>>>;

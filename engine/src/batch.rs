@@ -5,6 +5,7 @@ use std::ops::Range;
 use dsl::plan::{Memo, Plan, Request, Rows, Step, plan};
 use vm::BLOCK;
 use vm::job::words_of;
+use vm::kernel::Kernel;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
@@ -145,7 +146,7 @@ impl Runtime {
                 take = ((range.len() as u64 * limit as u64 / needed) as usize * 3 / 4).max(1);
                 continue;
             };
-            let layout = self.layout(&plan, (limit - plan.table.len()) as u64);
+            let layout = self.layout(&plan, (limit - plan.table.len()) as u64, &request);
             // Making the series again is quicker than moving them to a larger arena.
             let shape = |layout: Layout| (layout.series_history, layout.series_stride);
             if before.is_some_and(|before| {
@@ -169,8 +170,9 @@ impl Runtime {
     }
 
     /// The layout of the best tile that fits `words`, which the smallest does.
-    fn layout(&self, plan: &Plan, words: u64) -> Layout {
+    fn layout(&self, plan: &Plan, words: u64, request: &Request) -> Layout {
         let wanted = self.limits.tile_bars.unwrap_or_else(|| self.backend.tile(plan));
+        let wanted = wanted.min(request.longest_tile);
         let least = plan.tile(BLOCK);
         let fixed = plan.arena_words(least);
         // The arena is rounded up to a chunk, hence the margin.
@@ -190,6 +192,20 @@ impl Run<'_> {
         terms: &Terms,
         watch: &dyn Watch,
         mut after: impl FnMut(&Self, Range<u32>) -> Result<()>,
+    ) -> Result<()> {
+        self.each_tile(terms, watch, |run, steps, bars| {
+            // SAFETY: they are the plan's own steps, in order.
+            unsafe { run.launch(steps, watch) }?;
+            after(run, bars)
+        })
+    }
+
+    /// Feeds each tile in turn, and hands its steps and its bars to `work`.
+    pub(super) fn each_tile(
+        &mut self,
+        terms: &Terms,
+        watch: &dyn Watch,
+        mut work: impl FnMut(&mut Self, &[(Kernel, Launch)], Range<u32>) -> Result<()>,
     ) -> Result<()> {
         let (layout, bars) = (self.layout, self.plan.bars);
         let (engine, resident, plan, slot) = (self.engine, self.resident, self.plan, self.slot);
@@ -215,17 +231,34 @@ impl Run<'_> {
                 (step.kernel, Launch { jobs: step.jobs, job_count: step.job_count, ..launch })
             };
             let steps: Vec<_> = plan.steps_at(start).map(of).collect();
-            let Workspace { arena: Some(arena), table: Some(table), .. } = &mut self.space else {
-                unreachable!("the workspace is prepared");
-            };
-            let buffers = Buffers { arena, table: (&plan.table, table), bars: &resident.buffer };
-            // SAFETY: the workspace and the layout were made for this plan, whose bars are all
-            // resident, and the tiles go in order.
-            unsafe { engine.run_steps(&steps, buffers, watch) }?;
-            after(self, start..end)?;
+            work(self, &steps, start..end)?;
             watch.advance(self.rows.len() as f64 * f64::from(end - start) / f64::from(bars));
         }
         Ok(())
+    }
+
+    /// # Safety
+    /// Every earlier step of the plan must have run on this tile, and all of them on earlier tiles.
+    pub(super) unsafe fn launch(
+        &mut self,
+        steps: &[(Kernel, Launch)],
+        watch: &dyn Watch,
+    ) -> Result<()> {
+        let Workspace { arena: Some(arena), table: Some(table), .. } = &mut self.space else {
+            unreachable!("the workspace is prepared");
+        };
+        let (table, bars) = ((&self.plan.table[..], &*table), &**self.resident.buffer);
+        // SAFETY: the workspace and the layout were made for this plan, whose bars are all
+        // resident. The order is the caller's promise.
+        unsafe { self.engine.run_steps(steps, Buffers { arena, table, bars }, watch) }
+    }
+
+    /// Copies words of the arena to a place that does not overlap them.
+    pub(super) fn copy_within(&mut self, from: Range<usize>, to: usize) -> Result<()> {
+        assert!(to >= from.end || to + from.len() <= from.start, "the places are apart");
+        let words = self.arena().view().shaped(from.start, 1, from.len(), from.len()).region();
+        // SAFETY: both are in this engine's arena, and the copy writes none of what it reads.
+        unsafe { self.engine.copy(BufferView::foreign(words), self.arena_mut(), to, 0) }
     }
 
     pub(super) fn is_one_tile(&self) -> bool {
@@ -261,6 +294,13 @@ impl Run<'_> {
     /// Reads from series that a kernel used as one stretch of words.
     pub fn scratch<T: bytemuck::Pod>(&self, id: u32, offset: u32, values: &mut [T]) -> Result<()> {
         self.read((id * self.layout.series_stride + offset) as usize, values)
+    }
+
+    /// Reads one row's totals, once its last tile has run.
+    pub(super) fn totals_of(&self, row: usize) -> Result<Totals> {
+        let (mut totals, words) = ([Totals::default()], words_of::<Totals>() as usize);
+        self.read(self.layout.totals as usize + row * words, &mut totals)?;
+        Ok(totals[0])
     }
 
     /// Reads the rows' totals, once all tiles have run.

@@ -13,6 +13,7 @@ mod ranking;
 mod resident;
 mod series;
 mod trace;
+mod windows;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -239,6 +240,8 @@ impl Runtime {
             shortcuts,
             timeline: &dsl::timeline::UNKNOWN,
             table_words: 0,
+            spare_accounts: 0,
+            longest_tile: u32::MAX,
         }
     }
 }

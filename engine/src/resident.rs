@@ -57,6 +57,13 @@ impl Resident {
         self.len
     }
 
+    /// These bars with the inputs that are bound to `other`, which is no shorter.
+    #[must_use]
+    pub fn with_inputs_of(self, other: &Self) -> Self {
+        assert!(self.len <= other.len, "an input covers the bars");
+        Self { inputs: other.inputs.clone(), ..self }
+    }
+
     /// The name and the first valid bar of each bound input.
     pub fn given(&self) -> Vec<(String, u32)> {
         self.inputs.iter().map(|input| (input.name.clone(), input.first_valid)).collect()

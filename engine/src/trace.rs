@@ -1,12 +1,13 @@
 //! One row in full: its trades, its equity, and the values of chosen nodes.
 
 use bytemuck::Zeroable;
+use data::Bars;
 use dsl::graph::{NodeId, Varies};
 use dsl::plan::{Request, Rows};
 use vm::broker::{LOG_START, Logged, Replay};
 use vm::record::{Terms, Totals, Trade};
 
-use crate::batch::ArenaSlot;
+use crate::batch::{ArenaSlot, Run};
 use crate::{Resident, Result, Runtime};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,31 +39,44 @@ impl Runtime {
                 for (&id, values) in run.plan.kept.iter().zip(&mut series) {
                     run.series(id, 0, &mut values[tile.start as usize..tile.end as usize])?;
                 }
-                let (log, first, mut count) = (run.plan.logs[0], logged.len(), [0u32]);
-                run.scratch(log, 0, &mut count)?;
-                logged.resize(first + count[0] as usize, Logged::zeroed());
-                run.scratch(log, LOG_START, &mut logged[first..])
+                run.read_log(0, &mut logged)
             })?;
             run.totals(&mut totals)
         })?;
 
-        let (totals, bars) = (totals[0], resident.bars());
-        let replays: Vec<_> =
-            logged.into_iter().map(|entry| Replay::new(entry, terms, bars.open())).collect();
-        if let Some(last) = replays.last().filter(|_| totals.flags & Totals::RUINED != 0) {
+        let trace = Trace::of(totals[0], logged, terms, resident.bars());
+        if let Some(last) = trace.trades.last().filter(|_| totals[0].flags & Totals::RUINED != 0) {
             let trading = |&(&node, _): &(&NodeId, _)| rows.graph.varies(node) == Varies::Trading;
             for (_, values) in nodes.iter().zip(&mut series).filter(trading) {
-                values.truncate(last.trade.exit_bar as usize);
+                values.truncate(last.exit_bar as usize);
             }
         }
-        let equity = equity(&replays, terms, bars.close());
-        Ok(Trace {
+        Ok(Trace { series, ..trace })
+    }
+}
+
+impl Run<'_> {
+    /// Appends what a row logged in its last launch.
+    pub(super) fn read_log(&self, row: usize, logged: &mut Vec<Logged>) -> Result<()> {
+        let (log, first, mut count) = (self.plan.logs[row], logged.len(), [0u32]);
+        self.scratch(log, 0, &mut count)?;
+        logged.resize(first + count[0] as usize, Logged::zeroed());
+        self.scratch(log, LOG_START, &mut logged[first..])
+    }
+}
+
+impl Trace {
+    /// From a row's whole log, with no series.
+    pub(super) fn of(totals: Totals, logged: Vec<Logged>, terms: &Terms, bars: &Bars) -> Self {
+        let replays: Vec<_> =
+            logged.into_iter().map(|entry| Replay::new(entry, terms, bars.open())).collect();
+        Self {
             totals,
             trades: replays.iter().map(|replay| replay.trade).collect(),
-            equity,
-            series,
+            equity: equity(&replays, terms, bars.close()),
+            series: Vec::new(),
             longer: Vec::new(),
-        })
+        }
     }
 }
 

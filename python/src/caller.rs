@@ -1,6 +1,5 @@
 //! A Python call as a job's caller. `warpsweep/_call.py` has the other side.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -125,12 +124,6 @@ impl Caller for Call<'_> {
 impl Cluster for Call<'_> {
     fn sweep(&self, study: &app::Study, out: Option<&Path>) -> Result<shards::Shard> {
         self.ask("sweep", (Study(study.clone()), out.map(PathBuf::from))).map(|Shard(shard)| shard)
-    }
-
-    fn train(&self, study: &app::Study, windows: &[Range<usize>]) -> Result<Vec<shards::Shard>> {
-        let windows: Vec<_> = windows.iter().map(|bars| (bars.start, bars.end)).collect();
-        let shards: Vec<Shard> = self.ask("train", (Study(study.clone()), windows))?;
-        Ok(shards.into_iter().map(|shard| shard.0).collect())
     }
 
     fn scores(&self, study: &app::Study, shuffles: usize) -> Result<Vec<Option<f64>>> {

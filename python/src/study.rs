@@ -16,6 +16,9 @@ use crate::shard::{Shard, decode, encode};
 use crate::watch::{Tick, watched};
 use crate::words::Words;
 
+/// How many of the best rows a study keeps, its folds, and its training windows.
+type Ranking = (usize, Option<usize>, Vec<(usize, usize)>);
+
 #[pyclass(frozen, module = "warpsweep._native")]
 pub struct Study(pub app::Study);
 
@@ -44,21 +47,23 @@ impl Study {
         words: Words,
         inputs: Inputs,
         on: Vec<Market>,
-        ranking: (usize, Option<usize>),
+        ranking: Ranking,
     ) -> Result<Self> {
         let request: StudyArgs = words.parse()?;
         let mut study = watched(py, None, |watcher| {
             Ok(request.plan(&Call::new(watcher, None, inputs, false))?)
         })?;
-        (study.options.top, study.options.folds) = ranking;
+        let (top, folds, windows) = ranking;
+        (study.options.top, study.options.folds) = (top, folds);
+        study.windows = windows.into_iter().map(|(from, to)| from..to).collect();
         study.backtest.instruments = on.into_iter().map(|market| market.0).collect();
         Ok(Self(study))
     }
 
-    /// How many of the best rows it keeps, and its folds.
     #[getter]
-    fn ranking(&self) -> (usize, Option<usize>) {
-        (self.0.options.top, self.0.options.folds)
+    fn ranking(&self) -> Ranking {
+        let windows = self.0.windows.iter().map(|bars| (bars.start, bars.end));
+        (self.0.options.top, self.0.options.folds, windows.collect())
     }
 
     #[getter]

@@ -94,6 +94,15 @@ def test_workers_keep_the_bars_clock_and_take_no_bar_for_a_year(client, frame):
     assert not results[0].trades.equals(results[1].trades)
 
 
+def test_validate(client, market):
+    keywords = {"folds": 2, "shuffles": 3, "random": 30, "fee": 0, "slippage": 0}
+    found = ws.validate(CROSS, market, client=client, shards=4, **keywords)
+    own = ws.validate(CROSS, market, **keywords)
+    for test in ("sweep", "walkforward", "permute"):
+        assert_same(getattr(found, test), getattr(own, test))
+    assert found.verdict == own.verdict and own.sweep.verdict.p_value is not None
+
+
 def test_workers_write_every_row(client, others, tmp_path):
     one, many = tmp_path / "one.parquet", tmp_path / "many.parquet"
     found = ws.sweep(CROSS, others, top=3, out=many, client=client, shards=11)

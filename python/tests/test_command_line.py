@@ -147,6 +147,20 @@ def test_permute(host, files):
     assert_keys_equal(ws.permute(strategy, bars, **keywords), printed)
 
 
+def test_validate(host, files, tmp_path):
+    (strategy, bars), keywords = files, {"shuffles": 3, "random": 12, "folds": 2, **TERMS}
+    printed = host("validate", strategy, "--data", bars, *flags(keywords))
+    result = ws.validate(strategy, bars, **keywords)
+    assert plain(result.verdict) == printed["verdict"]
+    assert plain(result.sweep.verdict) == printed["sweep"]["verdict"]
+    assert list(result.sweep.index) == [row["row"] for row in printed["sweep"]["top"]]
+    assert_keys_equal(result.walkforward, printed["walkforward"])
+    assert_keys_equal(result.permute, printed["permute"])
+    result.report(tmp_path / "page.html")
+    assert "The permutation test" in (tmp_path / "page.html").read_text()
+    assert result.verdict.headline[:30] in repr(result)
+
+
 def test_evolve(host, files):
     strategy, bars = files
     keywords = {"population": 12, "generations": 2, "rows_each": 8, "min_trades": 4, "seed": 5}

@@ -11,11 +11,11 @@ The keywords are the command line's flags, and the results have the keys of its 
 from . import _native
 from ._engine import Engine, devices
 from ._errors import CompileError, Error, GpuError, InputError, InputWarning, OutOfMemoryError
-from ._figures import Fold, Row, SweepVerdict, Verdict
+from ._figures import Fold, NextRow, Row, SweepVerdict, Verdict
 from ._indicator import indicator
-from ._jobs import evolve, permute, run, sweep, walkforward
+from ._jobs import evolve, permute, run, sweep, validate, walkforward
 from ._market import Market, load
-from ._results import Evolution, Permutation, Run, WalkForward
+from ._results import Evolution, Permutation, Run, Validation, WalkForward
 from ._schema import Metrics
 from ._series import DeviceSeries, from_dlpack, upload
 from ._table import Sweep
@@ -34,12 +34,14 @@ __all__ = [
     "InputWarning",
     "Market",
     "Metrics",
+    "NextRow",
     "OutOfMemoryError",
     "Permutation",
     "Row",
     "Run",
     "Sweep",
     "SweepVerdict",
+    "Validation",
     "Verdict",
     "WalkForward",
     "devices",
@@ -51,6 +53,7 @@ __all__ = [
     "run",
     "sweep",
     "upload",
+    "validate",
     "walkforward",
 ]
 

@@ -100,9 +100,6 @@ class Call:
     def sweep(self, study: _native.Study, out: Path | None) -> _native.Shard:
         return self._cluster.sweep(study, out)
 
-    def train(self, study: _native.Study, windows: list[tuple[int, int]]) -> list[_native.Shard]:
-        return self._cluster.train(study, windows)
-
     def scores(self, study: _native.Study, shuffles: int) -> list[float | None]:
         return self._cluster.scores(study, shuffles)
 

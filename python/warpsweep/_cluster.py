@@ -217,15 +217,6 @@ class Cluster:
                 fire_and_forget(self._client.submit(_worker.discard_folder, draft, pure=False))
             raise
 
-    def train(self, study: _native.Study, windows: list[Span]) -> list[_native.Shard]:
-        each = max(1, self._count(study, len(windows)) // len(windows))
-        order, trained, tasks = self._order(study.ranking), [study.empty() for _ in windows], []
-        for (start, end), merged in zip(windows, trained, strict=True):
-            words = {**order.words, "from_": f"bar:{start}", "to": f"bar:{end}"}
-            tasks += self._ranking(study, merged, replace(order, words=words), each)
-        self._run(tasks)
-        return trained
-
     def scores(self, study: _native.Study, shuffles: int) -> list[float | None]:
         order, found = self._order(study.ranking), dict[Span, list[float | None]]()
         tasks = [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from ._display import Shown, View
-from ._schema import Conclusion, Deflated, Metrics, Neighbours
+from ._schema import Baseline, Cause, Conclusion, Deflated, Metrics, Neighbours
 
 
 class Winner(TypedDict):
@@ -32,6 +32,10 @@ class Searched(Part):
 
 class Holdout(Part):
     psr: float | None
+    p_value: float | None
+    cause: Cause | None
+    baseline: Baseline | None
+    shown_after: int | None
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,25 @@ class Row:
 
 @dataclass(frozen=True)
 class Fold:
-    """One choice of a walk-forward. Its bars are (from, to), and it has None if it stayed flat."""
+    """One choice of a walk-forward. Its bars are (from, to).
+
+    With no `in_sample` it kept the row before, and with no `params` there was none yet.
+    """
 
     train: tuple[int, int]
     test: tuple[int, int]
     params: dict[str, float] | None
     in_sample: Metrics | None
     out_of_sample: Metrics | None
+
+
+@dataclass(frozen=True)
+class NextRow:
+    """The row to trade next, chosen on the bars `train`, or kept if it has no `in_sample`."""
+
+    train: tuple[int, int]
+    params: dict[str, float]
+    in_sample: Metrics | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,12 +87,19 @@ class Verdict(Shown):
 class SweepVerdict(Verdict):
     """How much of a sweep's best row is luck."""
 
+    p_value: float | None
+    cause: Cause | None
+    baseline: Baseline | None
     trials: int
+    contenders: int
+    separate_trials: float
     dsr: float | None
     deflated: Deflated | None
     pbo: float | None
     pbo_rows: int
     pbo_blocks: int
     neighbours: Neighbours | None
+    cost: float
+    break_even_cost: float | None
     best: Metrics
     buy_and_hold: Metrics

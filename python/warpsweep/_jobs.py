@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
 from . import _frames, _options
 from ._call import Call, made
 from ._errors import InputError
-from ._figures import Fold, Row, SweepVerdict, Verdict
+from ._figures import Fold, NextRow, Row, SweepVerdict, Verdict
 from ._keywords import FilePath, takes
 from ._market import Bars, Instruments
-from ._results import Evolution, Permutation, Run, WalkForward
+from ._results import Evolution, Permutation, Run, Validation, WalkForward
 from ._table import Facts, Sweep
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def run(strategy: FilePath, bars: Bars | None = None, **options: Unpack[_options
     """Backtests a strategy with its params' defaults, and any that `params` gives.
 
     `strategy` is source text, a path or a sample's name. `bars` is a Market, or whatever `load`
-    takes. `seed` is the bootstrap's.
+    takes. `seed` is for the bootstrap and the shuffles.
     """
     found = Call("run", [strategy], bars, options).perform("running")
     return made(Run, found, _points=found["robustness"])
@@ -48,6 +48,10 @@ def sweep(
     """
     call = Call("sweep", [strategy], bars, {**options, "top": top}, client)
     found = call.perform("sweeping", top=2**32 if top is None else top)
+    return _swept(found, has_folds=options.get("folds") is not None)
+
+
+def _swept(found: dict[str, Any], *, has_folds: bool) -> Sweep:
     table, parts = (
         Sweep(_frames.table(found["top"], index=1)),
         _frames.table(found["parts"], index=2),
@@ -59,7 +63,7 @@ def sweep(
         title=f"{found['_name']}: {kept}{found['rows']:,} rows, ranked by {found['ranking']}",
         best=found["best"] and made(Row, found["best"]),
         verdict=found["verdict"] and made(SweepVerdict, found["verdict"]),
-        folds=None if options.get("folds") is None else parts,
+        folds=parts if has_folds else None,
         instruments=parts if "data" in found else None,
         reporter=found["_reporter"],
     )
@@ -79,11 +83,15 @@ def walkforward(
     There are 5 `folds` by default, or as many as fit with `train` and `test`. A length is a number
     of bars, or a time such as "180d".
     """
-    found = Call("walkforward", [strategy], bars, options, client).perform("walking")
+    return _walked(Call("walkforward", [strategy], bars, options, client).perform("walking"))
+
+
+def _walked(found: dict[str, Any]) -> WalkForward:
     folds = [
         made(Fold, it, train=tuple(it["train"]), test=tuple(it["test"])) for it in found["folds"]
     ]
-    return made(WalkForward, found, folds=folds, verdict=made(Verdict, found["verdict"]))
+    row = made(NextRow, found["next"], train=tuple(found["next"]["train"]))
+    return made(WalkForward, found, folds=folds, next=row, verdict=made(Verdict, found["verdict"]))
 
 
 @takes(_options.Permute)
@@ -95,9 +103,37 @@ def permute(
     **options: Unpack[_options.Permute],
 ) -> Permutation:
     """Repeats a sweep on shuffled bars, by default 200 times, to see if luck does as well."""
-    found = Call("permute", [strategy], bars, options, client).perform("shuffling")
+    return _permuted(Call("permute", [strategy], bars, options, client).perform("shuffling"))
+
+
+def _permuted(found: dict[str, Any]) -> Permutation:
     verdict = made(Verdict, found["verdict"])
     return made(Permutation, found, best=made(Row, found["best"]), verdict=verdict)
+
+
+@takes(_options.Validate)
+def validate(
+    strategy: FilePath,
+    bars: Bars | None = None,
+    *,
+    client: "Client | None" = None,
+    **options: Unpack[_options.Validate],
+) -> Validation:
+    """Runs `sweep`, `walkforward` and `permute`, and gives one conclusion and one report.
+
+    It takes the keywords of the last two. The sweep's table has the ten best rows.
+    """
+    found = Call("validate", [strategy], bars, options, client).perform("validating")
+    # The frames, the report and a cluster's engines are the whole job's.
+    shared = {key: own for key, own in found.items() if key not in ("verdict", "bars_per_year")}
+    return made(
+        Validation,
+        found,
+        sweep=_swept(found["sweep"] | shared, has_folds=False),
+        walkforward=_walked(found["walkforward"] | shared),
+        permute=_permuted(found["permute"] | shared),
+        verdict=made(Verdict, found["verdict"]),
+    )
 
 
 @takes(_options.Evolve)

@@ -23,6 +23,7 @@ __all__ = [
 ]
 
 _Words: TypeAlias = dict[str, str | tuple[str, ...]]
+_Ranking: TypeAlias = tuple[int, int | None, list[tuple[int, int]]]
 _Path: TypeAlias = str | PathLike[str]
 _Tick: TypeAlias = Callable[[float], object] | None
 _Found: TypeAlias = dict[str, Any]
@@ -110,10 +111,10 @@ class Shard:
 @final
 class Study:
     def __new__(
-        cls, words: _Words, inputs: object, on: list[Market], ranking: tuple[int, int | None]
+        cls, words: _Words, inputs: object, on: list[Market], ranking: _Ranking
     ) -> Self: ...
     @property
-    def ranking(self) -> tuple[int, int | None]: ...
+    def ranking(self) -> _Ranking: ...
     @property
     def rows(self) -> int: ...
     @property

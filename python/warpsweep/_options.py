@@ -105,6 +105,24 @@ class Permute(Ranges, Load, Settings, total=False):
     shards: int | None
 
 
+class Validate(Ranges, Load, Settings, total=False):
+    folds: int | None
+    train: k.Length | None
+    test: k.Length | None
+    gap: k.Length | None
+    anchored: bool | None
+    shuffles: int | None
+    random: int | None
+    latin: bool | None
+    rows: k.Rows | None
+    by: str | None
+    where: str | None
+    min_trades: int | None
+    seed: int | None
+    progress: k.Watcher | None
+    shards: int | None
+
+
 class Evolve(Load, Settings, total=False):
     population: int | None
     generations: int | None

@@ -1,16 +1,19 @@
-"""What `run`, `walkforward`, `permute` and `evolve` return."""
+"""What `run`, `walkforward`, `permute`, `validate` and `evolve` return."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from . import _native
 from ._display import Shown, View, figure, params_text, side_by_side
 from ._errors import InputError
-from ._figures import Fold, Holdout, Row, Searched, Verdict, Winner
+from ._figures import Fold, Holdout, NextRow, Row, Searched, Verdict, Winner
 from ._keywords import FilePath
-from ._schema import Bootstrap, CostsInForce, Metrics, Spent
+from ._schema import Baseline, Bootstrap, Cause, CostsInForce, Metrics, Spent
+
+if TYPE_CHECKING:
+    from ._table import Sweep
 
 
 class Reporter:
@@ -58,6 +61,9 @@ class Run(Result):
     cost: float
     break_even_cost: float | None
     ambiguous_bars: int
+    p_value: float | None
+    cause: Cause | None
+    baseline: Baseline | None
     trades: pd.DataFrame
     equity: "pd.Series[float]"
     _points: list[list[str]]
@@ -84,6 +90,10 @@ class WalkForward(Result):
     buy_and_hold: Metrics
     efficiency: float | None
     psr: float | None
+    p_value: float | None
+    cause: Cause | None
+    baseline: Baseline | None
+    next: NextRow
     verdict: Verdict
     trades: pd.DataFrame
     equity: "pd.Series[float]"
@@ -107,7 +117,10 @@ class WalkForward(Result):
             curve=self.equity,
             tables=[folds, side_by_side(joined)],
             headline=self.verdict.headline,
-            points=self.verdict.points,
+            points=[
+                *self.verdict.points,
+                ("row to trade next", params_text(self.next.params) or "the only one"),
+            ],
         )
 
 
@@ -136,6 +149,24 @@ class Permutation(Result):
                 ("best row", params_text(self.best.params) or "the only one"),
                 *self.verdict.points,
             ],
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(Result):
+    """The three tests, each as its own call returns it, and their one `verdict`."""
+
+    sweep: "Sweep"
+    walkforward: WalkForward
+    permute: Permutation
+    verdict: Verdict
+
+    def _view(self) -> View:
+        return View(
+            title=f"{self._name}: three tests of {self.permute.rows:,} rows, by {self.permute.by}",
+            curve=self.walkforward.equity,
+            headline=self.verdict.headline,
+            points=self.verdict.points,
         )
 
 

@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias, TypedDict
 
 Conclusion: TypeAlias = Literal["no_edge", "luck", "unproven", "likely_real"]
+Cause: TypeAlias = Literal["market_rise", "market_fall", "fills", "luck", "costs"]
 
 
 class Metrics(TypedDict):
@@ -25,6 +26,14 @@ class CostsInForce(TypedDict):
     slippage: float
     defaults: list[str]
     text: str
+
+
+class Baseline(TypedDict):
+    shuffles: int
+    sharpe: float
+    own: float
+    market: float
+    fills: float
 
 
 class Bootstrap(TypedDict):

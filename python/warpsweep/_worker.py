@@ -83,7 +83,7 @@ class Order:
     version: str
     source: Source
     words: Words
-    ranking: tuple[int, int | None]
+    ranking: tuple[int, int | None, list[Span]]
     resources: Words
     # Each instrument's parcel and name, and the parcel of any listed rows.
     instruments: list[tuple[str, str]]

@@ -99,7 +99,7 @@ fn a_checkpoint_is_never_replaced_or_misread() {
 }
 
 #[test]
-fn the_users_strategy_takes_part() {
+fn the_users_strategy_takes_part_and_its_holdout_convinces_only_once() {
     let sandbox = Sandbox::new();
     // Every tenth day jumps, which nothing but the bar's number foretells.
     let mut price = 100.0;
@@ -114,9 +114,24 @@ fn the_users_strategy_takes_part() {
     let source = "let phase = bar_index - 10 * floor(bar_index / 10)\n\n\
         enter_long when phase == 4\nexit_long when phase == 5\n";
     sandbox.write("mine.dsl", source);
-    let result = sandbox.json("evolve mine.dsl --data b.csv --population 7 --generations 1");
+    let line = "evolve mine.dsl --data b.csv --population 7 --out a --resume --json --generations";
+    let result = sandbox.ok(&format!("{line} 1")).json();
     assert_eq!(result["best"]["source"], source);
     assert_eq!(result["verdict"]["conclusion"], "likely_real");
+
+    // The checkpoint alone remembers that the holdout was shown.
+    std::fs::remove_file(sandbox.path("a/result.json")).unwrap();
+    let again = sandbox.ok(&format!("{line} 1"));
+    assert_has(&again.err, "this is the same result again");
+    assert_eq!(again.json()["verdict"], result["verdict"]);
+    for generations in [2, 2, 3] {
+        let later = sandbox.ok(&format!("{line} {generations}")).json();
+        assert_has(later["verdict"]["headline"].as_str().unwrap(), "no fresh test");
+        assert_eq!(
+            [&later["verdict"]["conclusion"], &later["holdout"]["shown_after"]],
+            [&json!("unproven"), &json!(1)]
+        );
+    }
 }
 
 #[test]

@@ -127,13 +127,14 @@ fn python(schema: &Value) -> String {
 #[test]
 fn the_figures_of_python() {
     let schemas = schemas();
-    let conclusions: Vec<_> =
-        list(&schemas["Conclusion"]["enum"]).iter().map(Value::to_string).collect();
-    let mut text = format!(
-        "# {NOTICE}\n\nfrom typing import Literal, TypeAlias, TypedDict\n\nConclusion: TypeAlias = Literal[{}]\n",
-        conclusions.join(", ")
-    );
-    for name in ["Metrics", "CostsInForce", "Bootstrap", "Deflated", "Neighbours", "Spent"] {
+    let mut text = format!("# {NOTICE}\n\nfrom typing import Literal, TypeAlias, TypedDict\n\n");
+    for name in ["Conclusion", "Cause"] {
+        let values: Vec<_> = list(&schemas[name]["enum"]).iter().map(Value::to_string).collect();
+        writeln!(text, "{name}: TypeAlias = Literal[{}]", values.join(", ")).unwrap();
+    }
+    for name in
+        ["Metrics", "CostsInForce", "Baseline", "Bootstrap", "Deflated", "Neighbours", "Spent"]
+    {
         writeln!(text, "\n\nclass {name}(TypedDict):").unwrap();
         // `required` keeps the declared order.
         let mut fields: Vec<_> = properties(&schemas[name]).collect();

@@ -72,6 +72,7 @@ fn the_keys_and_columns_of_results() {
         "sweep dip.dsl --engine cpu --data days.csv --data ./days.csv --out several.csv".into(),
         format!("walkforward cross.dsl {on} --folds 2"),
         format!("permute cross.dsl {on} --shuffles 2"),
+        format!("validate cross.dsl {on} --fee 0 --slippage 0 --folds 2 --shuffles 2"),
         format!("evolve {on} --population 8 --generations 1 --rows-each 4 --min-trades 2"),
         format!("indicator sma(close,n) {on} --range n=2:3:1 --repeat 1 --out values.csv"),
         format!("verify cross.dsl {on} --sample 1"),

@@ -77,7 +77,7 @@ fn the_largest_strategy_with_many_params_folds_and_trades_stays_under_2_mb() {
 #[test]
 fn a_bad_name_is_refused_before_the_work() {
     let sandbox = Sandbox::new();
-    for command in ["run", "sweep", "walkforward", "permute"] {
+    for command in ["run", "sweep", "walkforward", "permute", "validate"] {
         let line = format!("{command} dip.dsl --data days.csv --report");
         sandbox.refuses(&format!("{line} days.csv"), "would overwrite");
         sandbox.refuses(&format!("{line} a.pdf"), "ends in .html");

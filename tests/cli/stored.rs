@@ -84,6 +84,10 @@ fn a_checkpoint() {
         for key in ["best", "generations"] {
             assert_holds(&printed.json()[key], &stored[key], key);
         }
-        assert_eq!(list(&sandbox.json(&format!("{line} --generations 3"))["generations"]).len(), 3);
+        let later = sandbox.json(&format!("{line} --generations 3"));
+        assert_eq!(
+            (list(&later["generations"]).len(), later["holdout"]["shown_after"].as_u64()),
+            (3, Some(2))
+        );
     }
 }

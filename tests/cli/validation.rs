@@ -24,7 +24,7 @@ fn a_sweep_ends_with_a_verdict_unless_told_not_to() {
     let verdict = &sandbox.json(&line)["verdict"];
     assert_eq!(verdict["trials"], 30);
     assert_has(said, verdict["headline"].as_str().unwrap());
-    assert_has(said, &format!("{:.2}, where 0.95", number(&verdict["dsr"])));
+    assert_has(said, &format!("{:.2}, where noise", number(&verdict["dsr"])));
     assert_eq!(&sandbox.json(&format!("{line} --top 0"))["verdict"], verdict);
 
     let reference = &sandbox.json(&format!("{line} --engine reference"))["verdict"];
@@ -41,9 +41,7 @@ fn a_sweep_says_why_it_cannot_judge() {
     assert_has(&short, "There are too few bars to tell");
     let idle = sandbox.ok("sweep dip.dsl --data days.csv --set floor=1");
     assert_has(&idle.err, "no row made a trade");
-    assert_has(&idle.out, "The best row made no trades");
-    assert_has(&idle.out, "the best row, 0.00%.");
-    assert_has(&sandbox.ok("sweep sma_cross --bars 3").out, "Half or more are ruined or have no");
+    assert!(!idle.out.contains("Verdict"));
     let none = sandbox.ok(&format!("sweep {STUDY} --where 'max_drawdown < 0' --json"));
     assert_has(&none.err, "no row passes `max_drawdown < 0`; loosen --where");
     assert_eq!([&none.json()["top"], &none.json()["ranked_rows"]], [&json!([]), &json!(0)]);
@@ -128,6 +126,55 @@ fn a_p_value_counts_the_shuffles_that_did_as_well() {
 }
 
 #[test]
+fn a_validation_is_the_three_tests_with_one_conclusion_and_one_page() {
+    let (sandbox, timeless) = (Sandbox::new(), crate::evolve::timeless);
+    let line = format!("validate {STUDY} --seed 2 --folds 3 --shuffles 4");
+    let all = sandbox.json(&format!("{line} --report a.html --trades t.csv"));
+    let alone = |command: &str| sandbox.json(&format!("{command} {STUDY} --seed 2"));
+    assert_eq!(all["walkforward"], alone("walkforward --folds 3"));
+    assert_eq!(timeless(all["permute"].clone()), timeless(alone("permute --shuffles 4")));
+    let sweep = alone("sweep");
+    assert_eq!(
+        [&all["sweep"]["top"], &all["sweep"]["verdict"]],
+        [&sweep["top"], &sweep["verdict"]]
+    );
+    assert_eq!(
+        all["walkforward"]["out_of_sample"]["trades"],
+        sandbox.read("t.csv").lines().count() - 1
+    );
+
+    let (printed, page) = (sandbox.ok(&line).out, sandbox.read("a.html"));
+    for test in [&all, &all["sweep"], &all["walkforward"], &all["permute"]] {
+        let headline = &test["verdict"]["headline"].as_str().unwrap()[..30];
+        assert_has(&printed, headline);
+        assert_has(&page, headline);
+    }
+    assert_has(&printed, "The row to trade next is fast=");
+}
+
+#[test]
+fn a_fold_with_no_row_worth_choosing_keeps_the_last() {
+    let line = format!("walkforward {STUDY} --train 600 --test 200 --where 'sharpe > 25' --json");
+    let printed = Sandbox::new().ok(&line);
+    assert_has(&printed.err, "keeps its row: no row passes `sharpe > 25`; loosen --where");
+    let walk = printed.json();
+    let mut pairs = walk["folds"].as_array().unwrap().windows(2);
+    let kept =
+        pairs.find(|pair| !pair[0]["params"].is_null() && pair[1]["in_sample"].is_null()).unwrap();
+    assert!(kept[0]["params"] == kept[1]["params"] && kept[1]["out_of_sample"].is_object());
+}
+
+#[test]
+fn instruments_that_leave_no_row_a_score_are_named_and_there_is_no_verdict() {
+    let sandbox = Sandbox::new();
+    sandbox.write("new.csv", "time,open,high,low,close\n2024-01-01,1,1,1,1\n2024-01-02,1,1,1,1\n");
+    sandbox.write("late.dsl", "buy when bar_index == 1\nsell when 1");
+    let printed = sandbox.ok("sweep late.dsl --data days.csv --data new.csv --json");
+    assert_has(&printed.err, "nothing traded on new.csv");
+    assert!(printed.json().get("verdict").is_none());
+}
+
+#[test]
 fn what_cannot_be_tested_is_refused_with_the_reason() {
     let sandbox = Sandbox::new();
     for (line, expected) in [
@@ -135,6 +182,8 @@ fn what_cannot_be_tested_is_refused_with_the_reason() {
         ("permute dip.dsl --data days.csv", "too few bars to shuffle"),
         ("sweep dip.dsl --data days.csv --folds 2", "too few bars: 2 folds need 6"),
         ("walkforward dip.dsl --bars 500", "no row made a trade"),
+        ("validate dip.dsl --bars 500", "no row made a trade"),
+        ("validate dip.dsl --data days.csv", "too few bars"),
         ("permute dip.dsl --bars 500", "no row made a trade"),
         (&format!("walkforward {STUDY} --where 'trades > 999'"), "no row passes `trades > 999`"),
         (&format!("permute {STUDY} --where 'trades > 999'"), "no row passes `trades > 999`"),

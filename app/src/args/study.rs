@@ -62,7 +62,14 @@ impl StudyArgs {
         options.validate(&strategy)?;
         let backtest =
             Backtest { strategy, settings, instruments: Vec::new(), inputs: self.inputs() };
-        Ok(Study { backtest, options, count, seed: self.rows.seed(), work: 0.0 })
+        Ok(Study {
+            backtest,
+            options,
+            count,
+            seed: self.rows.seed(),
+            work: 0.0,
+            windows: Vec::new(),
+        })
     }
 
     /// Gives a planned study its instruments. `sweeps` is given one's bars and those measured, and

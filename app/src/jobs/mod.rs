@@ -9,6 +9,7 @@ mod permute;
 mod refine;
 mod run;
 mod sweep;
+mod validate;
 mod walkforward;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -134,6 +135,8 @@ jobs! {
         Walkforward(walkforward::WalkRequest) -> WalkResult;
         /// Sweep again on shuffled bars, to see how often luck does as well
         Permute(permute::PermuteRequest) -> PermuteResult;
+        /// Sweep, walk forward and shuffle, and give one conclusion
+        Validate(validate::ValidateRequest) -> ValidateResult;
         /// Breed strategies on most of the bars, and test the winner on the rest
         Evolve(evolve::EvolveRequest) -> EvolveResult;
         /// Have Claude write a strategy from a description

@@ -7,7 +7,7 @@ use clap::builder::Resettable;
 use serde::Serialize;
 use utoipa::ToSchema;
 use warpsweep::shards::Shuffles;
-use warpsweep::{Permutation, Report, Verdict, charts};
+use warpsweep::{Permutation, Report, Sweep, Verdict, charts};
 
 use crate::args::{ReportArg, StudyArgs};
 use crate::figures::{Measured, TopRow, histogram};
@@ -34,7 +34,7 @@ pub struct PermuteOptions {
     /// How many shuffled histories to sweep
     #[arg(long, value_name = "M", default_value = "200", help_heading = "Shuffles")]
     #[arg(value_parser = units::count::<usize>)]
-    shuffles: usize,
+    pub shuffles: usize,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,9 +67,9 @@ struct PermuteView {
     histogram: Option<charts::Bins>,
 }
 
-struct Permuted {
+pub(super) struct Permuted {
     study: Study,
-    test: Permutation,
+    pub test: Permutation,
     seconds: f64,
 }
 
@@ -81,44 +81,56 @@ impl Job for PermuteRequest {
         self.report.check(&mut self.study.inputs())?;
         let (mut study, all) = (self.study.plan(caller)?, self.own.shuffles);
         self.study.open(caller, &mut study, |_, _| Ok(all as f64 + 1.0))?;
-        let start = Instant::now();
-        let test = caller.timed("permute", || self.own.test(caller, &study))?;
-
-        let done = test.scores.len();
-        let permuted = Permuted { study, test, seconds: start.elapsed().as_secs_f64() };
-        let mut ending = self.report.write(caller, &permuted);
-        if done < all {
-            ending = ending
-                .and(Err(Failure::Interrupted(message!("finished {done} of {all} shuffles"))));
-        }
+        let permuted = caller.timed("permute", || self.own.test(caller, study, None))?;
+        let ending = self.report.write(caller, &permuted).and(self.own.interruption(&permuted));
         Ok(Done::new(permuted, ending))
     }
 }
 
 impl PermuteOptions {
-    fn test(&self, caller: &dyn Caller, study: &Study) -> Result<Permutation> {
+    /// Refuses a test that cannot be made.
+    pub fn check<'a>(&self, study: &'a Study) -> Result<Shuffles<'a>> {
         let Study { backtest: backtest @ Backtest { strategy, settings, .. }, options, .. } = study;
-        let test = Shuffles::new(backtest.market(), strategy, settings, options, self.shuffles)?;
+        Ok(Shuffles::new(backtest.market(), strategy, settings, options, self.shuffles)?)
+    }
+
+    /// `real` is the study's own sweep, if that has been made.
+    pub(super) fn test(
+        &self,
+        caller: &dyn Caller,
+        study: Study,
+        real: Option<Sweep>,
+    ) -> Result<Permuted> {
+        let (start, test) = (Instant::now(), self.check(&study)?);
         let shuffling =
             |sweeps| caller.doing("shuffling", Some(study.count as f64 * sweeps as f64));
-        let real = {
+        let sweep = || {
             let _stage = shuffling(self.shuffles + 1);
-            study.sweep(caller)?
+            study.sweep(caller)
         };
-        real.winner(options)?;
+        let real = real.map_or_else(sweep, Ok)?;
+        real.winner(&study.options)?;
         let _stage = shuffling(self.shuffles);
         let scores = match caller.cluster() {
-            Some(cluster) => cluster.scores(study, self.shuffles)?,
+            Some(cluster) => cluster.scores(&study, self.shuffles)?,
             None => test.scores(0..self.shuffles, study.seed)?,
         };
-        Ok(test.finish(&real, scores)?)
+        let test = test.finish(&real, scores)?;
+        Ok(Permuted { study, test, seconds: start.elapsed().as_secs_f64() })
+    }
+
+    /// What Ctrl-C left undone, if anything.
+    pub(super) fn interruption(&self, permuted: &Permuted) -> Result {
+        let (done, all) = (permuted.test.scores.len(), self.shuffles);
+        let stopped = || Failure::Interrupted(message!("finished {done} of {all} shuffles"));
+        if done < all { Err(stopped()) } else { Ok(()) }
     }
 }
 
-impl Outcome for Permuted {
-    fn result(&self, caller: &dyn Caller) -> JobResult {
+impl Permuted {
+    pub fn json(&self, caller: &dyn Caller) -> PermuteResult {
         let Self { study: Study { backtest, seed, .. }, test, seconds } = self;
-        JobResult::from(PermuteResult {
+        PermuteResult {
             measured: Measured::new(
                 caller,
                 backtest.market(),
@@ -141,7 +153,13 @@ impl Outcome for Permuted {
                 lowest_wins: test.by.lowest_wins(),
                 histogram: histogram(test.scores.iter().copied().flatten()),
             }),
-        })
+        }
+    }
+}
+
+impl Outcome for Permuted {
+    fn result(&self, caller: &dyn Caller) -> JobResult {
+        self.json(caller).into()
     }
 
     fn text(&self) -> String {

@@ -47,7 +47,7 @@ pub struct RunRequest {
 
 #[derive(Args)]
 pub struct RunOptions {
-    /// The seed of the bootstrap
+    /// The seed of the bootstrap and the shuffles
     #[arg(long, value_name = "S", default_value = "0", help_heading = "Output")]
     #[arg(value_parser = units::whole::<u64>)]
     seed: u64,

@@ -45,6 +45,8 @@ pub fn planner(criterion: &mut Criterion) {
         shortcuts,
         timeline: &dsl::timeline::UNKNOWN,
         table_words: usize::MAX,
+        spare_accounts: 0,
+        longest_tile: u32::MAX,
     };
     for sample in dsl::samples::ALL {
         let strategy = Strategy::sample(sample.name).unwrap();

@@ -1,5 +1,7 @@
 //! A finished plan, and the arena that it needs for a size of tile.
 
+use std::ops::Range;
+
 use vm::job::words_of;
 use vm::kernel::Kernel;
 use vm::memory::Layout;
@@ -26,6 +28,8 @@ pub struct Plan {
     pub bars: u32,
     pub series: u32,
     pub masks: u32,
+    /// Among the accounts' words, all that the broker keeps of the last strategy's rows.
+    pub accounts: Range<u64>,
     pub(super) series_history: u32,
     pub(super) mask_history: u32,
     pub(super) account_words: u64,

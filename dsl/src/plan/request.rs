@@ -98,4 +98,8 @@ pub struct Request<'a> {
     pub timeline: &'a Timeline,
     /// The planner gives up once its table has this many words.
     pub table_words: usize,
+    /// The copies of the rows' accounts for which room is left after them.
+    pub spare_accounts: u32,
+    /// Tiles are no longer than this, unless a halo is.
+    pub longest_tile: u32,
 }

@@ -46,7 +46,8 @@ pub fn trade(
     let warmup = rows.warmup.map_or_else(|| market.formed(rows.rules.nodes()), Field::from);
 
     let (first, words) = (market.table.account_words, u64::from(ACCOUNT_WORDS + live.words));
-    market.table.account_words += words * rows.count as u64;
+    market.table.accounts = first..first + words * rows.count as u64;
+    market.table.account_words += words * rows.count as u64 * u64::from(1 + request.spare_accounts);
     // An arena that these overflow is refused when it is laid out.
     let accounts = (0..rows.count as u64).map(|row| (first + row * words) as u32).collect();
 

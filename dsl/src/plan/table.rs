@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -60,6 +61,7 @@ pub struct Table {
     jobs: BTreeMap<(u32, Kernel), Queue>,
     pub rows: u32,
     pub account_words: u64,
+    pub accounts: Range<u64>,
     pub outside: Outside,
     pub memo: Memo,
 }
@@ -84,6 +86,7 @@ impl Table {
             jobs: BTreeMap::new(),
             rows: 0,
             account_words: 0,
+            accounts: 0..0,
             outside: Outside::default(),
         }
     }
@@ -290,6 +293,7 @@ impl Table {
             series_history: self.memo.history,
             mask_history: self.masks.longest_history(),
             account_words: self.account_words,
+            accounts: self.accounts,
             memo: self.memo,
             table: self.words,
         }

@@ -27,6 +27,11 @@ impl Costs {
     /// Trading is free.
     pub const NONE: Self = Self { fee: 0.0, slippage: 0.0 };
 
+    /// What trading costs a side, as a share of the notional.
+    pub(crate) fn a_side(&self) -> f64 {
+        self.fee + self.slippage
+    }
+
     /// Which of `fee` and `slippage` have their default values.
     pub fn defaults(&self) -> Vec<&'static str> {
         let both = [

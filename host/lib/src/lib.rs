@@ -53,6 +53,7 @@ mod strategy;
 mod sweep;
 mod target;
 mod validation;
+mod windows;
 
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -92,6 +93,7 @@ pub use sweep::{
 };
 pub use target::{Target, ToDevice, ToHost};
 pub use validation::{
-    Bootstrap, Choice, Conclusion, Deflated, Excursion, Fold, Length, Neighbours, Permutation,
-    Robustness, Split, SweepVerdict, Trials, Verdict, WalkForward, WalkOptions,
+    Baseline, Bootstrap, Cause, Choice, Conclusion, Deflated, Evidence, Excursion, Fold, Length,
+    Neighbours, NextRow, Permutation, Robustness, Split, SweepVerdict, Trials, Validation, Verdict,
+    WalkForward, WalkOptions,
 };

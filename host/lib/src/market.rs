@@ -78,6 +78,13 @@ impl Market {
         Ok(Self { engine, bars, residents })
     }
 
+    /// Other bars of no greater length, on this engine and with this market's bound inputs.
+    pub(crate) fn with_bars(&self, bars: &Bars) -> Result<Self> {
+        let other = Self::new(&self.engine, bars)?;
+        let pairs = other.residents.into_iter().zip(&self.residents);
+        Ok(Self { residents: pairs.map(|(new, own)| new.with_inputs_of(own)).collect(), ..other })
+    }
+
     /// The engine that holds the bars.
     pub fn engine(&self) -> &Engine {
         &self.engine

@@ -161,6 +161,11 @@ impl Metrics {
         self.basis.of(Metric::Sharpe).sharpe_a_bar(&self.totals, f64::sqrt)
     }
 
+    #[inline]
+    pub(crate) fn basis(&self) -> &Basis {
+        &self.basis
+    }
+
     pub(crate) fn totals(&self) -> &Totals {
         &self.totals
     }

@@ -14,6 +14,7 @@ pub(crate) enum Purpose {
     Bootstrap = 4,
     Breed = 5,
     Rows = 6,
+    Trials = 7,
 }
 
 pub(crate) struct Rng(Xoshiro256PlusPlus);
@@ -29,6 +30,11 @@ impl Rng {
     #[inline]
     pub fn below(&mut self, limit: u64) -> u64 {
         ((u128::from(self.0.next_u64()) * u128::from(limit)) >> 64) as u64
+    }
+
+    /// Above 0, and at most 1.
+    pub fn uniform(&mut self) -> f64 {
+        ((self.0.next_u64() >> 11) + 1) as f64 / (1u64 << 53) as f64
     }
 
     pub fn one_in(&mut self, chances: u64) -> bool {

@@ -100,7 +100,7 @@ impl Reason {
 }
 
 impl Trade {
-    fn of(trade: record::Trade) -> Self {
+    pub(crate) fn of(trade: record::Trade) -> Self {
         let record::Trade { entry_price, exit_price, qty, pnl, .. } = trade;
         Self {
             side: if trade.short { Side::Short } else { Side::Long },

@@ -100,18 +100,19 @@ impl Resolved {
         self.terms.from as usize..self.terms.to as usize
     }
 
+    /// The same on some of the bars. A year stays as many bars, so that ratios can be compared.
+    pub fn within(&self, bars: &std::ops::Range<usize>) -> Self {
+        let terms = Terms { from: bars.start as u32, to: bars.end as u32, ..self.terms };
+        let own = Basis::measured(&terms, &self.bars, self.given_year);
+        let basis = Basis { bars_per_year: self.bars_per_year, ..own };
+        Self { terms, basis, bars: self.bars.clone(), ..*self }
+    }
+
     /// The same on each of `count` even stretches of the bars.
     pub fn periods(&self, count: usize) -> Vec<Self> {
         let bars = self.window();
-        let edge = |period: usize| (bars.start + bars.len() * period / count) as u32;
-        let period = |at| {
-            let terms = Terms { from: edge(at), to: edge(at + 1), ..self.terms };
-            // A year is as many bars in every stretch, so that their ratios can be compared.
-            let own = Basis::measured(&terms, &self.bars, self.given_year);
-            let basis = Basis { bars_per_year: self.bars_per_year, ..own };
-            Self { terms, basis, bars: self.bars.clone(), ..*self }
-        };
-        (0..count).map(period).collect()
+        let edge = |period: usize| bars.start + bars.len() * period / count;
+        (0..count).map(|at| self.within(&(edge(at)..edge(at + 1)))).collect()
     }
 }
 

@@ -139,6 +139,12 @@ fn the_studies_are_those_of_the_command_line() {
         assert_eq!(test["result"][key], expected[key], "{key}");
     }
 
+    let expected = sandbox.json("validate cross.dsl --bars 3000 --folds 2 --shuffles 3");
+    let all = served.done(cross("validate", json!({"folds": 2, "shuffles": 3})));
+    for key in ["/verdict", "/sweep/verdict", "/walkforward/next/params", "/permute/p_value"] {
+        assert_eq!(all["result"].pointer(key).unwrap(), expected.pointer(key).unwrap(), "{key}");
+    }
+
     let expected = sandbox.json(
         "evolve --bars 3000 --population 12 --generations 2 --rows-each 4 --min-trades 5 --seed 3",
     );

@@ -1,14 +1,17 @@
 //! The tests for luck, on random walks with and without an edge planted in them.
 
 mod calibration;
+mod causes;
 mod selection;
 mod walkforward;
+mod walks;
+mod windows;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use warpsweep::{
     Bars, Bound, Engine, EngineKind, EngineOptions, Market, Settings, Strategy, SweepOptions,
-    WalkOptions,
+    SweepVerdict, WalkOptions,
 };
 
 /// Each row bets that a bar will move as the one `lag` + 1 bars before it did.
@@ -53,20 +56,35 @@ fn engine(kind: EngineKind, threads: usize, memory: Option<u64>) -> Engine {
     Engine::open(&options).unwrap()
 }
 
+fn upload(bars: &Bars) -> Market {
+    engine(EngineKind::Cpu, 1, None).upload(bars).unwrap()
+}
+
 fn market(moves: &[f64]) -> Market {
-    engine(EngineKind::Cpu, 1, None).upload(&bars_of(moves)).unwrap()
+    upload(&bars_of(moves))
 }
 
 fn free_of_costs() -> Settings {
-    let mut settings = Settings::default();
-    (settings.fee, settings.slippage) = (0.0, 0.0);
-    settings
+    costing(0.0, 0.0)
 }
 
 fn within(bars: &std::ops::Range<usize>) -> Settings {
     let mut settings = free_of_costs();
     (settings.from, settings.to) = (Some(Bound::Bar(bars.start)), Some(Bound::Bar(bars.end)));
     settings
+}
+
+fn costing(fee: f64, slippage: f64) -> Settings {
+    let mut settings = Settings::default();
+    (settings.fee, settings.slippage) = (fee, slippage);
+    settings
+}
+
+/// Of a sweep of the whole grid.
+fn verdict(market: &Market, strategy: &Strategy, settings: &Settings) -> SweepVerdict {
+    let options = SweepOptions::default();
+    let sweep = market.sweep(strategy, settings, &options).unwrap();
+    market.verdict(strategy, settings, &options, &sweep, 0).unwrap()
 }
 
 /// Every figure of every test, to the last bit.
@@ -80,7 +98,7 @@ fn everything(engine: &Engine, bars: usize, seed: u64) -> String {
     options.rows = warpsweep::Rows::latin(300, 1);
     let sweep = market.sweep(&strategy, &settings, &options).unwrap();
     let verdict = market.verdict(&strategy, &settings, &options, &sweep, seed).unwrap();
-    assert!(verdict.pbo.is_some() && verdict.pbo_rows < 300);
+    assert!(verdict.pbo.is_some() && verdict.pbo_rows < 300 && verdict.evidence.p_value.is_some());
 
     options.rows = warpsweep::Rows::random(20, 1);
     let walk = market.walkforward(&strategy, &settings, &options, &WalkOptions::default());

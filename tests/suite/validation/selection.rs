@@ -103,3 +103,34 @@ fn instruments_rank_by_the_median_and_the_worst() {
         (best.parts[best.market], 500 + 100 * best.market)
     );
 }
+
+#[test]
+fn a_row_with_no_score_is_never_the_best() {
+    let source =
+        "param n = 9 in [50, 70] step 10\nbuy when close > sma(close, n)\nsell when bars_held > 3";
+    let (strategy, options) = (Strategy::compile(source).unwrap(), options("sharpe"));
+    let markets = [(500, 4), (40, 5), (700, 6)].map(|(bars, seed)| market(&moves(bars, 0.0, seed)));
+    let (settings, keep) = (free_of_costs(), |_: &_| Ok::<_, warpsweep::Error>(()));
+    let sweep =
+        Market::sweep_across(&markets.each_ref(), &strategy, &settings, &options, keep).unwrap();
+    assert_eq!((&sweep.best, sweep.top.len(), &sweep.idle_markets), (&None, 3, &vec![1]));
+    let refusal =
+        markets[0].verdict(&strategy, &settings, &options, &sweep, 0).unwrap_err().to_string();
+    assert!(refusal.contains("on 1 of the 3 (in the order given: 2)"), "{refusal}");
+}
+
+#[test]
+fn rows_that_never_traded_rank_last_by_everything() {
+    // The first row is idle, and the others only lose.
+    let source = "param k = 0 in [0, 3] step 1\nbuy when k > 0\nsell when bars_held >= k";
+    let (strategy, market) = (Strategy::compile(source).unwrap(), market(&moves(600, 0.0, 7)));
+    let others = ["plateau(total_return)", "-max_drawdown", "1 - exposure"];
+    for by in Metric::ALL.iter().map(|metric| metric.name()).chain(others) {
+        for folds in [None, Some(2)] {
+            let mut options = options(by);
+            options.folds = folds;
+            let top = market.sweep(&strategy, &super::costing(0.02, 0.0), &options).unwrap().top;
+            assert_eq!((top[3].row, top[3].score), (0, None), "{by}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use warpsweep::Search;
+use warpsweep::{Evolution, Search};
 
 use crate::jobs::Untagged;
 use crate::output::table::json;
@@ -66,10 +66,34 @@ impl SearchFolder {
         } else {
             caller.log("note: there is no checkpoint yet, so the search starts afresh");
         }
-        if self.result.exists() && !search.is_done() {
-            caller.warn("this search has had its holdout; each further look weakens that test");
+        search.shown_after = search.shown_after.or_else(|| self.generations_of_result());
+        match (search.shown_after, search.generations().len()) {
+            (Some(shown), done) if shown >= done && search.is_done() => {
+                caller.note(
+                    "this search has shown its holdout before; this is the same result again",
+                );
+            }
+            (Some(_), _) => {
+                caller.warn("this search has had its holdout; a further look is no fresh test")
+            }
+            (None, _) => {}
         }
         Ok(())
+    }
+
+    /// A checkpoint of 0.1 does not say that the holdout was shown, but a result beside it does.
+    fn generations_of_result(&self) -> Option<usize> {
+        let result = serde_json::from_slice::<serde_json::Value>(&fs::read(&self.result).ok()?);
+        Some(
+            result
+                .ok()
+                .and_then(|result| result["generations"].as_array().map(Vec::len))
+                .unwrap_or(0),
+        )
+    }
+
+    pub fn finish(&self, search: Search) -> warpsweep::Result<Evolution> {
+        search.finish_and_save(&self.checkpoint)
     }
 
     pub fn save(&self, search: &Search) -> Result {

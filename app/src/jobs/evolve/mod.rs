@@ -127,7 +127,10 @@ impl Job for EvolveRequest {
 
         let _stage = caller.doing("testing on the holdout", None);
         evolved.follow(&search, claude.as_ref());
-        let evolution = caller.timed("holdout", || search.finish())?;
+        let evolution = caller.timed("holdout", || match &folder {
+            Some(folder) => folder.finish(search),
+            None => search.finish(),
+        })?;
         let backtest =
             Backtest { strategy: evolution.strategy.clone(), settings, instruments, inputs };
         evolved.finish(Found { backtest, evolution });

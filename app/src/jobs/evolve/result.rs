@@ -8,8 +8,8 @@ use data::format_time;
 use serde::Serialize;
 use utoipa::ToSchema;
 use warpsweep::{
-    Claude, Costs, Deflated, Evolution, EvolveOptions, Generation, Market, Metrics, Report, Run,
-    Search, Spent, Verdict,
+    Claude, Costs, Deflated, Evidence, Evolution, EvolveOptions, Generation, Market, Metrics,
+    Report, Run, Search, Spent, Verdict,
 };
 
 use super::summary;
@@ -89,6 +89,10 @@ struct Holdout {
     #[serde(flatten)]
     tested: Tested,
     psr: Option<f64>,
+    #[serde(flatten)]
+    evidence: Evidence,
+    /// The generation after which it was first shown, if the search went on from there.
+    shown_after: Option<usize>,
 }
 
 pub struct Evolved {
@@ -198,6 +202,8 @@ impl Outcome for Evolved {
             holdout: found.map(|found| Holdout {
                 tested: tested(&found.holdout, found.holdout_buy_and_hold),
                 psr: found.holdout_psr,
+                evidence: found.holdout_evidence,
+                shown_after: found.holdout_shown_after,
             }),
             verdict: found.map(Evolution::verdict),
             claude: self.claude,

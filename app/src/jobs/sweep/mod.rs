@@ -30,7 +30,7 @@ const MAX_AXIS_VALUES: usize = 256;
 
 #[derive(Args)]
 #[command(mut_arg("seed", |seed| {
-    let help = "The seed of random rows and of the verdict's sample [default: 0]";
+    let help = "The seed of random rows and of the verdict's sample and shuffles [default: 0]";
     seed.requires(Resettable::Reset).help(help)
 }))]
 #[command(mut_arg("data", |data| {
@@ -77,15 +77,15 @@ struct MapOptions {
     map: Vec<String>,
 }
 
-struct Swept {
+pub(super) struct Swept {
     study: Study,
-    sweep: Sweep,
+    pub sweep: Sweep,
     repeats: Repeats,
     cells: Option<Cells>,
     /// The best row's instrument, which the next two are of.
     instrument: usize,
     buy_and_hold: Metrics,
-    verdict: Option<SweepVerdict>,
+    pub verdict: Option<SweepVerdict>,
 }
 
 impl Job for SweepRequest {
@@ -112,9 +112,18 @@ impl Job for SweepRequest {
         if let Err(why) = sweep.winner(&study.options) {
             let shown = if sweep.top.is_empty() { "" } else { ". These are only the first rows" };
             caller.warn(message!(Failure::from(why).message(), shown));
+            let (names, idle) = (study.backtest.names(), &sweep.idle_markets);
+            if (1..names.len()).contains(&idle.len()) {
+                let idle: Vec<_> = idle.iter().map(|&market| names[market]).collect();
+                caller.note(format!("nothing traded on {}", idle.join(", ")));
+            }
         }
         // Whatever becomes of these, the rows are shown.
-        let judged = if self.own.no_verdict { Ok(()) } else { swept.judge(caller) };
+        let mut judged = Ok(());
+        if !self.own.no_verdict && swept.sweep.best.is_some() {
+            caller.publish(&swept);
+            judged = swept.judge(caller);
+        }
         let ending = self.report.write(caller, &swept).and(self.interruption(&swept)).and(judged);
         Ok(Done::new(swept, ending))
     }
@@ -226,11 +235,21 @@ fn sweep_here(
 }
 
 impl Swept {
+    /// A whole sweep of one instrument. It is refused unless it has a best row to judge.
+    pub fn judged(caller: &dyn Caller, study: Study) -> Result<Self> {
+        let stage = caller.doing("sweeping", Some(study.count as f64));
+        let sweep = caller.timed("sweep", || study.sweep(caller))?;
+        drop(stage);
+        sweep.winner(&study.options)?;
+        let buy_and_hold =
+            caller.buy_and_hold(study.backtest.market(), &study.backtest.settings)?;
+        let repeats = Repeats(vec![sweep.elapsed.as_secs_f64()]);
+        let mut swept =
+            Self { study, sweep, repeats, cells: None, instrument: 0, buy_and_hold, verdict: None };
+        swept.judge(caller).map(|()| swept)
+    }
+
     fn judge(&mut self, caller: &dyn Caller) -> Result {
-        if self.sweep.best.is_none() {
-            return Ok(());
-        }
-        caller.publish(self);
         let _stage = caller.doing("judging the best row", None);
         let Study {
             backtest: Backtest { strategy, settings, instruments, .. }, options, seed, ..

@@ -55,13 +55,13 @@ struct Framed {
     ranking: String,
 }
 
-impl Outcome for Swept {
-    fn result(&self, caller: &dyn Caller) -> JobResult {
+impl Swept {
+    pub fn json(&self, caller: &dyn Caller) -> SweepResult {
         let Self { study: Study { backtest, options, .. }, sweep, verdict, .. } = self;
         let (row, is_framed) =
             (|row| TopRow::new(backtest, &sweep.parts, row), caller.form() == Form::Python);
         let market = &backtest.instruments[self.instrument].market;
-        JobResult::from(SweepResult {
+        SweepResult {
             measured: Measured::new(
                 caller,
                 market,
@@ -90,7 +90,13 @@ impl Outcome for Swept {
                 best: sweep.best.as_ref().map(row),
                 ranking: options.ranking(backtest.instruments.len()),
             }),
-        })
+        }
+    }
+}
+
+impl Outcome for Swept {
+    fn result(&self, caller: &dyn Caller) -> JobResult {
+        self.json(caller).into()
     }
 
     fn text(&self) -> String {
@@ -111,7 +117,7 @@ impl Outcome for Swept {
 
     fn headline(&self) -> Option<Headline> {
         let conclusion = self.verdict.as_ref().map(|verdict| verdict.conclusion);
-        Some(Headline { metrics: self.sweep.top.first().map(|row| row.metrics), conclusion })
+        Some(Headline { metrics: self.sweep.best.as_ref().map(|row| row.metrics), conclusion })
     }
 
     fn tables(&self) -> Vec<Table<'_>> {

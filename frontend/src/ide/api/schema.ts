@@ -15,6 +15,19 @@ export type Bar = {
   volume: number | null;
 };
 
+export type Baseline = {
+  /** What fills inside a bar give before costs, or 0 if few trades end inside one. */
+  fills: number;
+  /** What the market's rise or fall gives before costs: its ratio, times their correlation. */
+  market: number;
+  /** The ratio on the real bars. */
+  own: number;
+  /** The mean on those. */
+  sharpe: number;
+  /** How many shuffled histories there were. */
+  shuffles: number;
+};
+
 export type Bins = {
   counts: Array<number>;
   start: number;
@@ -41,6 +54,8 @@ export type Candles = {
   open: Array<number>;
   time: Array<number>;
 };
+
+export type Cause = "market_rise" | "market_fall" | "fills" | "luck" | "costs";
 
 export type Charted = {
   /** The bars in view. */
@@ -163,7 +178,7 @@ export type Deflated = {
   dsr: number;
   /** Their kurtosis, which is 3 for a normal distribution. */
   kurtosis: number;
-  /** The annualised Sharpe ratio expected of the best trial, were there no skill in any. */
+  /** The annualised Sharpe ratio expected of the best trial, were there nothing to find. */
   luck: number;
   /** The probabilistic Sharpe ratio: the confidence that it is above 0, had nothing else been tried. */
   psr: number;
@@ -205,6 +220,13 @@ export type Entry = {
   metrics: Metrics | null;
   name: string;
   time: string;
+};
+
+export type Evidence = {
+  baseline: Baseline | null;
+  cause: Cause | null;
+  /** The chance of so good a Sharpe ratio if there were nothing to find: against 0, or against the baseline if that is the larger. It takes a profit and ten bars. */
+  p_value: number | null;
 };
 
 export type EvolveRequest = {
@@ -342,8 +364,10 @@ export type Heat = {
   varying: Record<string, Array<number | null>>;
 };
 
-export type Holdout = Tested & {
+export type Holdout = Tested & Evidence & {
   psr: number | null;
+  /** The generation after which it was first shown, if the search went on from there. */
+  shown_after: number | null;
 };
 
 export type IdeaRequest = {
@@ -383,7 +407,7 @@ export type Kept = Entry & {
   result: Outcome;
 };
 
-export type Kind = "data" | "fetch" | "run" | "sweep" | "walkforward" | "permute" | "evolve" | "idea" | "refine";
+export type Kind = "data" | "fetch" | "run" | "sweep" | "walkforward" | "permute" | "validate" | "evolve" | "idea" | "refine";
 
 export type Language = {
   builtins: Array<Word>;
@@ -455,6 +479,12 @@ export type Neighbours = {
   worst: number | null;
 };
 
+export type NextRow = {
+  in_sample: Metrics | null;
+  params: Params;
+  train: Span;
+};
+
 export type NumberedTrade = {
   entry_bar: number;
   entry_price: number | null;
@@ -485,6 +515,8 @@ export type Outcome = DataInfo & {
   kind: "walkforward";
 } | PermuteResult & {
   kind: "permute";
+} | ValidateResult & {
+  kind: "validate";
 } | EvolveResult & {
   kind: "evolve";
 } | IdeaResult & {
@@ -596,9 +628,9 @@ export type Rename = {
 
 export type Repeats = Array<number>;
 
-export type Request = DataRequest | FetchRequest | RunRequest | SweepRequest | WalkRequest | PermuteRequest | EvolveRequest | IdeaRequest | RefineRequest;
+export type Request = DataRequest | FetchRequest | RunRequest | SweepRequest | WalkRequest | PermuteRequest | ValidateRequest | EvolveRequest | IdeaRequest | RefineRequest;
 
-export type Robustness = {
+export type Robustness = Evidence & {
   /** The bars that reached both a stop and the target, on which the loss was assumed. */
   ambiguous_bars: number;
   bootstrap: Bootstrap | null;
@@ -640,7 +672,7 @@ export type RunRequest = {
   name?: string;
   /** Fix a param; may be repeated. */
   params?: Record<string, number>;
-  /** The seed of the bootstrap [default: 0]. */
+  /** The seed of the bootstrap and the shuffles [default: 0]. */
   seed?: number;
   settings?: Settings;
   /** The strategy. */
@@ -795,13 +827,19 @@ export type SweepResult = Measured & SweepView & object & {
   verdict: SweepVerdict | null;
 };
 
-export type SweepVerdict = {
+export type SweepVerdict = Evidence & {
   /** The best row's figures. */
   best: Metrics;
+  /** The cost a side at which the best row's trades would make nothing, if they profit at no cost. */
+  break_even_cost: number | null;
   /** Those of buying and holding. */
   buy_and_hold: Metrics;
   /** What the figures come to. */
   conclusion: Conclusion;
+  /** How many of them were not hopeless, and so could have won by luck. */
+  contenders: number;
+  /** What a side of a trade cost: the fee and the slippage. */
+  cost: number;
   deflated: Deflated | null;
   /** The best row's deflated Sharpe ratio, if it has a Sharpe ratio. */
   dsr: number | null;
@@ -816,7 +854,9 @@ export type SweepVerdict = {
   pbo_rows: number;
   /** The reasons, each a label and a sentence or two. */
   points: Array<[string, string]>;
-  /** The rows tried. Each counts as a trial of its own, though neighbours are alike. */
+  /** How many independent trials those are worth, since rows are alike. */
+  separate_trials: number;
+  /** The rows tried. */
   trials: number;
 };
 
@@ -847,6 +887,40 @@ export type TopRow = object & {
 export type TradePage = {
   total: number;
   trades: Array<NumberedTrade>;
+};
+
+export type ValidateRequest = {
+  /** Start every training window at the first bar, instead of rolling it forward. */
+  anchored?: boolean;
+  data?: DataRef;
+  /** How many test windows, each trained on three times its length [default: 5]. */
+  folds?: number;
+  /** Leave so much unused between training and testing [default: 0]. */
+  gap?: string;
+  kind: "validate";
+  /** What errors and the history call the strategy. */
+  name?: string;
+  /** Fix a param; may be repeated. */
+  params?: Record<string, number>;
+  rows?: Rows;
+  settings?: Settings;
+  /** How many shuffled histories to sweep [default: 200]. */
+  shuffles?: number;
+  /** The strategy. */
+  source: string;
+  /** The length of a test window. */
+  test?: string;
+  /** The length of a training window: a time such as 180d, or a number of bars. */
+  train?: string;
+};
+
+export type ValidateResult = EngineKeys & {
+  bars_per_year: number;
+  costs: CostsInForce;
+  permute: PermuteResult;
+  sweep: SweepResult;
+  verdict: Verdict;
+  walkforward: WalkResult;
 };
 
 export type Verdict = {
@@ -881,12 +955,13 @@ export type WalkRequest = {
   train?: string;
 };
 
-export type WalkResult = Measured & WalkView & {
+export type WalkResult = Measured & Evidence & WalkView & {
   bars: number;
   buy_and_hold: Metrics;
   by: string;
   efficiency: number | null;
   folds: Array<Fold>;
+  next: NextRow;
   out_of_sample: Metrics;
   psr: number | null;
   rows: number;

@@ -40,6 +40,7 @@ export const KINDS: Record<Kind, string> = {
   sweep: "Sweep",
   walkforward: "Walk-forward",
   permute: "Permutation test",
+  validate: "Validation",
   evolve: "Evolution",
   idea: "Idea",
   refine: "Refinement",

@@ -70,6 +70,8 @@ export function TopBar() {
 
 function Running({ job: { id, kind, state, stage, progress } }: { job: Job }) {
   const show = () => {
+    // Only the API starts one, and it has no view.
+    if (kind === "validate") return;
     slots[kind].adopt(id);
     if (kind === "idea" || kind === "refine") {
       patch(claudeForm, { kind });
@@ -78,7 +80,7 @@ function Running({ job: { id, kind, state, stage, progress } }: { job: Job }) {
   };
   return (
     <li>
-      <button type="button" class="link" onClick={show}>
+      <button type="button" class="link" onClick={show} disabled={kind === "validate"}>
         {KINDS[kind]}
       </button>
       <span>{state === "queued" ? "queued" : stage}</span>

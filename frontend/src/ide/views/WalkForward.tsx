@@ -26,6 +26,32 @@ const ends = (span: Span): [number, number] => [
   secondsOf(span.last_time),
 ];
 
+function RowLink({ params }: { params: Record<string, number> }) {
+  return (
+    <button
+      type="button"
+      class="link"
+      title="Move the sliders to this row"
+      onClick={() => setValues(params)}
+    >
+      {describeRow(params)}
+    </button>
+  );
+}
+
+/** A result in the history may be older than `next`. */
+function Next({ next, clock }: Partial<Pick<WalkResult, "next">> & Pick<WalkResult, "clock">) {
+  if (!next || Object.keys(next.params).length === 0) return null;
+  return (
+    <Card title="The row to trade next" note="Nothing has tested this choice">
+      <p>
+        <RowLink params={next.params} />, {next.in_sample ? "chosen" : "kept, as no row won"} on{" "}
+        {between(next.train, clock)}
+      </p>
+    </Card>
+  );
+}
+
 function Folds({ folds, clock }: Pick<WalkResult, "folds" | "clock">) {
   const lanes = useMemo(
     () =>
@@ -66,18 +92,8 @@ function Folds({ folds, clock }: Pick<WalkResult, "folds" | "clock">) {
                 <td class="words">{at + 1}</td>
                 <td class="words">{between(test, clock)}</td>
                 <td class="words wraps">
-                  {params ? (
-                    <button
-                      type="button"
-                      class="link"
-                      title="Move the sliders to this row"
-                      onClick={() => setValues(params)}
-                    >
-                      {describeRow(params)}
-                    </button>
-                  ) : (
-                    why_flat
-                  )}
+                  {params && <RowLink params={params} />}
+                  {params && why_flat ? `, kept: ${why_flat}` : why_flat}
                 </td>
                 {COMPARED.map((name) => (
                   <td key={name}>
@@ -153,6 +169,7 @@ export function WalkForward() {
             <VerdictCard verdict={result.verdict} />
             <Headline own={result.out_of_sample} holding={result.buy_and_hold} />
             <Folds folds={result.folds} clock={result.clock} />
+            <Next next={result.next} clock={result.clock} />
             <Account title="Out of sample" viewport={viewports.walkforward} />
             <Trades slot={slots.walkforward} viewport={viewports.walkforward} />
           </>

@@ -19,21 +19,33 @@ pub(crate) fn totals(
     terms: &Terms,
     watch: &dyn Watch,
 ) -> Result<Vec<Totals>, EngineError> {
-    if let [(runtime, resident)] = parts {
-        return runtime.totals(resident, &[*rows], terms, watch);
+    let work = |runtime: &Runtime, resident: &Resident, rows: &Rows| {
+        Ok(vec![runtime.totals(resident, &[*rows], terms, watch)?])
+    };
+    Ok(shared(parts, rows, work)?.remove(0))
+}
+
+/// Gives pieces of the rows to `work`, and joins each of the lists of totals that it makes.
+pub(crate) fn shared(
+    parts: &[(&Runtime, &Resident)],
+    rows: &Rows,
+    work: impl Fn(&Runtime, &Resident, &Rows) -> Result<Vec<Vec<Totals>>, EngineError> + Sync,
+) -> Result<Vec<Vec<Totals>>, EngineError> {
+    if parts.len() == 1 || rows.count <= 1 {
+        return work(parts[0].0, parts[0].1, rows);
     }
-    let mut totals = vec![Totals::default(); rows.count];
-    let size = rows.count.div_ceil(PIECES * parts.len()).max(1);
+    let size = rows.count.div_ceil(PIECES * parts.len());
+    let mut done = vec![Vec::new(); rows.count.div_ceil(size)];
     // Each engine starts with a piece of its own, and then takes the next that is left.
-    let mut pieces = totals.chunks_mut(size).enumerate();
+    let mut pieces = (0..rows.count).step_by(size).zip(&mut done);
     let firsts: Vec<_> = pieces.by_ref().take(parts.len()).collect();
     let pieces = &Mutex::new(pieces);
     threads::each(parts.iter().zip(firsts), |(&(runtime, resident), first)| {
-        for (piece, totals) in once(first).chain(from_fn(|| pieces.lock().ok()?.next())) {
-            let rows = rows.part(piece * size, totals.len());
-            totals.copy_from_slice(&runtime.totals(resident, &[rows], terms, watch)?);
+        for (row, lists) in once(first).chain(from_fn(|| pieces.lock().ok()?.next())) {
+            *lists = work(runtime, resident, &rows.part(row, size.min(rows.count - row)))?;
         }
-        Ok(())
-    })
-    .map(|()| totals)
+        Ok::<_, EngineError>(())
+    })?;
+    let joined = |list: usize| done.iter().flat_map(|lists| &lists[list]).copied().collect();
+    Ok((0..done[0].len()).map(joined).collect())
 }

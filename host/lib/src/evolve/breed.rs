@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::EvolveOptions;
 use super::candidate::Candidate;
-use super::genome::{Genome, Mutator};
+use super::genome::{Genome, MeanBar, Mutator};
 use crate::error::{Error, Result, input};
 use crate::rng::{Purpose, Rng};
 
@@ -32,6 +32,7 @@ pub(super) struct Breeder<'a> {
     pub options: &'a EvolveOptions,
     pub generation: usize,
     pub has_volume: bool,
+    pub bar: MeanBar,
 }
 
 impl Breeder<'_> {
@@ -91,8 +92,9 @@ impl Breeder<'_> {
         }
         let key = Some(genome.key()).filter(|key| !self.tried.contains(key))?;
         // A moved range can leave no row that passes a `require`.
-        let child = Candidate::new("child", &genome, key, self.options).ok()?;
-        let is_clean = child.strategy.program().warnings().is_empty();
+        let child = Candidate::new("child", &genome, key, self.options, self.bar).ok()?;
+        let is_clean =
+            child.strategy.program().warnings().is_empty() && !child.tight.contains(&true);
         (is_clean && child.rows >= self.options.rows_each.min(MIN_ROWS)).then_some(child)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::EvolveOptions;
-use super::genome::Genome;
+use super::genome::{Genome, MeanBar};
 use crate::rng::{Purpose, Rng};
 use crate::{Result, Strategy};
 
@@ -18,10 +18,18 @@ pub(super) struct Candidate {
     /// The rows' params, one row after another.
     pub values: Vec<f32>,
     pub rows: usize,
+    /// For each row, whether it has a stop far tighter than a bar.
+    pub tight: Vec<bool>,
 }
 
 impl Candidate {
-    pub fn new(name: &str, genome: &Genome, key: u64, options: &EvolveOptions) -> Result<Self> {
+    pub fn new(
+        name: &str,
+        genome: &Genome,
+        key: u64,
+        options: &EvolveOptions,
+        bar: MeanBar,
+    ) -> Result<Self> {
         let strategy = Strategy::named(name, &genome.source())?;
         let (space, wanted) = (strategy.space()?, options.rows_each);
         let (mut rng, width) = (Rng::new(options.seed, Purpose::Rows, key), space.ranges().len());
@@ -36,7 +44,9 @@ impl Candidate {
             let is_new = |row: &&[f32]| seen.insert(bytemuck::cast_slice::<f32, u32>(row).to_vec());
             drawn.chunks(width).filter(is_new).take(wanted).map(<[f32]>::to_vec).collect()
         };
-        Ok(Self { strategy, key, size: genome.size(), values: rows.concat(), rows: rows.len() })
+        let (values, rows) = (rows.concat(), rows.len());
+        let tight = genome.tight_rows((&values, rows), bar);
+        Ok(Self { strategy, key, size: genome.size(), values, rows, tight })
     }
 
     pub fn row(&self, row: usize) -> &[f32] {

@@ -13,7 +13,7 @@ use super::{EvolveOptions, Search, State};
 use crate::error::{Result, input};
 use crate::{EngineKind, Settings};
 
-/// It rises when the layout changes. Every earlier version must still resume: see `tests/stored`.
+/// It rises when an earlier release could not read the layout. Every earlier version must still resume: see `tests/stored`.
 const VERSION: u32 = 1;
 const CLOCK: &str = "the clock of the bars";
 
@@ -32,6 +32,8 @@ struct File<T, S> {
     state: S,
     /// Of the state, so that damage which leaves valid JSON is noticed.
     sha256: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    holdout_shown_after: Option<usize>,
 }
 
 pub(super) fn terms(split: &HoldoutSplit, options: &EvolveOptions, starts: &[u64]) -> Terms {
@@ -84,8 +86,9 @@ impl State {
 impl Search<'_> {
     /// Writes a checkpoint, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (terms, state) = (&self.terms, &self.state);
-        let file = File { version: VERSION, terms, state, sha256: state.digest() };
+        let (terms, state, holdout_shown_after) = (&self.terms, &self.state, self.shown_after);
+        let file =
+            File { version: VERSION, terms, state, sha256: state.digest(), holdout_shown_after };
         Ok(data::write_atomically(path, |out| {
             serde_json::to_writer(&mut *out, &file)?;
             writeln!(out)
@@ -133,7 +136,7 @@ impl Search<'_> {
                  {done} or more"
             ));
         }
-        self.state = file.state;
+        (self.state, self.shown_after) = (file.state, file.holdout_shown_after);
         Ok(())
     }
 }

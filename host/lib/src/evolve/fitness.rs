@@ -26,18 +26,19 @@ pub(super) struct Score {
 }
 
 impl Scorer<'_> {
-    /// The score of a strategy with these of the batch's rows, unless half of them have none.
+    /// The score of a strategy with the batch's rows from `first` on, unless half of them have none.
+    /// Nor has a row that is `tight`.
     pub fn strategy(
         &self,
         totals: &[Vec<Totals>],
-        rows: std::ops::Range<usize>,
+        (first, tight): (usize, &[bool]),
         size: usize,
         trials: &mut Trials,
     ) -> Option<Score> {
-        let (first, count) = (rows.start, rows.len());
-        let scored = rows.filter_map(|row| {
-            let parts: Vec<_> = totals.iter().map(|period| period[row]).collect();
-            Some((self.row(&parts, trials)?, row - first))
+        let count = tight.len();
+        let scored = (0..count).filter_map(|row| {
+            let parts: Vec<_> = totals.iter().map(|period| period[first + row]).collect();
+            Some((self.row(&parts, trials).filter(|_| !tight[row])?, row))
         });
         let mut scored: Vec<_> = scored.collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -89,7 +90,7 @@ mod tests {
         let totals = [0, 1].map(|at| rows.iter().map(|row| sums(row.0[at], row.1)).collect());
         let (scorer, mut trials) =
             (Scorer { periods: &periods, min_trades: 10 }, Trials::default());
-        let score = scorer.strategy(&totals, 0..rows.len(), size, &mut trials);
+        let score = scorer.strategy(&totals, (0, &vec![false; rows.len()]), size, &mut trials);
         assert_eq!(trials.count(), rows.len() as u64);
         score
     }

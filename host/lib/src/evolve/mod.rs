@@ -64,6 +64,9 @@ pub struct Search<'a> {
     options: EvolveOptions,
     /// The settings and options that a resumed checkpoint must share.
     terms: checkpoint::Terms,
+    /// The generation after which its holdout was first shown.
+    #[doc(hidden)]
+    pub shown_after: Option<usize>,
     #[doc(hidden)]
     pub state: State,
 }
@@ -132,7 +135,15 @@ impl<'a> Search<'a> {
             starts.push(admit(&split, start, options)?.key);
         }
         let (terms, options) = (checkpoint::terms(&split, options, &starts), options.clone());
-        Ok(Self { whole: market, split, periods, options, terms, state: State::default() })
+        Ok(Self {
+            whole: market,
+            split,
+            periods,
+            options,
+            terms,
+            shown_after: None,
+            state: State::default(),
+        })
     }
 
     /// The generations so far.
@@ -155,8 +166,8 @@ impl<'a> Search<'a> {
         let mut firsts = vec![0];
         children.iter().for_each(|child| firsts.push(firsts[firsts.len() - 1] + child.rows));
         let score = |(candidate, first): (&Candidate, usize)| {
-            let (&Candidate { size, rows, .. }, mut trials) = (candidate, Trials::default());
-            let score = scorer.strategy(&totals, first..first + rows, size, &mut trials);
+            let (&Candidate { size, .. }, mut trials) = (candidate, Trials::default());
+            let score = scorer.strategy(&totals, (first, &candidate.tight), size, &mut trials);
             let Some(Score { median, fitness, best_row }) = score else {
                 return Ok((None, trials));
             };
@@ -202,8 +213,8 @@ impl<'a> Search<'a> {
         let parents = state.survivors.par_iter().filter(|_| options.breeding);
         let parents = parents.map(|member| Genome::read(&Strategy::compile(&member.source)?, None));
         let parents = parents.collect::<Result<Vec<_>>>()?;
-        let has_volume = self.split.market.bars().volume().is_some();
-        Breeder { parents: &parents, tried: &state.tried, options, generation, has_volume }
+        let (has_volume, bar) = (self.split.market.bars().volume().is_some(), self.split.bar);
+        Breeder { parents: &parents, tried: &state.tried, options, generation, has_volume, bar }
             .fill(given.collect::<Result<_>>()?)
     }
 }
@@ -216,7 +227,7 @@ fn admit(split: &HoldoutSplit, strategy: &Strategy, options: &EvolveOptions) -> 
     }
     split.check(strategy)?;
     let genome = Genome::read(strategy, None)?;
-    Candidate::new(strategy.name(), &genome, genome.key(), options)
+    Candidate::new(strategy.name(), &genome, genome.key(), options, split.bar)
         .map_err(|why| input!("{}: {why}", strategy.name()))
 }
 

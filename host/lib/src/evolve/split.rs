@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use data::message;
 
+use super::genome::MeanBar;
 use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
 use crate::{Bars, Market, Run, Settings, Strategy};
@@ -20,6 +21,7 @@ pub(super) struct HoldoutSplit {
     pub settings: Settings,
     pub bars: Range<usize>,
     pub holdout: Range<usize>,
+    pub bar: MeanBar,
 }
 
 /// Where the holdout of these bars begins.
@@ -32,8 +34,8 @@ impl HoldoutSplit {
         let chosen = settings.resolve(whole.bars())?.window();
         let split = holdout_start(&chosen);
         let market = whole.engine().upload(&first(whole.bars(), split)?)?;
-        let settings = settings.clone();
-        Ok(Self { market, settings, bars: chosen.start..split, holdout: split..chosen.end })
+        let (settings, bar) = (settings.clone(), MeanBar::of(market.bars(), chosen.start..split));
+        Ok(Self { market, settings, bars: chosen.start..split, holdout: split..chosen.end, bar })
     }
 
     pub fn periods(&self, count: usize) -> Result<Vec<Resolved>> {

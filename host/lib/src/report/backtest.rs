@@ -24,12 +24,14 @@ pub(super) struct Account<'a> {
     pub equity: &'a [f64],
     pub trades: &'a [Trade],
     pub metrics: &'a Metrics,
+    /// What it is compared with, in place of a backtest of buying and holding.
+    pub holding: Option<(&'a [f64], &'a Metrics)>,
 }
 
 impl<'a> From<&'a Run> for Account<'a> {
     fn from(run: &'a Run) -> Self {
         let Run { bars, equity, trades, metrics, .. } = run;
-        Self { bars: bars.clone(), equity, trades, metrics }
+        Self { bars: bars.clone(), equity, trades, metrics, holding: None }
     }
 }
 
@@ -84,16 +86,23 @@ impl Report<'_> {
         title: &str,
         note: &str,
     ) -> Result<Vec<Section>> {
-        let Account { bars: window, equity, trades, metrics } = account;
+        let Account { bars: window, equity, trades, metrics, holding } = account;
         let bars = market.bars();
         let Some(time) = bars.time().get(window.clone()) else {
             return Err(input!("a report needs the bars that its result came from"));
         };
-        let holding = market.run_holding(self.settings, window)?;
+        let run;
+        let (held_equity, held_metrics) = match *holding {
+            Some(given) => given,
+            None => {
+                run = market.run_holding(self.settings, window)?;
+                (&run.equity[..], &run.metrics)
+            }
+        };
 
         let chart = Columns::new(bars, window.clone(), COLUMNS);
-        let worth = chart.lines(window.start, &[equity, &holding.equity]);
-        let [own, held] = [*equity, &holding.equity].map(charts::drawdown);
+        let worth = chart.lines(window.start, &[equity, held_equity]);
+        let [own, held] = [*equity, held_equity].map(charts::drawdown);
         let falls = chart.lines(window.start, &[&own, &held]);
         let (candles, marks) = (chart.candles(), charts::marks(bars, trades));
         let marked = (trades.len() > MAX_MARKED_TRADES).then(|| {
@@ -102,7 +111,7 @@ impl Report<'_> {
         });
         let zooming = "Drag across a chart to zoom, and double-click to go back.";
         Ok(vec![
-            Section::new(title, note, table::figures(metrics, &holding.metrics)),
+            Section::new(title, note, table::figures(metrics, held_metrics)),
             Section::new("Equity", zooming, json!({"kind": "equity", "lines": worth})),
             Section::new("Drawdown", "", json!({"kind": "drawdown", "lines": falls})),
             Section::new(

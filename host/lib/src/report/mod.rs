@@ -8,6 +8,7 @@ mod backtest;
 mod evolution;
 mod studies;
 mod table;
+mod walkforward;
 
 use dsl::words::thousands;
 use serde::Serialize;

@@ -1,26 +1,23 @@
-//! The pages of a sweep, a walk-forward and a permutation test.
+//! The pages of a sweep and a permutation test.
 
 use std::ops::Range;
 
 use dsl::words::thousands;
 use serde_json::{Value, json};
 
-use super::backtest::Account;
 use super::table::{
     self, columns, metric_cells, metric_columns, param_cells, param_columns, row_text, score_format,
 };
 use super::{Body, Report, Section, label, span};
 use crate::charts::{self, seconds, short};
 use crate::error::{Result, input};
-use crate::{
-    Fold, Market, Metric, Permutation, Row, Sweep, SweepOptions, SweepVerdict, WalkForward,
-};
+use crate::{Market, Permutation, Row, Sweep, SweepOptions, SweepVerdict};
 
-const MAX_LISTED: usize = 100;
+pub(super) const MAX_LISTED: usize = 100;
 const MAX_MAPS: usize = 6;
 const MAP_VALUES: usize = 40;
 
-fn first_of(count: usize) -> String {
+pub(super) fn first_of(count: usize) -> String {
     let note =
         (count > MAX_LISTED).then(|| format!(" These are the first {MAX_LISTED} of {count}."));
     note.unwrap_or_default()
@@ -55,43 +52,11 @@ impl Report<'_> {
         })
     }
 
-    /// The page of a walk-forward whose sweeps had these `options`.
-    pub fn walkforward(&self, options: &SweepOptions, walk: &WalkForward) -> Result<String> {
-        let (name, market) = &self.markets[0];
-        let WalkForward { bars, equity, trades, out_of_sample: metrics, folds, .. } = walk;
-        let account = Account { bars: bars.clone(), equity, trades, metrics };
-        let note = "The test windows joined into one account.";
-        let mut sections = self.account(market, &account, "Out of sample", note)?;
-        sections.splice(1..1, self.folds(market, options, folds));
-        self.page(Body {
-            kind: "Walk-forward",
-            subtitle: format!(
-                "{} folds on {name}, tested on {}",
-                folds.len(),
-                span(market.bars(), bars)
-            ),
-            verdict: Some(walk.verdict()),
-            sections,
-            choices: self.choices(options)?,
-        })
-    }
-
     /// The page of a permutation test whose sweeps had these `options`.
     pub fn permutation(&self, options: &SweepOptions, test: &Permutation) -> Result<String> {
         let (name, market) = &self.markets[0];
         let mut sections = self.best_row(market, &test.best)?;
-        let scores: Vec<_> = test.scores.iter().copied().flatten().collect();
-        if !scores.is_empty() {
-            let by = label(&test.by.to_string());
-            let block = json!({
-                "kind": "histogram",
-                "bins": charts::histogram(&scores),
-                "mark": test.best.score,
-                "format": score_format(&test.by),
-            });
-            let note = format!("The best {by} of the whole sweep on each shuffled history.");
-            sections.insert(0, Section::new("Shuffled scores", note, block));
-        }
+        sections.splice(0..0, shuffled_scores(test));
         let [shuffles, rows] = [test.scores.len() as u64, test.rows].map(thousands);
         self.page(Body {
             kind: "Permutation test",
@@ -105,7 +70,7 @@ impl Report<'_> {
         })
     }
 
-    fn choices(&self, options: &SweepOptions) -> Result<Vec<(&'static str, String)>> {
+    pub(super) fn choices(&self, options: &SweepOptions) -> Result<Vec<(&'static str, String)>> {
         let space = self.strategy.space()?;
         let params = self.strategy.params().into_iter().zip(space.ranges()).zip(space.defaults());
         let ranges = params.map(|((name, range), value)| match (label(name), range) {
@@ -128,7 +93,7 @@ impl Report<'_> {
         Ok(choices)
     }
 
-    fn top_rows(&self, options: &SweepOptions, sweep: &Sweep) -> Section {
+    pub(super) fn top_rows(&self, options: &SweepOptions, sweep: &Sweep) -> Section {
         let own_score = !sweep.parts.is_empty()
             || options.by.is_plateau()
             || options.by.metric().is_none_or(|metric| !table::BRIEF.contains(&metric));
@@ -184,7 +149,7 @@ impl Report<'_> {
         ))
     }
 
-    fn heat_maps(
+    pub(super) fn heat_maps(
         &self,
         market: &Market,
         options: &SweepOptions,
@@ -238,49 +203,23 @@ impl Report<'_> {
         let row = row_text(self.strategy, &best.params);
         self.account(market, &(&run).into(), "The best row, with hindsight", &row)
     }
+}
 
-    fn folds(&self, market: &Market, options: &SweepOptions, folds: &[Fold]) -> [Section; 2] {
-        let (by, format) = (options.by.alone(), score_format(&options.by));
-        let listed = || folds.iter().take(MAX_LISTED);
-        let gain = |fold: &Fold| fold.choice.as_ref().ok()?.out_of_sample.get(Metric::TotalReturn);
-        let lanes = listed().map(|fold| {
-            json!({"train": times(market, &fold.train), "test": times(market, &fold.test), "gain": gain(fold)})
-        });
-        let mut heads = columns(&[("fold", "count"), ("tested from", "time")]);
-        heads.extend(param_columns(self.strategy));
-        heads.extend(columns(&[
-            ("training score", format),
-            ("test score", format),
-            ("test return", "percent"),
-            ("test trades", "count"),
-        ]));
-        let rows = listed().zip(1u32..).map(|(fold, number)| {
-            let mut row = vec![number.into(), times(market, &fold.test)[0].into()];
-            if let Ok(choice) = &fold.choice {
-                row.extend(param_cells(&choice.params));
-                let scores = [&choice.in_sample, &choice.out_of_sample].map(|m| by.score(m));
-                row.extend(scores.into_iter().chain([gain(fold)]).map(Value::from));
-                row.push(choice.out_of_sample.trades().into());
-            }
-            row
-        });
-        let lanes = json!({"kind": "folds", "folds": lanes.collect::<Vec<_>>()});
-        let more = first_of(folds.len());
-        let (chart, scores) = (
-            format!("Each row was chosen on the grey bars, and traded on the coloured ones.{more}"),
-            format!(
-                "The scores are {}. A fold with no row stayed flat.{more}",
-                label(&by.to_string())
-            ),
-        );
-        [
-            Section::new("Folds", chart, lanes),
-            Section::new("Chosen rows", scores, table::table(heads, rows)),
-        ]
-    }
+pub(super) fn shuffled_scores(test: &Permutation) -> Option<Section> {
+    let scores: Vec<_> = test.scores.iter().copied().flatten().collect();
+    scores.first()?;
+    let block = json!({
+        "kind": "histogram",
+        "bins": charts::histogram(&scores),
+        "mark": test.best.score,
+        "format": score_format(&test.by),
+    });
+    let by = label(&test.by.to_string());
+    let note = format!("The best {by} of the whole sweep on each shuffled history.");
+    Some(Section::new("Shuffled scores", note, block))
 }
 
 /// Of the first bar and the last.
-fn times(market: &Market, bars: &Range<usize>) -> [Option<f64>; 2] {
+pub(super) fn times(market: &Market, bars: &Range<usize>) -> [Option<f64>; 2] {
     [bars.start, bars.end - 1].map(|bar| market.bars().time().get(bar).copied().map(seconds))
 }

@@ -1,6 +1,7 @@
 //! Rows with their totals, and the backtests that each row of a sweep gets.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use data::{Mention, message};
 use dsl::words::thousands;
@@ -13,6 +14,8 @@ use crate::settings::Resolved;
 use crate::{Market, Metrics, Progress, Settings, Strategy};
 
 const MAX_FOLDS: usize = 100;
+/// The most totals in a batch, over all the windows of one market.
+const MAX_TOTALS: usize = 1 << 21;
 /// A Sharpe ratio needs two returns.
 const MIN_FOLD_BARS: usize = 3;
 
@@ -21,7 +24,7 @@ const MIN_FOLD_BARS: usize = 3;
 pub struct Batch {
     pub(super) first_row: u64,
     pub(super) width: usize,
-    pub(super) values: Vec<f32>,
+    pub(super) values: Arc<Vec<f32>>,
     pub(super) shape: Shape,
     /// Every row's totals, for each of the backtests that `shape` names.
     pub(super) results: Vec<(Vec<Totals>, Basis)>,
@@ -118,22 +121,39 @@ impl<'a> Backtests<'a> {
         parts.iter().map(|(_, settings)| settings.window()).collect()
     }
 
-    pub fn batch_rows(&self) -> usize {
-        self.all.iter().map(|(market, settings)| market.batch_rows(settings)).min().unwrap_or(1)
+    /// How many rows to [`compute`](Self::compute) at once.
+    pub fn batch_rows(windows: &[Self]) -> usize {
+        let all = || windows.iter().flat_map(|window| &window.all);
+        let most = if windows[0].shape == Shape::Markets {
+            usize::MAX
+        } else {
+            MAX_TOTALS / all().count()
+        };
+        all().map(|(market, settings)| market.batch_rows(settings)).fold(most, usize::min)
     }
 
+    /// The same rows' batch for each of `windows`. Several windows are all of one market.
     pub fn compute(
-        &self,
+        windows: &[Self],
         strategy: &Strategy,
-        rows: Range<u64>,
-        values: Vec<f32>,
+        (rows, values): (Range<u64>, Vec<f32>),
         progress: &Progress,
-    ) -> Result<Batch> {
+    ) -> Result<Vec<Batch>> {
         let (program, count) = (strategy.program(), (rows.end - rows.start) as usize);
-        let totals = (self.all.iter())
-            .map(|(market, settings)| market.totals(program, &values, count, settings, progress))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(self.batch(rows.start, program.params().len(), values, totals))
+        let (first, values) = (&windows[0], Arc::new(values));
+        let totals = if first.shape == Shape::Markets {
+            (first.all.iter())
+                .map(|(market, one)| market.totals(program, &values, count, one, progress))
+                .collect::<Result<_>>()?
+        } else {
+            let all: Vec<_> = windows.iter().flat_map(|one| &one.all).map(|one| &one.1).collect();
+            first.all[0].0.totals_within(program, (&values, count), &all, progress)?
+        };
+        let (mut totals, width) = (totals.into_iter(), program.params().len());
+        let batch = |window: &Self| {
+            window.batch(rows.start, width, values.clone(), totals.by_ref().take(window.all.len()))
+        };
+        Ok(windows.iter().map(batch).collect())
     }
 
     /// Rows whose `totals` in each of the backtests are known.
@@ -141,7 +161,7 @@ impl<'a> Backtests<'a> {
         &self,
         first_row: u64,
         width: usize,
-        values: Vec<f32>,
+        values: Arc<Vec<f32>>,
         totals: impl IntoIterator<Item = Vec<Totals>>,
     ) -> Batch {
         let bases = self.all.iter().map(|(_, settings)| settings.basis);

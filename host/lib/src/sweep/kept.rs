@@ -133,20 +133,28 @@ impl DeviceSweep {
         Self { min_trades, ..self }
     }
 
-    fn merit(&self, by: Metric) -> SortBy {
-        SortBy { metric: by.kind(), min_trades: self.min_trades, basis: self.basis.of(by) }
+    /// A row that never traded has no score, and is left out.
+    fn sort_by(&self, by: Metric) -> SortBy {
+        SortBy { metric: by.kind(), min_trades: self.min_trades.max(1), basis: self.basis.of(by) }
     }
 
     /// The best rows, best first, as [`Market::sweep`] would rank them.
     pub fn top(&self, by: Metric, count: usize) -> Result<Vec<Row>> {
         let (set, objective) = (self.rows.resolve(&self.strategy)?, Objective::from(by));
-        let best = self.engine.runtime().best(&self.totals, self.merit(by), count)?;
+        let mut best = self.engine.runtime().best(&self.totals, self.sort_by(by), count)?;
+        if self.min_trades == 0 && best.len() < count.min(self.rows()) {
+            // By their number of trades, the idle rows follow the others in row order.
+            let by = SortBy { min_trades: 0, ..self.sort_by(Metric::Trades) };
+            let all = self.engine.runtime().best(&self.totals, by, count)?.into_iter();
+            best.extend(all.filter(|row| row.totals.trades == 0).take(count - best.len()));
+        }
         let row = |picked: vm::rank::Picked| {
+            let metrics = Metrics::new(picked.totals, self.basis);
             Ok(Row {
                 row: picked.row,
                 params: set.values(picked.row..picked.row + 1)?,
-                score: objective.score_of(vm::metric::score_of(picked.key)),
-                metrics: Metrics::new(picked.totals, self.basis),
+                score: objective.score_of(objective.sort_key(objective.score(&metrics))),
+                metrics,
                 market: 0,
                 parts: Vec::new(),
                 spread: None,
@@ -174,7 +182,7 @@ impl DeviceSweep {
             axes.push(axis);
         }
         let keys =
-            self.engine.runtime().best_in_cells(&self.totals, self.merit(by), (&cells, count))?;
+            self.engine.runtime().best_in_cells(&self.totals, self.sort_by(by), (&cells, count))?;
         let by = Objective::from(by);
         let scores = keys.into_iter().map(|key| by.score_of(key?)).collect();
         Ok(HeatMap { params: params.iter().map(|&name| name.into()).collect(), axes, scores })

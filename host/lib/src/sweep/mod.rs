@@ -3,6 +3,7 @@
 mod axis;
 mod batch;
 mod cells;
+mod contenders;
 mod formula;
 mod heat;
 mod kept;
@@ -24,6 +25,7 @@ use std::time::Duration;
 pub(crate) use axis::Axis;
 pub use batch::Batch;
 pub use cells::Cells;
+pub(crate) use contenders::{Contenders, MAX_CONTENDERS};
 pub use formula::Filter;
 pub use heat::HeatMap;
 pub(crate) use heat::places;
@@ -31,6 +33,7 @@ pub use kept::DeviceSweep;
 pub use objective::Objective;
 pub use options::SweepOptions;
 pub(crate) use pipeline::Pipeline;
+pub(crate) use plateau::MAX_CELLS;
 pub use rows::Rows;
 pub(crate) use rows::pick;
 pub use score::Spread;
@@ -45,7 +48,7 @@ use crate::{Error, Market, Metrics, Result, Settings, Strategy, Trials};
 pub struct Sweep {
     /// The best rows, best first.
     pub top: Vec<Row>,
-    /// The best of all, however few were asked for, unless no row was ranked.
+    /// The best of all, however few were asked for, unless no ranked row has a score.
     pub best: Option<Row>,
     /// How many rows were finished. They are the first ones.
     pub rows: u64,
@@ -63,6 +66,9 @@ pub struct Sweep {
     pub parts: Vec<Range<usize>>,
     /// The time to make, plan, compute and rank the rows, less any spent waiting for the caller.
     pub elapsed: Duration,
+    /// The markets on which no row made a trade, counted from 0.
+    pub idle_markets: Vec<usize>,
+    pub(crate) contenders: Contenders,
 }
 
 impl Sweep {
@@ -80,7 +86,7 @@ pub struct Row {
     pub row: u64,
     /// The params' values, in their declared order.
     pub params: Vec<f32>,
-    /// What it was ranked by. Rows with none come last.
+    /// What it was ranked by. Rows with none come last, and last of all those that never traded.
     pub score: Option<f64>,
     /// Its figures on all the bars of `market`.
     pub metrics: Metrics,

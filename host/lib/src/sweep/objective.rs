@@ -26,9 +26,16 @@ enum Measure {
 }
 
 impl Objective {
-    /// One backtest's own score, whatever its neighbours did. A ruined one has none.
+    /// One backtest's own score, whatever its neighbours did. One that was ruined or never traded
+    /// has none.
     #[inline(always)]
     pub fn score(&self, metrics: &Metrics) -> Option<f64> {
+        if metrics.trades() == 0 { None } else { self.score_of_part(metrics) }
+    }
+
+    /// The same for one of a row's periods or markets, which it may sit out.
+    #[inline(always)]
+    pub(crate) fn score_of_part(&self, metrics: &Metrics) -> Option<f64> {
         match &self.measure {
             _ if metrics.ruined() => None,
             Measure::Metric(metric) => metrics.get(*metric),

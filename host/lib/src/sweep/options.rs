@@ -1,10 +1,13 @@
 //! What a sweep tries and how it ranks.
 
-use data::{Mention, message};
+use data::{Mention, Message, message};
 
 use super::plateau::Plateau;
 use super::{Filter, Objective, Row, Rows, Sweep};
 use crate::{Progress, Result, Strategy};
+
+/// The most instruments that a message names.
+const MAX_LISTED: usize = 20;
 
 /// What a sweep tries and how it ranks. Start from `default()`.
 #[derive(Clone, Debug)]
@@ -69,32 +72,44 @@ impl SweepOptions {
 impl Sweep {
     /// The best row if it is worth choosing, or else why none is. `options` are the sweep's own.
     pub fn winner(&self, options: &SweepOptions) -> Result<&Row> {
+        self.best.as_ref().ok_or_else(|| self.why_no_winner(options).into())
+    }
+
+    pub(crate) fn why_no_winner(&self, options: &SweepOptions) -> Message {
         let (by, least) = (options.by.alone(), options.min_trades);
         let lower = message!("lower ", Mention::named("min_trades"));
         let loosen = message!("loosen ", Mention::named("where"));
-        let why = match (&self.best, &options.filter) {
-            _ if self.trials.traded() == 0 => message!(
+        let markets = if options.folds.is_some() { 1 } else { self.parts.len().max(1) };
+        match (&options.filter, self.parts.len()) {
+            _ if self.idle_markets.len() == markets => message!(
                 "no row made a trade; check the entry rules, and that the warm-up leaves bars to \
                  trade on"
             ),
-            (None, None) => message!("no row has {least} or more trades; ", lower),
-            (None, Some(filter)) if least == 0 => message!("no row passes `{filter}`; ", loosen),
-            (None, Some(filter)) => {
+            _ if !self.idle_markets.is_empty() && (self.ranked_rows > 0 || least > 0) => {
+                let (count, listed) = (self.idle_markets.len(), self.listed_idle_markets());
                 message!(
-                    "no row passes `{filter}` with {least} or more trades; ",
-                    loosen,
-                    " or ",
-                    lower
+                    "no row has a score on every instrument, as none made a trade on {count} of \
+                     the {markets} (in the order given: {listed}); leave those out"
                 )
             }
-            (Some(Row { score: None, .. }), _) => match self.parts.len() {
-                0 => message!("every row is ruined or has no {by}"),
-                n => {
-                    message!("every row is ruined or has no {by} on at least one of the {n} parts")
-                }
-            },
-            (Some(best), _) => return Ok(best),
-        };
-        Err(why.into())
+            (_, 0) if self.ranked_rows > 0 => message!("every row is ruined or has no {by}"),
+            (_, parts) if self.ranked_rows > 0 => {
+                message!("every row is ruined or has no {by} on at least one of the {parts} parts")
+            }
+            (None, _) => message!("no row has {least} or more trades; ", lower),
+            (Some(filter), _) if least == 0 => message!("no row passes `{filter}`; ", loosen),
+            (Some(filter), _) => message!(
+                "no row passes `{filter}` with {least} or more trades; ",
+                loosen,
+                " or ",
+                lower
+            ),
+        }
+    }
+
+    fn listed_idle_markets(&self) -> String {
+        let numbers = self.idle_markets.iter().map(|market| (market + 1).to_string());
+        let more = (self.idle_markets.len() > MAX_LISTED).then(|| "...".into());
+        numbers.take(MAX_LISTED).chain(more).collect::<Vec<_>>().join(", ")
     }
 }

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::axis::Axis;
 use super::rank::{Rank, keep_smallest};
-use super::score::Scorer;
+use super::score::{IDLE, Scorer};
 use super::{Batch, Rows};
 use crate::Strategy;
 use crate::error::{Result, input};
 
 /// Every cell's score is held until the end.
-const MAX_CELLS: u64 = 20_000_000;
+pub(crate) const MAX_CELLS: u64 = 20_000_000;
 
 /// A row's own sort key and its index in the full grid, where the last param varies fastest.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -68,12 +68,15 @@ impl Plateau {
     pub fn best(&self, rows: &[Cell], count: usize) -> Vec<(u64, f64)> {
         // NaN is a combination that was not run.
         let mut keys = vec![f64::NAN; self.axes.iter().map(Vec::len).product()];
-        rows.iter().for_each(|row| keys[row.cell as usize] = row.key);
+        // To its neighbours, a row that never traded is one with no score.
+        rows.iter().for_each(|row| keys[row.cell as usize] = row.key.max(f64::NEG_INFINITY));
         // Were rows with no score passed over, a spike among ruins would look like a plateau.
         let finite = keys.iter().copied().filter(|key| key.is_finite());
         let floor = finite.fold(f64::INFINITY, f64::min);
         let ranked = rows.iter().filter(|row| row.row != UNRANKED);
-        let means = ranked.map(|row| (row.row.into(), self.mean(&keys, row.cell, floor)));
+        let mean =
+            |row: &Cell| if row.key.is_nan() { IDLE } else { self.mean(&keys, row.cell, floor) };
+        let means = ranked.map(|row| (row.row.into(), mean(row)));
         let mut best: Vec<_> = means.collect();
         let place = |&(row, key): &(u64, f64)| Rank::new(key, row);
         keep_smallest(&mut best, count, place);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::score::Scorer;
-use super::{Batch, Sums};
+use super::{Batch, Contenders, Sums};
 use crate::Trials;
 
 /// Scoring a row takes a few nanoseconds, so a smaller share is not worth waking a thread.
@@ -21,9 +21,10 @@ pub(super) struct Rank {
 }
 
 impl Rank {
+    /// From a sort key, which may be [`IDLE`](super::score::IDLE).
     #[inline]
     pub fn new(key: f64, index: u64) -> Self {
-        Self { score: vm::metric::sort_key(key), index }
+        Self { score: if key.is_nan() { u64::MAX } else { vm::metric::sort_key(key) }, index }
     }
 }
 
@@ -50,21 +51,23 @@ pub(super) struct Ranking {
     cutoff: Option<Rank>,
     admitted: u64,
     /// For each market.
-    trials: Vec<Trials>,
+    pub trials: Vec<Trials>,
+    pub contenders: Contenders,
 }
 
 /// One task's part of a batch's ranking.
 struct Partial {
     admitted: u64,
     trials: Vec<Trials>,
+    contenders: Contenders,
     /// The ranks of those that may be among the best.
     best: BinaryHeap<Rank>,
 }
 
 impl Ranking {
     pub fn new(size: usize, markets: usize) -> Self {
-        let trials = vec![Trials::default(); markets];
-        Self { size, top_rows: Vec::new(), cutoff: None, admitted: 0, trials }
+        let (trials, contenders) = (vec![Trials::default(); markets], Contenders::default());
+        Self { size, top_rows: Vec::new(), cutoff: None, admitted: 0, trials, contenders }
     }
 
     /// Whether `add` would use more than the calling thread.
@@ -88,7 +91,7 @@ impl Ranking {
 
         let mut ranks = Vec::new();
         for partial in partials {
-            self.count(partial.admitted, &partial.trials);
+            self.count(partial.admitted, &partial.trials, partial.contenders);
             ranks.extend(partial.best);
         }
         keep_smallest(&mut ranks, self.size, |rank| *rank);
@@ -101,11 +104,12 @@ impl Ranking {
 
     /// Takes in the ranking of other rows. The order of merging changes no bit.
     pub fn merge(&mut self, other: Self) {
-        self.count(other.admitted, &other.trials);
+        self.count(other.admitted, &other.trials, other.contenders);
         self.admit(other.top_rows);
     }
 
-    fn count(&mut self, admitted: u64, trials: &[Trials]) {
+    fn count(&mut self, admitted: u64, trials: &[Trials], contenders: Contenders) {
+        self.contenders.merge(contenders);
         self.admitted += admitted;
         self.trials.iter_mut().zip(trials).for_each(|(all, some)| all.merge(some));
     }
@@ -121,8 +125,11 @@ impl Ranking {
     fn partial(&self, batch: &Batch, scorer: &Scorer, rows: std::ops::Range<usize>) -> Partial {
         let (mut admitted, mut best) = (0, BinaryHeap::new());
         let mut trials = vec![Trials::default(); self.trials.len()];
+        let mut contenders = self.contenders.fork();
         for row in rows {
-            let Some(key) = scorer.tally(batch, row, &mut trials) else { continue };
+            let Some(key) = scorer.tally((batch, row), &mut trials, &mut contenders) else {
+                continue;
+            };
             admitted += 1;
             let rank = Rank::new(key, batch.first_row() + row as u64);
             if self.cutoff.is_some_and(|cutoff| rank > cutoff) {
@@ -134,16 +141,12 @@ impl Ranking {
                 *worst = rank;
             }
         }
-        Partial { admitted, trials, best }
+        Partial { admitted, trials, contenders, best }
     }
 
     /// The rows that traded enough and passed the filter.
     pub fn admitted(&self) -> u64 {
         self.admitted
-    }
-
-    pub fn trials(&self, market: usize) -> Trials {
-        self.trials[market]
     }
 
     pub fn take_top(&mut self) -> Vec<TopRow> {
@@ -177,23 +180,26 @@ mod tests {
             let batch = Batch {
                 first_row: (number * batch_rows) as u64,
                 width: 0,
-                values: Vec::new(),
+                values: Default::default(),
                 shape: Shape::One,
                 results: vec![(totals.to_vec(), Basis::new(&terms, 365.0))],
             };
             ranking.add(&batch, &Scorer { options: &options });
         }
-        assert_eq!(ranking.trials(0).count(), totals.len() as u64);
+        assert_eq!(ranking.trials[0].count(), totals.len() as u64);
         ranking.take_top().iter().map(TopRow::index).collect()
     }
 
     #[test]
-    fn ruined_rows_and_those_without_the_metric_come_last_in_row_order() {
-        let row = |gains, losses, flags| Totals { gains, losses, flags, ..Totals::default() };
-        let ruined = Totals::RUINED;
-        let rows =
-            [row(1., 0., 0), row(9., 1., ruined), row(0., 1., 0), row(2., 1., 0), row(4., 2., 0)];
-        assert_eq!(rank(&rows, 2, (Metric::ProfitFactor, 9, 0)), [3, 4, 2, 0, 1]);
+    fn rows_without_a_score_come_last_in_row_order_and_then_those_that_never_traded() {
+        let idle = Totals::default();
+        let row = |gains, losses, flags| Totals { gains, losses, flags, trades: 1, ..idle };
+        let ruined = row(9., 1., Totals::RUINED);
+        let rows = [idle, row(1., 0., 0), ruined, row(0., 1., 0), row(2., 1., 0), row(4., 2., 0)];
+        assert_eq!(rank(&rows, 2, (Metric::ProfitFactor, 9, 0)), [4, 5, 3, 1, 2, 0]);
+        for &by in Metric::ALL {
+            assert_eq!(rank(&rows, 4, (by, 9, 0))[5], 0, "{by}");
+        }
     }
 
     #[test]
@@ -206,8 +212,9 @@ mod tests {
     #[test]
     fn any_batching_gives_what_a_full_sort_gives() {
         let equity = |index: u64| (index * 7919 % 1009) as f64 / 5.0;
-        let rows: Vec<_> =
-            (0..50_000).map(|i| Totals { final_equity: equity(i), ..Totals::default() }).collect();
+        let rows: Vec<_> = (0..50_000)
+            .map(|i| Totals { final_equity: equity(i), trades: 1, ..Totals::default() })
+            .collect();
         let mut sorted: Vec<u64> = (0..50_000).collect();
         sorted.sort_by(|&a, &b| equity(b).total_cmp(&equity(a)));
         for (batch_rows, size) in

@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Batch, Objective, Row, SweepOptions};
+use super::{Batch, Contenders, Objective, Row, SweepOptions};
 use crate::{Metrics, Trials};
+
+/// The sort key of a row that never traded. It ranks after minus infinity.
+pub(super) const IDLE: f64 = f64::NAN;
 
 /// What a row's backtests are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,18 +56,31 @@ pub(super) struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
-    /// Counts the row among each market's `trials`, and gives its sort key if it is admitted.
+    /// Counts the row among each market's `trials`, and among the `contenders` if it is one on any.
+    /// Gives its sort key if it is admitted.
     #[inline]
-    pub fn tally(&self, batch: &Batch, row: usize, trials: &mut [Trials]) -> Option<f64> {
+    pub fn tally(
+        &self,
+        (batch, row): (&Batch, usize),
+        trials: &mut [Trials],
+        contenders: &mut Contenders,
+    ) -> Option<f64> {
+        let number = batch.first_row() + row as u64;
         if batch.shape == Shape::One {
             // In one piece, so that the tally and the score share their Sharpe ratio.
             let metrics = batch.metrics(row);
-            trials[0].add(&metrics);
-            return self.options.admits(&metrics).then(|| self.own_key(&metrics));
+            if trials[0].add_contender(&metrics) {
+                contenders.add(number, &metrics);
+            }
+            let key = || if metrics.trades() == 0 { IDLE } else { self.own_key(&metrics) };
+            return self.options.admits(&metrics).then(key);
         }
+        let mut contending = None;
         for (market, trials) in trials.iter_mut().enumerate() {
-            trials.add(&batch.metrics_on(market, row));
+            let metrics = batch.metrics_on(market, row);
+            contending = contending.or(trials.add_contender(&metrics).then_some(metrics));
         }
+        contending.inspect(|metrics| contenders.add(number, metrics));
         self.admits(batch, row).then(|| self.sort_key(batch, row))
     }
 
@@ -75,7 +91,7 @@ impl Scorer<'_> {
 
     #[inline(always)]
     fn own_key(&self, metrics: &Metrics) -> f64 {
-        self.options.by.sort_key(self.options.by.score(metrics))
+        self.options.by.sort_key(self.options.by.score_of_part(metrics))
     }
 
     fn spread(&self, batch: &Batch, row: usize) -> Option<Spread> {
@@ -83,10 +99,13 @@ impl Scorer<'_> {
         (!keys.is_empty()).then(|| Spread::of(keys))?
     }
 
-    /// Higher is better, and a row with no score has minus infinity.
+    /// Higher is better, and a row with no score has minus infinity or [`IDLE`].
     #[inline]
     pub fn sort_key(&self, batch: &Batch, row: usize) -> f64 {
         let combined = match batch.shape {
+            _ if (0..batch.markets()).all(|on| batch.metrics_on(on, row).trades() == 0) => {
+                Some(IDLE)
+            }
             Shape::One => return self.own_key(&batch.metrics(row)),
             Shape::Folds => self.spread(batch, row).map(|s| s.mean - s.deviation),
             Shape::Markets => self.spread(batch, row).map(|s| s.median.midpoint(s.worst)),

@@ -15,17 +15,24 @@ use crate::error::{Result, input};
 pub struct Shard {
     /// The rows that are in it: rising, and with a gap between any two stretches.
     pub(super) done: Vec<Range<u64>>,
-    pub(super) ranking: Ranking,
-    /// Every row's sort key, when a row's rank depends on its neighbours.
-    pub(super) keys: Vec<Cell>,
+    /// One for each window of the bars.
+    pub(super) tallies: Vec<Tally>,
     /// The time in which only the caller was at work.
     #[serde(skip)]
     pub(super) waited: Duration,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Tally {
+    pub ranking: Ranking,
+    /// Every row's sort key, when a row's rank depends on its neighbours.
+    pub keys: Vec<Cell>,
+}
+
 impl Shard {
-    pub(super) fn new(ranking: Ranking) -> Self {
-        Self { done: Vec::new(), ranking, keys: Vec::new(), waited: Duration::ZERO }
+    pub(super) fn new(ranking: Ranking, windows: usize) -> Self {
+        let tallies = vec![Tally { ranking, keys: Vec::new() }; windows];
+        Self { done: Vec::new(), tallies, waited: Duration::ZERO }
     }
 
     /// How many rows it has.
@@ -42,8 +49,10 @@ impl Shard {
             }
         }
         other.done.into_iter().for_each(|rows| self.mark(rows));
-        self.ranking.merge(other.ranking);
-        self.keys.extend(other.keys);
+        for (own, other) in self.tallies.iter_mut().zip(other.tallies) {
+            own.ranking.merge(other.ranking);
+            own.keys.extend(other.keys);
+        }
         Ok(())
     }
 

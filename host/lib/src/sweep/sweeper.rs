@@ -1,16 +1,19 @@
 //! A sweep in three steps: rank any stretches of its rows, merge them, and finish.
 //!
-//! One process takes all the rows as one stretch, so a cluster runs no other code.
+//! One process takes all the rows as one stretch, so a cluster runs no other code. A walk-forward
+//! sweeps all of its training windows as one.
 
 use std::ops::Range;
 use std::time::Instant;
 
 use dsl::space::RowSet;
+use rayon::prelude::*;
 
 use super::batch::Backtests;
 use super::plateau::Plateau;
 use super::rank::Ranking;
 use super::score::Scorer;
+use super::shard::Tally;
 use super::waiting::{Waiting, Worker};
 use super::{Batch, Pipeline, Row, Shard, Sums, Sweep, SweepOptions, pick, rows};
 use crate::error::{Error, Result, input};
@@ -20,7 +23,8 @@ use crate::{Engine, EngineKind, Market, Progress, Settings, Strategy};
 pub struct Sweeper<'a> {
     engine: &'a Engine,
     markets: usize,
-    backtests: Backtests<'a>,
+    /// Each is ranked on its own.
+    windows: Vec<Backtests<'a>>,
     strategy: &'a Strategy,
     options: &'a SweepOptions,
     set: RowSet<'a>,
@@ -36,10 +40,36 @@ impl<'a> Sweeper<'a> {
         options: &'a SweepOptions,
     ) -> Result<Self> {
         let backtests = Backtests::new(markets, strategy, settings, options.folds)?;
+        Self::of(markets, strategy, vec![backtests], options)
+    }
+
+    /// The same rows on each of several windows of one market, in one pass over its bars.
+    pub fn within(
+        market: &'a Market,
+        strategy: &'a Strategy,
+        (settings, windows): (&Settings, &[Range<usize>]),
+        options: &'a SweepOptions,
+    ) -> Result<Self> {
+        let backtests =
+            |bars| Backtests::new(&[market], strategy, &settings.within(bars), options.folds);
+        Self::of(
+            &[market],
+            strategy,
+            windows.iter().map(backtests).collect::<Result<_>>()?,
+            options,
+        )
+    }
+
+    fn of(
+        markets: &[&'a Market],
+        strategy: &'a Strategy,
+        windows: Vec<Backtests<'a>>,
+        options: &'a SweepOptions,
+    ) -> Result<Self> {
         options.validate(strategy)?;
         let (start, set) = (Instant::now(), options.rows.resolve(strategy)?);
         let (engine, markets) = (markets[0].engine(), markets.len());
-        Ok(Self { engine, markets, backtests, strategy, options, set, start })
+        Ok(Self { engine, markets, windows, strategy, options, set, start })
     }
 
     /// How many rows the whole sweep has.
@@ -49,7 +79,7 @@ impl<'a> Sweeper<'a> {
 
     /// A shard of no rows, to merge others into.
     pub fn empty(&self) -> Shard {
-        Shard::new(Ranking::new(self.options.top.max(1), self.markets))
+        Shard::new(Ranking::new(self.options.top.max(1), self.markets), self.windows.len())
     }
 
     /// Backtests and ranks these rows, and hands them to `each` in order. If it is cancelled, the
@@ -60,7 +90,9 @@ impl<'a> Sweeper<'a> {
         each: impl FnMut(&Batch) -> Result<(), E> + Send,
     ) -> Result<Shard, E> {
         let progress = &self.options.progress;
-        let compute = |rows, values| self.backtests.compute(self.strategy, rows, values, progress);
+        let compute = |rows, values| {
+            Backtests::compute(&self.windows, self.strategy, (rows, values), progress)
+        };
         self.rank(rows, compute, each)
     }
 
@@ -81,9 +113,10 @@ impl<'a> Sweeper<'a> {
         {
             return Err(input!("expected the sums of every row on each market, with no folds"));
         }
-        let recall = |rows: Range<u64>, values| {
+        let recall = |rows: Range<u64>, values: Vec<f32>| {
             let part = |sums: &Sums| sums.totals()[rows.start as usize..rows.end as usize].to_vec();
-            Ok(self.backtests.batch(rows.start, self.set.width(), values, sums.iter().map(part)))
+            let (width, totals) = (self.set.width(), sums.iter().map(part));
+            Ok(vec![self.windows[0].batch(rows.start, width, values.into(), totals)])
         };
         self.rank(0..self.rows(), recall, |_| Ok(()))
     }
@@ -91,7 +124,7 @@ impl<'a> Sweeper<'a> {
     fn rank<E: From<Error> + Send>(
         &self,
         wanted: Range<u64>,
-        compute: impl Fn(Range<u64>, Vec<f32>) -> Result<Batch>,
+        compute: impl Fn(Range<u64>, Vec<f32>) -> Result<Vec<Batch>>,
         mut each: impl FnMut(&Batch) -> Result<(), E> + Send,
     ) -> Result<Shard, E> {
         let Self { engine, options, set, .. } = self;
@@ -100,7 +133,8 @@ impl<'a> Sweeper<'a> {
         }
         // Even batches leave no small last one, which would share few of its series.
         let count = wanted.end - wanted.start;
-        let batch_rows = count.div_ceil(count.div_ceil(self.backtests.batch_rows() as u64));
+        let batch_rows =
+            count.div_ceil(count.div_ceil(Backtests::batch_rows(&self.windows) as u64));
         let (scorer, plateau, waiting) = (Scorer { options }, self.plateau()?, Waiting::default());
         let (mut made, mut shard) = (wanted.start, self.empty());
 
@@ -117,17 +151,21 @@ impl<'a> Sweeper<'a> {
                 }
                 waiting.during(Worker::Engine, || compute(rows, values)).map_err(Stop::Library)
             },
-            finish: |batch: Batch| {
-                if Ranking::is_parallel(&batch) {
-                    engine.install(|| shard.ranking.add(&batch, &scorer));
+            finish: |batches: Vec<Batch>| {
+                let add = |(tally, batch): (&mut Tally, &Batch)| {
+                    tally.ranking.add(batch, &scorer);
+                    if let Some(plateau) = &plateau {
+                        tally.keys.extend(plateau.keys(batch, &scorer));
+                    }
+                };
+                let first = &batches[0];
+                if batches.len() > 1 || Ranking::is_parallel(first) {
+                    engine.install(|| shard.tallies.par_iter_mut().zip(&batches).for_each(add));
                 } else {
-                    shard.ranking.add(&batch, &scorer);
+                    add((&mut shard.tallies[0], first));
                 }
-                if let Some(plateau) = &plateau {
-                    shard.keys.extend(plateau.keys(&batch, &scorer));
-                }
-                shard.mark(batch.first_row..batch.first_row + batch.len() as u64);
-                waiting.during(Worker::Caller, || each(&batch)).map_err(Stop::Caller)
+                shard.mark(first.first_row..first.first_row + first.len() as u64);
+                waiting.during(Worker::Caller, || each(first)).map_err(Stop::Caller)
             },
             overlap: engine.kind() == EngineKind::Gpu,
         }
@@ -146,54 +184,76 @@ impl<'a> Sweeper<'a> {
     }
 
     /// The result, from a shard of all the rows or of the first ones.
-    pub fn finish(&self, mut shard: Shard) -> Result<Sweep> {
-        let Self { backtests, options, .. } = self;
+    pub fn finish(&self, shard: Shard) -> Result<Sweep> {
+        Ok(self.finish_each(shard)?.remove(0))
+    }
+
+    /// The same for each window.
+    pub fn finish_each(&self, mut shard: Shard) -> Result<Vec<Sweep>> {
         if !matches!(shard.done[..], [] | [Range { start: 0, .. }]) {
             return Err(input!("a sweep cannot end with only the rows {:?}", shard.done));
         }
-        let scorer = Scorer { options };
-        let mut top = match self.plateau()? {
-            Some(plateau) => self.run_again(&plateau.best(&shard.keys, options.top.max(1)))?,
-            None => (shard.ranking.take_top().into_iter())
-                .map(|top_row| {
-                    let totals = top_row.sums.totals().iter().map(|&totals| vec![totals]);
-                    let (index, width) = (top_row.index(), self.set.width());
-                    scorer.row(&backtests.batch(index, width, top_row.params, totals), 0)
-                })
-                .collect(),
+        let tops = match self.plateau()? {
+            Some(plateau) => self.plateau_tops(&plateau, &shard.tallies)?,
+            None => self.windows.iter().zip(&mut shard.tallies).map(|one| self.top(one)).collect(),
         };
-        let best = top.first().cloned();
-        top.truncate(options.top);
-        let market = best.as_ref().map_or(0, |best| best.market);
-        Ok(Sweep {
-            top,
-            best,
-            rows: shard.rows(),
-            planned_rows: self.rows(),
-            ranked_rows: shard.ranking.admitted(),
-            bars: backtests.settings(market).window(),
-            bars_per_year: backtests.settings(market).bars_per_year,
-            trials: shard.ranking.trials(market),
-            parts: backtests.parts(),
-            elapsed: self.start.elapsed().saturating_sub(shard.waited),
-        })
+        let (rows, elapsed) = (shard.rows(), self.start.elapsed().saturating_sub(shard.waited));
+        let sweep = |((backtests, tally), mut top): ((&Backtests, Tally), Vec<Row>)| {
+            let best = top.first().filter(|best| best.score.is_some()).cloned();
+            top.truncate(self.options.top);
+            let (market, ranking) = (best.as_ref().map_or(0, |best| best.market), tally.ranking);
+            Sweep {
+                top,
+                best,
+                rows,
+                planned_rows: self.rows(),
+                ranked_rows: ranking.admitted(),
+                bars: backtests.settings(market).window(),
+                bars_per_year: backtests.settings(market).bars_per_year,
+                trials: ranking.trials[market],
+                parts: backtests.parts(),
+                elapsed,
+                idle_markets: (0..self.markets)
+                    .filter(|&on| ranking.trials[on].traded() == 0)
+                    .collect(),
+                contenders: ranking.contenders,
+            }
+        };
+        Ok(self.windows.iter().zip(shard.tallies).zip(tops).map(sweep).collect())
+    }
+
+    fn top(&self, (backtests, tally): (&Backtests, &mut Tally)) -> Vec<Row> {
+        let rows = tally.ranking.take_top().into_iter().map(|top_row| {
+            let totals = top_row.sums.totals().iter().map(|&totals| vec![totals]);
+            let (index, width) = (top_row.index(), self.set.width());
+            let batch = backtests.batch(index, width, top_row.params.into(), totals);
+            Scorer { options: self.options }.row(&batch, 0)
+        });
+        rows.collect()
     }
 
     /// Backtests the plateau's winners again: it is ranked at the end, when no figures are held.
-    fn run_again(&self, chosen: &[(u64, f64)]) -> Result<Vec<Row>> {
-        let Self { backtests, strategy, options, set, .. } = self;
-        let mut rows = Vec::new();
-        for chosen in chosen.chunks(backtests.batch_rows()) {
-            let values = pick(set, chosen.iter().map(|&(index, _)| index))?;
-            let all = 0..chosen.len() as u64;
-            let batch = backtests.compute(strategy, all, values, &Progress::default())?;
-            rows.extend(chosen.iter().enumerate().map(|(row, &(index, key))| Row {
-                row: index,
-                score: options.by.score_of(key),
-                ..Scorer { options }.row(&batch, row)
-            }));
+    fn plateau_tops(&self, plateau: &Plateau, tallies: &[Tally]) -> Result<Vec<Vec<Row>>> {
+        let Self { windows, strategy, options, set, .. } = self;
+        let best = |tally: &Tally| plateau.best(&tally.keys, options.top.max(1));
+        let chosen: Vec<_> = tallies.iter().map(best).collect();
+        let mut all: Vec<_> = chosen.iter().flatten().map(|&(index, _)| index).collect();
+        all.sort_unstable();
+        all.dedup();
+        let mut tops: Vec<_> = chosen.iter().map(|rows| vec![None; rows.len()]).collect();
+        for some in all.chunks(Backtests::batch_rows(windows)) {
+            let rows = (0..some.len() as u64, pick(set, some.iter().copied())?);
+            let batches = Backtests::compute(windows, strategy, rows, &Progress::default())?;
+            for ((batch, chosen), top) in batches.iter().zip(&chosen).zip(&mut tops) {
+                for (&(index, key), row) in chosen.iter().zip(top) {
+                    let Ok(place) = some.binary_search(&index) else { continue };
+                    let (score, own) =
+                        (options.by.score_of(key), Scorer { options }.row(batch, place));
+                    *row = Some(Row { row: index, score, ..own });
+                }
+            }
         }
-        Ok(rows)
+        Ok(tops.into_iter().map(|top| top.into_iter().flatten().collect()).collect())
     }
 }
 

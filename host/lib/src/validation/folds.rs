@@ -143,6 +143,24 @@ impl WalkOptions {
         folds.last_mut().ok_or_else(|| too_few(what))?[1].end = window.end;
         Ok(folds)
     }
+
+    /// Each fold's training bars, and then the latest: those of a test that would follow `window`.
+    pub fn training(&self, bars: &Bars, window: Range<usize>) -> Result<Vec<Range<usize>>> {
+        let folds = self.windows(bars, window.clone())?;
+        let mut all: Vec<_> = folds.into_iter().map(|[train, _]| train).collect();
+        let last = all[all.len() - 1].clone();
+        let train = match self.split {
+            Split::Lengths { train, .. } => train,
+            Split::Folds(_) => Length::Bars(last.len()),
+        };
+        let after = Cursor { bar: window.end, time: bars.time()[window.end - 1] + 1 };
+        let trained = after.moved(-1, self.gap, bars);
+        let from = if self.anchored { window.start } else { trained.moved(-1, train, bars).bar };
+        // A hole in the bars may leave too few in that time.
+        let end = trained.bar.max(last.end);
+        all.push(from.clamp(window.start, end - MIN_BARS)..end);
+        Ok(all)
+    }
 }
 
 /// A window with too few bars, as over a weekend, runs on to the end of a later one.
@@ -220,6 +238,18 @@ mod tests {
         let bars = bars.with_calendar(data::Calendar::new("America/New_York".parse().ok(), None));
         let expected = [[0..48, 48..95], [48..95, 95..143]];
         assert_eq!(lengths("2d", "2d", "0").windows(&bars, 0..143).unwrap(), expected);
+    }
+
+    #[test]
+    fn the_latest_training_window_is_as_long_as_the_others() {
+        let latest = |options: WalkOptions| options.training(&on_days(0..70), 5..60).unwrap().pop();
+        assert_eq!(latest(lengths("20d", "7d", "0")), Some(40..60));
+        assert_eq!(latest(lengths("20", "7", "2d")), Some(38..58));
+        assert_eq!(latest(WalkOptions { anchored: true, ..lengths("20", "7", "0") }), Some(5..60));
+        assert_eq!(
+            latest(WalkOptions { split: Split::Folds(2), ..lengths("1", "1", "0") }),
+            Some(27..60)
+        );
     }
 
     #[test]

@@ -5,12 +5,17 @@
 
 mod bootstrap;
 mod deflated;
+mod evidence;
 mod folds;
+mod joined;
 mod overfitting;
 mod permutation;
 mod returns;
 mod robustness;
+mod schedule;
+mod separate;
 mod shuffle;
+mod validate;
 mod verdict;
 mod walkforward;
 pub(crate) mod wording;
@@ -19,11 +24,13 @@ use std::ops::Range;
 
 pub use bootstrap::Bootstrap;
 pub use deflated::{Deflated, Trials};
+pub use evidence::{Baseline, Cause, Evidence};
 pub use folds::{Length, Split, WalkOptions};
 pub use permutation::{Permutation, Shuffles};
 pub use robustness::{Excursion, Robustness};
+pub use validate::Validation;
 pub use verdict::{Conclusion, Neighbours, SweepVerdict};
-pub use walkforward::{Choice, Fold, WalkForward};
+pub use walkforward::{Choice, Fold, NextRow, WalkForward};
 pub use wording::Verdict;
 
 /// Halves `range` so many times, closing in on the value at which `holds` stops being true.

@@ -3,18 +3,12 @@
 use std::ops::Range;
 
 use dsl::words::thousands;
-use rayon::prelude::*;
 
-use super::shuffle::Shuffler;
+use super::shuffle::MIN_BARS;
 use crate::error::{Error, Result, input};
-use crate::sweep::Pipeline;
-use crate::{Bars, EngineKind, Market, Objective, Row, Settings, Strategy, Sweep, SweepOptions};
+use crate::{Market, Objective, Row, Settings, Strategy, Sweep, SweepOptions};
 
 const MAX_SHUFFLES: usize = 1_000_000;
-/// Fewer bars have too few orders for a p-value.
-const MIN_BARS: usize = 10;
-/// Histories are made one a thread, up to so many bars at a time.
-const BARS_AT_ONCE: usize = 1 << 22;
 
 /// The result of [`Market::permute`]. [`verdict`](Self::verdict) puts it in words.
 #[derive(Clone, Debug)]
@@ -102,29 +96,12 @@ impl<'a> Shuffles<'a> {
     /// The best score on each of the histories with these numbers, or on the first if cancelled.
     pub fn scores(&self, wanted: Range<usize>, seed: u64) -> Result<Vec<Option<f64>>> {
         let Self { market, options, bars, .. } = self;
-        let (engine, shuffler) = (market.engine(), Shuffler::new(market.bars(), bars.clone()));
-        let at_once =
-            (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
-        let (mut made, mut scores) = (wanted.start, Vec::new());
-        let result = Pipeline {
-            make: || {
-                let numbers = made..wanted.end.min(made + at_once);
-                made = numbers.end;
-                let histories = numbers.into_par_iter().map(|at| shuffler.history(seed, at as u64));
-                Ok((engine.install(|| histories.collect::<Result<Vec<_>>>())?, made < wanted.end))
-            },
-            compute: |histories: Vec<Bars>| {
-                for history in &histories {
-                    let sweep = self.sweep(&engine.upload(history)?)?;
-                    scores.push(sweep.winner(options).ok().and_then(|best| best.score));
-                }
-                Ok(histories)
-            },
-            // They are dropped here, while a GPU sweeps the next ones.
-            finish: |_histories| Ok(()),
-            overlap: engine.kind() == EngineKind::Gpu,
-        }
-        .run();
+        let mut scores = Vec::new();
+        let result =
+            market.each_shuffle(bars.clone(), wanted, (seed, &options.progress), |history| {
+                scores.push(self.sweep(history)?.best.and_then(|best| best.score));
+                Ok(())
+            });
         match result {
             Err(Error::Cancelled) if !scores.is_empty() => Ok(scores),
             other => other.map(|()| scores),
@@ -145,6 +122,7 @@ impl<'a> Shuffles<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::validation::shuffle::Shuffler;
     use crate::{Bound, Engine, Rows};
 
     #[test]

@@ -4,7 +4,7 @@ use dsl::fixed::Fixed;
 use dsl::graph::Varies;
 use serde::Serialize;
 
-use super::Bootstrap;
+use super::{Bootstrap, Evidence};
 use crate::error::{Result, input};
 use crate::settings::Resolved;
 use crate::{Bars, Market, Reason, Run, Settings, Side, Strategy, Trade};
@@ -22,6 +22,9 @@ pub struct Robustness {
     pub break_even_cost: Option<f64>,
     /// The bars that reached both a stop and the target, on which the loss was assumed.
     pub ambiguous_bars: usize,
+    /// What stands behind its profit, had no other row been tried.
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 /// How far the price went for and against a trade, as fractions of its entry price.
@@ -54,7 +57,8 @@ impl Trade {
 }
 
 impl Market {
-    /// Examines a run. `strategy` and `settings` are its own, and `seed` is for the bootstrap.
+    /// Examines a run. `strategy` and `settings` are its own, and `seed` is for the bootstrap
+    /// and the shuffles.
     pub fn robustness(
         &self,
         strategy: &Strategy,
@@ -66,10 +70,13 @@ impl Market {
         if resolved.window() != run.bars || strategy.params().len() != run.params.len() {
             return Err(input!("a run must be examined with its own strategy and bars"));
         }
+        let break_even_cost = break_even_cost(&run.trades, settings);
+        let evidence = self.weigh_alone((strategy, settings, run), seed)?;
         Ok(Robustness {
+            evidence: evidence.with_costs(&run.metrics, break_even_cost),
             bootstrap: run.trades.first().and_then(|_| Bootstrap::of(&run.equity, seed)),
-            cost: settings.fee + settings.slippage,
-            break_even_cost: break_even_cost(&run.trades, settings),
+            cost: settings.costs().a_side(),
+            break_even_cost,
             ambiguous_bars: self.ambiguous_bars(strategy, &resolved, run)?,
         })
     }
@@ -120,7 +127,7 @@ impl Market {
 }
 
 /// The fee at which these trades, with no slippage, would end where they began.
-fn break_even_cost(trades: &[Trade], settings: &Settings) -> Option<f64> {
+pub(super) fn break_even_cost(trades: &[Trade], settings: &Settings) -> Option<f64> {
     let mut cash = settings.cash;
     let returns = trades.iter().map(|trade| {
         let (sign, slip) = (trade.sign(), trade.sign() * settings.slippage);

@@ -5,8 +5,53 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::rng::{Purpose, Rng};
-use crate::{Bars, Result};
+use crate::sweep::Pipeline;
+use crate::{Bars, EngineKind, Error, Market, Progress, Result};
+
+/// Fewer bars have too few orders for a p-value.
+pub(super) const MIN_BARS: usize = 10;
+/// Histories are made one a thread, up to so many bars at a time.
+const BARS_AT_ONCE: usize = 1 << 22;
+
+impl Market {
+    /// Hands `each` the histories with these numbers, in order, in which `bars` are shuffled.
+    pub(super) fn each_shuffle(
+        &self,
+        bars: Range<usize>,
+        wanted: Range<usize>,
+        (seed, progress): (u64, &Progress),
+        mut each: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<()> {
+        let (engine, mut made) = (self.engine(), wanted.start);
+        let at_once =
+            (BARS_AT_ONCE / bars.end).clamp(1, engine.install(rayon::current_num_threads));
+        let shuffler = Shuffler::new(self.bars(), bars);
+        Pipeline {
+            make: || {
+                let numbers = made..wanted.end.min(made + at_once);
+                made = numbers.end;
+                let histories = numbers.into_par_iter().map(|at| shuffler.history(seed, at as u64));
+                Ok((engine.install(|| histories.collect::<Result<Vec<_>>>())?, made < wanted.end))
+            },
+            compute: |histories: Vec<Bars>| {
+                for history in &histories {
+                    if progress.is_cancelled() {
+                        return Err(Error::Cancelled);
+                    }
+                    each(&self.with_bars(history)?)?;
+                }
+                Ok(histories)
+            },
+            // They are dropped here, while a GPU works on the next ones.
+            finish: |_histories| Ok(()),
+            overlap: engine.kind() == EngineKind::Gpu,
+        }
+        .run()
+    }
+}
 
 pub(super) struct Shuffler<'a> {
     bars: &'a Bars,

@@ -2,11 +2,14 @@
 
 use serde::Serialize;
 
-use super::overfitting;
-use super::returns::PowerSums;
+use super::deflated::contending_sharpe;
+use super::returns::{PowerSums, bar_return};
+use super::robustness::break_even_cost;
+use super::separate::Separate;
+use super::{Deflated, Evidence, overfitting};
 use crate::error::{Result, input};
 use crate::rng::{Purpose, Rng};
-use crate::sweep::{Axis, pick};
+use crate::sweep::{Axis, MAX_CONTENDERS, pick};
 use crate::{Market, Metrics, Objective, Settings, Strategy, Sweep, SweepOptions};
 
 /// The overfitting figure ranks so many rows at most. That gives a rank to a few per cent, and
@@ -15,9 +18,10 @@ const SAMPLE_ROWS: u64 = 256;
 /// Long histories get fewer, so that the replay stays short.
 const SAMPLE_ROW_BARS: u64 = 1 << 27;
 const MIN_SAMPLE_ROWS: u64 = 64;
-
-pub(super) const CONVINCING_DSR: f64 = 0.95;
-pub(super) const CONVINCING_PBO: f64 = 0.25;
+/// The same for the sample of contenders.
+const CONTENDER_ROW_BARS: usize = 1 << 23;
+/// To see how alike the contenders are, each of the overfitting figure's blocks is cut into so many.
+const FINER: usize = 8;
 
 /// The result of [`Market::verdict`]. It has the fields of a [`Verdict`](super::Verdict), and the
 /// figures behind them.
@@ -31,12 +35,19 @@ pub struct SweepVerdict {
     pub headline: String,
     /// The reasons, each a label and a sentence or two.
     pub points: Vec<(&'static str, String)>,
-    /// The rows tried. Each counts as a trial of its own, though neighbours are alike.
+    /// What stands behind the best row's profit, given all that was tried.
+    #[serde(flatten)]
+    pub evidence: Evidence,
+    /// The rows tried.
     pub trials: u64,
+    /// How many of them were not hopeless, and so could have won by luck.
+    pub contenders: u64,
+    /// How many independent trials those are worth, since rows are alike.
+    pub separate_trials: f64,
     /// The best row's deflated Sharpe ratio, if it has a Sharpe ratio.
     pub dsr: Option<f64>,
     /// All the figures behind `dsr`.
-    pub deflated: Option<super::Deflated>,
+    pub deflated: Option<Deflated>,
     /// The probability of overfitting, given enough bars and two rows that differ.
     pub pbo: Option<f64>,
     /// How many rows that is taken from: all of them, or a seeded sample.
@@ -45,6 +56,10 @@ pub struct SweepVerdict {
     pub pbo_blocks: usize,
     /// How the rows next to the best one did, if it has any.
     pub neighbours: Option<Neighbours>,
+    /// What a side of a trade cost: the fee and the slippage.
+    pub cost: f64,
+    /// The cost a side at which the best row's trades would make nothing, if they profit at no cost.
+    pub break_even_cost: Option<f64>,
     /// The best row's figures.
     pub best: Metrics,
     /// Those of buying and holding.
@@ -59,7 +74,7 @@ pub struct SweepVerdict {
 pub enum Conclusion {
     /// There were no trades, or no profit, to explain.
     NoEdge,
-    /// Luck alone would do about as well.
+    /// Luck would do about as well, with the market's rise and any artefact of fills.
     Luck,
     /// It is better than luck usually is, but not convincingly.
     Unproven,
@@ -88,7 +103,7 @@ pub struct Neighbours {
 
 impl Market {
     /// Judges a sweep's best row. The other arguments are the sweep's own, and `seed` picks the
-    /// sample of rows. After a sweep of several markets, call it on the best row's.
+    /// sample of rows and the shuffles. After a sweep of several markets, call it on the best row's.
     pub fn verdict(
         &self,
         strategy: &Strategy,
@@ -97,41 +112,72 @@ impl Market {
         sweep: &Sweep,
         seed: u64,
     ) -> Result<SweepVerdict> {
-        let best = sweep.best.as_ref().map_or_else(|| sweep.winner(options), Ok)?;
+        let best = sweep.winner(options)?;
         let (resolved, set) = (settings.resolve(self.bars())?, options.rows.resolve(strategy)?);
         if resolved.window() != sweep.bars || set.count() != sweep.planned_rows {
             return Err(input!("a verdict needs the bars and the rows of its own sweep"));
         }
         let size = (SAMPLE_ROW_BARS / sweep.bars.len() as u64).clamp(MIN_SAMPLE_ROWS, SAMPLE_ROWS);
         let sample = Rng::new(seed, Purpose::Sample, 0).sample(size, sweep.rows);
+        let most =
+            (CONTENDER_ROW_BARS / sweep.bars.len()).clamp(MIN_SAMPLE_ROWS as usize, MAX_CONTENDERS);
+        let (contenders, weight) = sweep.contenders.sample(most);
         let near = neighbours(strategy, &best.params)?;
-        let blocks = overfitting::blocks_for(sweep.bars.len() - 1);
+        let returns = sweep.bars.len() - 1;
+        let blocks = overfitting::blocks_for(returns);
+        let finer = (returns / blocks.unwrap_or(1)).min(FINER);
+        let fine_blocks = blocks.unwrap_or(1) * finer;
 
         // All in one call, since a GPU takes about as long over one row as over hundreds.
-        let values = [best.params.clone(), near.concat(), pick(&set, sample.iter().copied())?];
-        let rows = (&values.concat()[..], 1 + near.len() + sample.len());
+        let mut replayed = [&sample[..], &contenders].concat();
+        replayed.sort_unstable();
+        replayed.dedup();
+        let values = [pick(&set, replayed.iter().copied())?, near.concat()].concat();
         let (program, progress) = (strategy.program(), &options.progress);
-        let results =
-            self.block_returns(program, rows, &resolved, blocks.unwrap_or(1), progress)?;
-        let (near, sample) = results[1..].split_at(near.len());
+        let rows = (&values[..], replayed.len() + near.len());
+        let results = self.block_returns(program, rows, &resolved, fine_blocks, progress)?;
+        let result = |row: &u64| &results[replayed.partition_point(|other| other < row)];
+        let metrics = |(totals, _): &(_, _)| Metrics::new(*totals, resolved.basis);
 
-        let powers = results[0].1.iter().fold(PowerSums::default(), PowerSums::merge);
-        let deflated = sweep.trials.deflate_powers(&best.metrics, &powers, sweep.bars_per_year);
-        let sample: Vec<_> = sample.iter().map(|(_, blocks)| &blocks[..]).collect();
+        let merged = |fine: &[PowerSums]| fine.iter().fold(PowerSums::default(), PowerSums::merge);
+        let coarse = |row| result(row).1.chunks(finer).map(merged).collect();
+        let sample: Vec<Vec<_>> = sample.iter().map(coarse).collect();
+        let sample: Vec<_> = sample.iter().map(Vec::as_slice).collect();
         let pbo = blocks.and_then(|_| self.engine().install(|| overfitting::probability(&sample)));
-        let near: Vec<_> = near.iter().map(|row| Metrics::new(row.0, resolved.basis)).collect();
-        let dsr = deflated.map(|deflated| deflated.dsr);
+
+        // Of several markets, a row may contend on another one only.
+        let contenders =
+            contenders.iter().map(result).filter(|row| contending_sharpe(&metrics(row)).is_some());
+        let sums =
+            |(_, blocks): &(_, Vec<PowerSums>)| blocks.iter().map(|block| block.sums[0]).collect();
+        let contenders: Vec<_> = contenders.map(sums).collect();
+        let weight =
+            weight.min(sweep.trials.contenders() as f64 / contenders.len() as f64).max(1.0);
+        let market = market_returns(&self.bars().close()[sweep.bars.clone()], &results[0].1);
+        let trials = self.engine().install(|| Separate::of(&contenders, &market, weight, seed));
+
+        let run = self.run(&strategy.with_row(&best.params), settings)?;
+        let (evidence, luck) =
+            self.weigh_run((strategy, settings, &run), trials, seed, progress)?;
+        let deflated = Deflated::of(&best.metrics, &PowerSums::of_equity(&run.equity), luck);
+        let break_even_cost = break_even_cost(&run.trades, settings);
+        let near: Vec<_> = results[replayed.len()..].iter().map(metrics).collect();
         let figures = SweepVerdict {
-            conclusion: conclude(made_money(&best.metrics), dsr, pbo, blocks.is_some()),
+            conclusion: evidence.conclusion(&best.metrics),
             headline: String::new(),
             points: Vec::new(),
+            evidence: evidence.with_costs(&best.metrics, break_even_cost),
             trials: sweep.trials.count(),
-            dsr,
+            contenders: sweep.trials.contenders(),
+            separate_trials: trials.outright.max(trials.hedged),
+            dsr: deflated.map(|deflated| deflated.dsr),
             deflated,
             pbo,
             pbo_rows: sample.len(),
             pbo_blocks: blocks.unwrap_or(0),
             neighbours: Neighbours::of(&near, &best.metrics, &options.by.alone()),
+            cost: settings.costs().a_side(),
+            break_even_cost,
             best: best.metrics,
             buy_and_hold: self.buy_and_hold(settings)?,
         };
@@ -139,21 +185,15 @@ impl Market {
     }
 }
 
+/// The sum of the closes' returns in blocks as long as these.
+fn market_returns(closes: &[f32], blocks: &[PowerSums]) -> Vec<f64> {
+    let mut returns = closes.windows(2).map(|pair| bar_return(pair[0].into(), pair[1].into()));
+    blocks.iter().map(|block| returns.by_ref().take(block.count as usize).sum()).collect()
+}
+
 pub(super) fn made_money(metrics: &Metrics) -> bool {
     // A return too large to hold is absent.
     metrics.get(crate::Metric::TotalReturn).is_none_or(|total| total > 0.0)
-}
-
-fn conclude(made_money: bool, dsr: Option<f64>, pbo: Option<f64>, enough_bars: bool) -> Conclusion {
-    match dsr {
-        _ if !made_money => Conclusion::NoEdge,
-        Some(..0.5) => Conclusion::Luck,
-        Some(CONVINCING_DSR..) if enough_bars && pbo.is_none_or(|pbo| pbo <= CONVINCING_PBO) => {
-            Conclusion::LikelyReal
-        }
-        Some(..CONVINCING_DSR) if pbo.is_some_and(|pbo| pbo >= 0.5) => Conclusion::Luck,
-        _ => Conclusion::Unproven,
-    }
 }
 
 fn neighbours(strategy: &Strategy, row: &[f32]) -> Result<Vec<Vec<f32>>> {
@@ -178,27 +218,5 @@ impl Neighbours {
             by: by.to_string(),
             own: by.score(best),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Conclusion::*;
-    use super::*;
-
-    #[test]
-    fn only_both_figures_together_call_a_winner_real() {
-        for (dsr, pbo, expected) in [
-            (0.95, Some(0.25), LikelyReal),
-            (0.99, None, LikelyReal),
-            (0.99, Some(0.6), Unproven),
-            (0.94, Some(0.0), Unproven),
-            (0.62, Some(0.57), Luck),
-            (0.49, Some(0.0), Luck),
-        ] {
-            assert_eq!(conclude(true, Some(dsr), pbo, true), expected, "{dsr} {pbo:?}");
-        }
-        assert_eq!(conclude(false, Some(1.0), Some(0.0), true), NoEdge);
-        assert_eq!(conclude(true, Some(1.0), None, false), Unproven);
     }
 }

@@ -9,6 +9,7 @@ mod mirror;
 mod param;
 mod read;
 mod site;
+mod stops;
 #[cfg(test)]
 mod tests;
 mod unit;
@@ -19,6 +20,7 @@ use std::collections::HashSet;
 
 pub(super) use grow::Mutator;
 use param::Param;
+pub(super) use stops::MeanBar;
 
 /// The most nodes in a genome with its `let`s written out. It also bounds every recursion here.
 pub(super) const MAX_NODES: usize = 400;

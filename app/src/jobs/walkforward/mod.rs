@@ -1,5 +1,7 @@
 //! Rows that are chosen on past bars, and tested on the bars after.
 
+mod summary;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -7,15 +9,16 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 use utoipa::ToSchema;
-use warpsweep::shards::Sweeper;
-use warpsweep::{Error, Fold, Length, Metric, Metrics, Report, Split, Verdict, WalkForward};
+use warpsweep::{
+    Bars, Evidence, Fold, Length, Metrics, NextRow, Report, Split, Verdict, WalkForward,
+};
 
 use crate::args::{ReportArg, StudyArgs};
 use crate::figures::{Measured, Params, Span};
-use crate::output::AccountFiles;
+use crate::output::{AccountFiles, InUse};
 use crate::{
     Account, Backtest, Caller, Done, Headline, Job, JobResult, Mention, Outcome, Pace, Result,
-    Study, input, message, text, units,
+    Study, input, message, units,
 };
 
 #[derive(Args)]
@@ -26,6 +29,12 @@ pub struct WalkRequest {
     study: StudyArgs,
     #[command(flatten)]
     report: ReportArg,
+    #[command(flatten)]
+    files: WalkFiles,
+}
+
+#[derive(Args)]
+pub struct WalkFiles {
     /// Write every out-of-sample trade to a file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     trades: Option<PathBuf>,
@@ -66,6 +75,9 @@ pub struct WalkResult {
     buy_and_hold: Metrics,
     efficiency: Option<f64>,
     psr: Option<f64>,
+    #[serde(flatten)]
+    evidence: Evidence,
+    next: Next,
     verdict: Verdict,
     #[serde(flatten)]
     #[schema(value_type = WalkView)]
@@ -85,6 +97,7 @@ struct FoldResult {
     train: Window,
     #[schema(value_type = Span)]
     test: Window,
+    /// The row that was traded. With no `in_sample`, it was kept from the fold before.
     params: Option<Params>,
     in_sample: Option<Metrics>,
     out_of_sample: Option<Metrics>,
@@ -92,6 +105,16 @@ struct FoldResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     why_flat: Option<Option<String>>,
+}
+
+/// The row to trade next. With no `in_sample`, it is kept from the last fold.
+#[derive(Serialize, ToSchema)]
+#[schema(as = NextRow)]
+struct Next {
+    #[schema(value_type = Span)]
+    train: Window,
+    params: Params,
+    in_sample: Option<Metrics>,
 }
 
 /// The IDE also gets the times.
@@ -102,9 +125,9 @@ enum Window {
     Span(Span),
 }
 
-struct Walked {
+pub(super) struct Walked {
     study: Study,
-    walk: WalkForward,
+    pub walk: WalkForward,
     seconds: f64,
 }
 
@@ -113,35 +136,25 @@ impl Job for WalkRequest {
     const PACE: Pace = Pace::Long;
 
     fn perform(&self, caller: &dyn Caller) -> Result<Done> {
-        let (options, mut in_use, mut training) =
-            (self.own.checked()?, self.study.inputs(), Vec::new());
-        let files =
-            AccountFiles::check(self.trades.as_deref(), self.equity.as_deref(), &mut in_use)?;
+        let (options, mut in_use) = (self.own.checked()?, self.study.inputs());
+        let files = self.files.check(&mut in_use)?;
         self.report.check(&mut in_use)?;
         let mut study = self.study.plan(caller)?;
-        self.study.open(caller, &mut study, |bars, window| {
-            training = options.windows(bars, window)?.into_iter().map(|[train, _]| train).collect();
-            Ok(training.len() as f64)
-        })?;
-        let start = Instant::now();
-        let walk = caller.timed("walk forward", || walk(caller, &study, &options, &training))?;
-        let walked = Walked { study, walk, seconds: start.elapsed().as_secs_f64() };
-
-        // The IDE shows these in its table.
-        for (fold, number) in walked.walk.folds.iter().zip(1..).filter(|_| !caller.is_ide()) {
-            if let Some(why) = fold.why_flat.clone() {
-                caller.warn(message!("fold {number} stays flat: ", why));
-            }
-        }
-        let market = walked.study.backtest.market();
-        caller.timed("write", || files.write(caller, market, walked.joined()))?;
+        self.study.open(caller, &mut study, |bars, window| passes(&options, bars, window))?;
+        let walked = Walked::new(caller, study, &options, files)?;
         let written = self.report.write(caller, &walked);
         Ok(Done::new(walked, written))
     }
 }
 
+impl WalkFiles {
+    pub fn check(&self, in_use: &mut InUse) -> Result<AccountFiles> {
+        AccountFiles::check(self.trades.as_deref(), self.equity.as_deref(), in_use)
+    }
+}
+
 impl WalkOptions {
-    fn checked(&self) -> Result<warpsweep::WalkOptions> {
+    pub fn checked(&self) -> Result<warpsweep::WalkOptions> {
         let mut options = warpsweep::WalkOptions::default();
         options.split = match (self.folds, self.train, self.test) {
             (folds, None, None) => folds.map_or(options.split, Split::Folds),
@@ -156,54 +169,77 @@ impl WalkOptions {
     }
 }
 
-/// `training` has each fold's training bars.
-fn walk(
-    caller: &dyn Caller,
-    study: &Study,
-    walk: &warpsweep::WalkOptions,
-    training: &[Range<usize>],
-) -> Result<WalkForward> {
+/// About how many sweeps of all the bars a walk-forward is worth.
+pub(super) fn passes(
+    options: &warpsweep::WalkOptions,
+    bars: &Bars,
+    window: Range<usize>,
+) -> Result<f64> {
+    let traded: usize = options.training(bars, window.clone())?.iter().map(Range::len).sum();
+    Ok(if options.anchored { 1.0 } else { (traded as f64 / window.end as f64).max(1.0) })
+}
+
+fn walk(caller: &dyn Caller, study: &Study, walk: &warpsweep::WalkOptions) -> Result<WalkForward> {
     let Study { backtest: Backtest { strategy, settings, .. }, options, count, .. } = study;
-    let (market, rows) = (study.backtest.market(), *count as f64 * training.len() as f64);
-    let _stage = caller.doing("walking forward", Some(rows));
+    let (market, bars) = (study.backtest.market(), study.backtest.market().bars());
+    let window = bars.window(settings.from, settings.to)?;
+    let windows = walk.training(bars, window.clone())?;
+    let _stage = caller.doing("walking forward", Some(*count as f64 * windows.len() as f64));
     let Some(cluster) = caller.cluster() else {
         return Ok(market.walkforward(strategy, settings, options, walk)?);
     };
-    let mut trained = cluster.train(study, training)?.into_iter();
-    Ok(market.walkforward_by(strategy, settings, options, walk, |train, options| {
-        let sweeper = Sweeper::new(&[market], strategy, train, options)?;
-        Study::whole(&sweeper, trained.next().ok_or(Error::Cancelled)?)
-    })?)
+    let work = study.work * passes(walk, bars, window)? / windows.len() as f64;
+    let training = Study { windows, work, ..study.clone() };
+    let trained = training.sweeper()?.finish_each(cluster.sweep(&training, None)?)?;
+    Ok(market.walkforward_from(strategy, settings, options, walk, &trained)?)
 }
 
 impl Walked {
+    /// Walks forward, and writes the files.
+    pub fn new(
+        caller: &dyn Caller,
+        study: Study,
+        options: &warpsweep::WalkOptions,
+        files: AccountFiles,
+    ) -> Result<Self> {
+        let start = Instant::now();
+        let walk = caller.timed("walk forward", || walk(caller, &study, options))?;
+        let walked = Self { study, walk, seconds: start.elapsed().as_secs_f64() };
+        // The IDE shows these in its table.
+        for (fold, number) in walked.walk.folds.iter().zip(1..).filter(|_| !caller.is_ide()) {
+            let outcome = if fold.traded.is_some() { "keeps its row" } else { "stays flat" };
+            if let Some(why) = fold.why_none.clone() {
+                caller.warn(message!("fold {number} {outcome}: ", why));
+            }
+        }
+        let market = walked.study.backtest.market();
+        caller.timed("write", || files.write(caller, market, walked.joined()))?;
+        Ok(walked)
+    }
+
     /// The test windows, one after another.
     fn joined(&self) -> Account<'_> {
         let WalkForward { bars, equity, trades, .. } = &self.walk;
         Account { bars, equity, trades, plotted: None }
     }
-}
 
-impl Outcome for Walked {
-    fn result(&self, caller: &dyn Caller) -> JobResult {
+    pub fn json(&self, caller: &dyn Caller) -> WalkResult {
         let Self { study: Study { backtest, options, count, .. }, walk, seconds } = self;
         let (names, market) = (backtest.strategy.params(), backtest.market());
         let window = |bars: &Range<usize>| match caller.is_ide() {
             true => Window::Span(Span::new(market.bars(), bars)),
             false => Window::Bars([bars.start, bars.end]),
         };
-        let folds = walk.folds.iter().map(|Fold { train, test, choice, why_flat, .. }| {
-            let choice = choice.as_ref().ok();
-            FoldResult {
-                train: window(train),
-                test: window(test),
-                params: choice.map(|choice| Params::new(&names, &choice.params)),
-                in_sample: choice.map(|choice| choice.in_sample),
-                out_of_sample: choice.map(|choice| choice.out_of_sample),
-                why_flat: caller.is_ide().then(|| why_flat.as_ref().map(|why| caller.worded(why))),
-            }
+        let folds = walk.folds.iter().map(|fold: &Fold| FoldResult {
+            train: window(&fold.train),
+            test: window(&fold.test),
+            params: fold.traded.as_ref().map(|row| Params::new(&names, row)),
+            in_sample: fold.choice.as_ref().ok().map(|choice| choice.in_sample),
+            out_of_sample: fold.traded.as_ref().map(|_| fold.out_of_sample),
+            why_flat: caller.is_ide().then(|| fold.why_none.as_ref().map(|why| caller.worded(why))),
         });
-        JobResult::from(WalkResult {
+        let NextRow { train, params, in_sample, .. } = &walk.next;
+        WalkResult {
             measured: Measured::new(
                 caller,
                 market,
@@ -219,15 +255,27 @@ impl Outcome for Walked {
             buy_and_hold: walk.buy_and_hold,
             efficiency: walk.efficiency,
             psr: walk.psr,
+            evidence: walk.evidence,
+            next: Next {
+                train: window(train),
+                params: Params::new(&names, params),
+                in_sample: in_sample.as_ref().ok().copied(),
+            },
             verdict: walk.verdict(),
             view: caller
                 .is_ide()
                 .then(|| WalkView { seconds: *seconds, lowest_wins: options.by.lowest_wins() }),
-        })
+        }
+    }
+}
+
+impl Outcome for Walked {
+    fn result(&self, caller: &dyn Caller) -> JobResult {
+        self.json(caller).into()
     }
 
     fn text(&self) -> String {
-        summary(&self.study, &self.walk)
+        summary::text(&self.study, &self.walk)
     }
 
     fn backtest(&self) -> Option<&Backtest> {
@@ -246,47 +294,4 @@ impl Outcome for Walked {
         let conclusion = Some(self.walk.verdict().conclusion);
         Some(Headline { metrics: Some(self.walk.out_of_sample), conclusion })
     }
-}
-
-fn summary(study: &Study, result: &WalkForward) -> String {
-    let (market, by) = (study.backtest.market(), study.options.by.alone());
-    let line = |(fold, number): (&Fold, u32)| {
-        let mut cells =
-            vec![number.to_string(), format!("{:?}", fold.train), format!("{:?}", fold.test)];
-        cells.push(market.bars().format_time(fold.test.start));
-        if let Ok(choice) = &fold.choice {
-            cells.extend(choice.params.iter().map(f32::to_string));
-            cells.extend(
-                [&choice.in_sample, &choice.out_of_sample].map(|m| text::score(&by, by.score(m))),
-            );
-            cells.extend(
-                [Metric::TotalReturn, Metric::Trades]
-                    .map(|m| text::metric(&choice.out_of_sample, m)),
-            );
-        }
-        cells
-    };
-    let header = ["fold", "train", "test", "tested from"]
-        .into_iter()
-        .chain(study.backtest.strategy.params());
-    let header = header.chain(["in sample", "out of sample", "return", "trades"]);
-    [
-        format!(
-            "{}: {} of {}, ranked by {}\ntested on {}\n{}\n{}",
-            study.backtest.strategy.name(),
-            text::counted(result.folds.len() as u64, "fold"),
-            text::counted(study.count, "row"),
-            study.options.ranking(1),
-            text::window(market.bars(), &result.bars, result.bars_per_year),
-            text::costs(study.backtest.settings.costs()),
-            text::engine(market.engine()),
-        ),
-        text::table(header, 4, result.folds.iter().zip(1..).map(line)),
-        text::side_by_side(&[
-            ("out of sample", &result.out_of_sample),
-            ("buy and hold", &result.buy_and_hold),
-        ]),
-        text::verdict(&result.verdict()),
-    ]
-    .join("\n\n")
 }
