@@ -7,6 +7,7 @@ mod bootstrap;
 mod deflated;
 mod evidence;
 mod folds;
+mod hurdles;
 mod joined;
 mod overfitting;
 mod permutation;
