@@ -2,6 +2,7 @@
 
 import json
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -12,7 +13,7 @@ SEARCH = {"population": 8, "rows_each": 4, "min_trades": 2}
 OFFER = "param n = 9 in [5, 90] step 1\nbuy when rsi(low, n) < 41\nsell when rsi(low, n) > 57"
 
 
-def test_a_resumed_search_ends_as_an_unbroken_one(market, tmp_path):
+def test_a_resumed_search_ends_as_an_unbroken_one_but_with_no_fresh_holdout(market, tmp_path):
     ws.evolve(market, generations=1, out=tmp_path, **SEARCH)
     with pytest.raises(ws.InputError, match="pass resume=True"):
         ws.evolve(market, generations=3, out=tmp_path, **SEARCH)
@@ -20,7 +21,10 @@ def test_a_resumed_search_ends_as_an_unbroken_one(market, tmp_path):
         ws.evolve(market, generations=3, out=tmp_path, resume=True, seed=1, **SEARCH)
     with pytest.warns(ws.InputWarning, match="has had its holdout"):
         found = ws.evolve(market, generations=3, out=tmp_path, resume=True, **SEARCH)
-    assert_same(found, ws.evolve(market, generations=3, **SEARCH))
+    unbroken = ws.evolve(market, generations=3, **SEARCH)
+    assert "no fresh test" in found.verdict.headline
+    holdout = {**unbroken.holdout, "shown_after": 1}
+    assert_same(found, replace(unbroken, holdout=holdout, verdict=found.verdict))
     assert json.loads((tmp_path / "result.json").read_text())["holdout"] == found.holdout
     assert ws.run(tmp_path / "best.dsl", market).params == found.best["params"]
 

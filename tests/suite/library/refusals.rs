@@ -87,7 +87,7 @@ fn a_view_must_suit_its_use() {
     assert_refused(compute(&[two.view(), three.view()]), "`a` to have 1 row or 3, found 2");
     for source in ["x + close", "x + hour"] {
         let priced = Indicator::with_inputs(source, &["x"]).unwrap();
-        assert_refused(engine.indicator(&priced, &[two.view()], ToHost), "on a market");
+        assert_refused(engine.indicator(&priced, &[two.view()], ToHost), "on bars");
     }
     assert_refused(Indicator::with_inputs("sma(close, 3)", &["close"]), "`close` is built in");
     assert_refused(market.indicator(&sum, ToHost), "`input a` names no column");
