@@ -52,15 +52,15 @@ class Janitor(SchedulerPlugin):
     idempotent = True
 
     def __init__(self) -> None:
-        self.chores: set[asyncio.Task[Any]] = set()
+        self.drops: set[asyncio.Task[Any]] = set()
 
     def remove_client(self, scheduler: Scheduler, client: str) -> None:
         for name in [
             name for name in scheduler.worker_plugins if name.startswith(parcel_name(client))
         ]:
-            chore = asyncio.create_task(self.drop(scheduler, name))
-            self.chores.add(chore)
-            chore.add_done_callback(self.chores.discard)
+            task = asyncio.create_task(self.drop(scheduler, name))
+            self.drops.add(task)
+            task.add_done_callback(self.drops.discard)
 
     async def drop(self, scheduler: Scheduler, name: str) -> None:
         # The workers often leave with the client.

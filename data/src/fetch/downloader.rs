@@ -41,7 +41,7 @@ enum State {
     Failed(Cause),
 }
 
-enum Outcome {
+enum Download {
     Stored { whole_days: Vec<i64>, is_new: bool, warnings: Vec<String> },
     Absent,
     Failed(Cause),
@@ -120,7 +120,7 @@ impl<'a> Downloader<'a> {
             while !is_over.load(Relaxed) && !self.watcher.should_stop() {
                 let Some(&period) = queue.lock().unwrap().next() else { break };
                 let outcome = self.one(period);
-                let is_fatal = if let Ok(Outcome::Failed(cause)) = &outcome {
+                let is_fatal = if let Ok(Download::Failed(cause)) = &outcome {
                     // The server did send an unsound month, and its days may be sound.
                     let count = usize::from(!(cause.is_unsound && period == period.month()));
                     failures.fetch_add(count, Relaxed) + count >= MOST_FAILURES
@@ -145,23 +145,23 @@ impl<'a> Downloader<'a> {
         if is_over.into_inner() { self.check_failures() } else { Ok(()) }
     }
 
-    fn record(&mut self, period: Period, outcome: Outcome) {
+    fn record(&mut self, period: Period, outcome: Download) {
         let state = match outcome {
-            Outcome::Stored { whole_days, is_new, warnings } => {
+            Download::Stored { whole_days, is_new, warnings } => {
                 self.whole_days.extend(whole_days);
                 let file = self.series.file_name(period);
                 self.fetched.warnings.extend(warnings.iter().map(|it| format!("{file}: {it}")));
                 *if is_new { &mut self.fetched.downloaded } else { &mut self.fetched.cached } += 1;
                 State::Present
             }
-            Outcome::Absent => State::Absent,
-            Outcome::Failed(cause) => State::Failed(cause),
+            Download::Absent => State::Absent,
+            Download::Failed(cause) => State::Failed(cause),
         };
         self.states.insert(period, state);
     }
 
     /// A failed download is an outcome, and only a failure of the disk is an error.
-    fn one(&self, period: Period) -> Result<Outcome> {
+    fn one(&self, period: Period) -> Result<Download> {
         let (path, url) =
             (self.cache.path(self.series, period), self.series.url(&self.options.base_url, period));
         let mut warnings = Vec::new();
@@ -171,10 +171,10 @@ impl<'a> Downloader<'a> {
                 Some(Ok(Some(sha256))) if sha256 != cached.sha256 => {
                     warnings.push("the archive has replaced it".into())
                 }
-                Some(Err(Failure { error, .. })) => return Ok(Outcome::Failed(error)),
+                Some(Err(Failure { error, .. })) => return Ok(Download::Failed(error)),
                 _ => {
                     let whole_days = self.whole_days(&cached.frame);
-                    return Ok(Outcome::Stored { whole_days, is_new: false, warnings });
+                    return Ok(Download::Stored { whole_days, is_new: false, warnings });
                 }
             },
             Some(Err(Error::Input(_))) => {
@@ -190,17 +190,17 @@ impl<'a> Downloader<'a> {
                 let path = path.display();
                 let cause =
                     format!("the archive no longer has it, and {path} is damaged; delete that");
-                return Ok(Outcome::Failed(cause.into()));
+                return Ok(Download::Failed(cause.into()));
             }
-            Ok(None) => return Ok(Outcome::Absent),
-            Err(Failure { error, .. }) => return Ok(Outcome::Failed(error)),
+            Ok(None) => return Ok(Download::Absent),
+            Err(Failure { error, .. }) => return Ok(Download::Failed(error)),
         };
         let cached = match self.parse(content, period, &mut warnings) {
             Ok(frame) => CacheFile { frame, sha256 },
-            Err(error) => return Ok(Outcome::Failed(Cause::unsound(error))),
+            Err(error) => return Ok(Download::Failed(Cause::unsound(error))),
         };
         cached.write(&path, self.series, period)?;
-        Ok(Outcome::Stored { whole_days: self.whole_days(&cached.frame), is_new: true, warnings })
+        Ok(Download::Stored { whole_days: self.whole_days(&cached.frame), is_new: true, warnings })
     }
 
     fn parse(&self, content: Vec<u8>, period: Period, warnings: &mut Vec<String>) -> Result<Frame> {

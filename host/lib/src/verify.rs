@@ -73,7 +73,7 @@ impl Market {
             )));
         }
         let set = options.rows.resolve(strategy)?;
-        let job = Job { strategy, settings, probe, set, progress: &options.progress };
+        let job = Verifier { strategy, settings, probe, set, progress: &options.progress };
 
         let mut verification = Verification::default();
         let mut odd_row = None;
@@ -102,7 +102,7 @@ impl Market {
     }
 }
 
-struct Job<'a> {
+struct Verifier<'a> {
     strategy: &'a Strategy,
     settings: Resolved,
     probe: Probe<'a>,
@@ -114,7 +114,7 @@ fn between(a: impl ToString, b: impl ToString) -> impl FnOnce(Difference) -> Dis
     move |difference| Disagreement { between: [a.to_string(), b.to_string()], difference }
 }
 
-impl Job<'_> {
+impl Verifier<'_> {
     /// The first row whose totals differ between two engines.
     fn sweep(&self, a: &Market, b: &Market) -> Result<Option<(u64, Disagreement)>> {
         let batch = a.batch_rows(&self.settings);

@@ -18,7 +18,7 @@ use crate::jobs::Details;
 
 const LINES_A_PIECE: usize = 256;
 /// A client that reads nothing for this long gives up its place.
-const PATIENCE: Duration = Duration::from_secs(120);
+const LONGEST_STALL: Duration = Duration::from_secs(120);
 
 /// `None` is the end of the text, so that a file which breaks off never looks whole.
 type Piece = Result<Option<Bytes>>;
@@ -50,7 +50,7 @@ impl Outlet {
         loop {
             match self.sender.try_send(piece) {
                 Ok(()) => return Ok(()),
-                Err(TrySendError::Full(back)) if start.elapsed() < PATIENCE => piece = back,
+                Err(TrySendError::Full(back)) if start.elapsed() < LONGEST_STALL => piece = back,
                 Err(_) => return Err(fault!(System, "the client has stopped reading")),
             }
             thread::sleep(Duration::from_millis(2));
