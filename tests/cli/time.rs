@@ -116,6 +116,18 @@ fn growth_goes_by_the_calendar_whatever_holes_the_file_has() {
 }
 
 #[test]
+fn a_session_in_utc_is_not_taken_for_the_strategys_own() {
+    let sandbox = with_stock_days();
+    sandbox.ok(&format!("data convert wall.csv utc.csv {NEW_YORK}"));
+    let run = "run open.dsl --session 09:30-16:00 --data";
+    sandbox.refuses(&format!("{run} utc.csv"), NEW_YORK);
+    let [utc, wall] =
+        ["utc", "wall"].map(|file| sandbox.json(&format!("{run} {file}.csv {NEW_YORK}")));
+    assert_eq!(utc, wall);
+    assert_ne!(sandbox.json(&format!("{run} utc.csv --timezone +00:00"))["bars"], wall["bars"]);
+}
+
+#[test]
 fn a_short_file_has_a_usual_year_and_grows_by_the_calendar() {
     let sandbox = with_stock_days();
     let printed = sandbox.ok("run open.dsl --data wall.csv --timezone +00:00 --json");

@@ -47,11 +47,26 @@ impl Bars {
         }
     }
 
-    /// Refuses to show times in a strategy's `zone` where nothing says which zone they are in.
+    /// Refuses to show times in a strategy's `zone` where nothing says which zone they are in, or
+    /// where the session's hours could be meant on either clock.
     #[doc(hidden)]
     pub fn check_zone(&self, zone: &Timezone) -> Result<()> {
-        if self.calendar().is_dated() || self.calendar().zone().is_some() || zone.is_utc() {
+        let calendar = self.calendar();
+        if calendar.is_dated() || zone.is_utc() {
             return Ok(());
+        }
+        if let Some(own) = calendar.zone() {
+            // `+00:00` is the way to insist on UTC.
+            let Some(session) = calendar.session().filter(|_| own.to_string() == "UTC") else {
+                return Ok(());
+            };
+            return Err(refusal!(
+                "the strategy's clock is in {zone}, but the session {session} is in UTC; pass ",
+                Mention::choice("timezone", zone),
+                " to put it on that clock, or ",
+                Mention::choice("timezone", "+00:00"),
+                " to keep it in UTC"
+            ));
         }
         Err(refusal!(
             "the strategy's clock is in {zone}, but the times of the bars name no zone; pass ",
