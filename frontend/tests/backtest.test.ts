@@ -142,7 +142,7 @@ test("on a log scale, steady growth is a straight line, and the choice outlasts 
 test("a one-bar spike is drawn among many bars, and zooming finds its bar", async () => {
   const bars = walk(40_000);
   const spike = bars[23_457];
-  spike?.prices.splice(1, 1, 900);
+  spike?.prices.splice(1, 1, 500);
   const ide = await open({ given: { "bars.csv": csv(bars) }, source: "buy when close < 0\n" });
   // The columns with dark ink in the upper half of the plot, where only the spike can reach.
   const tall = async () =>
@@ -163,7 +163,7 @@ test("a one-bar spike is drawn among many bars, and zooming finds its bar", asyn
   }
   await ide.page.mouse.move(x + ((await tall())[0] ?? 0) + 1, y + 70);
   await textOf(ide.panel("Price").locator(".u-legend")).toMatch(
-    new RegExp(`^UTC${format((spike?.time ?? 0) / 1000, "time")}open[\\d.]+high900\\.000`),
+    new RegExp(`^UTC${format((spike?.time ?? 0) / 1000, "time")}open[\\d.]+high500\\.000`),
   );
 });
 

@@ -118,11 +118,11 @@ test("a file that changes on disk is described afresh after the next backtest", 
 
 test("a result shows its costs, and a market's usual ones can be chosen", async () => {
   const ide = await open();
-  await textOf(ide.page.locator(".timing")).toContain("slippage of 5 bp a side (the defaults)");
+  await textOf(ide.page.locator(".costs")).toContain("slippage of 5 bp a side (the defaults)");
   await ide.go("Data");
   await ide.page.getByLabel("Usual costs of", { exact: true }).selectOption("stocks");
   await ide.go("Backtest");
-  await textOf(ide.page.locator(".timing")).toContain("a fee of 1 bp and slippage of 2 bp");
+  await textOf(ide.page.locator(".costs")).toContain("a fee of 1 bp and slippage of 2 bp");
 });
 
 test("times are shown on the file's own clock, and a session is offered where it is needed", async () => {

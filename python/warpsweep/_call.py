@@ -56,15 +56,20 @@ class Call:
     def perform(self, label: str, **words: object) -> dict[str, Any]:
         """The result's JSON, with its tables and its account as frames."""
         self.words |= words_of(words)
-        with Meter(label, self.keywords.get("progress")) as self.meter:
-            found, outcome = _native.perform(self.kind, self.words, self)
+        try:
+            with Meter(label, self.keywords.get("progress")) as self.meter:
+                found, outcome = _native.perform(self.kind, self.words, self)
+            found |= self._cluster.engines() if self.client else {}
+        finally:
+            # It refers back to this call, which would keep the bars on the workers.
+            vars(self).pop("_cluster", None)
         found["_name"] = self.sources[0].name if self.sources else ""
         found["_reporter"] = Reporter(outcome, call_text(self.kind, self.keywords))
         if account := outcome.account():
             times = _frames.times(account["time"])
             found["equity"] = pd.Series(account["equity"], index=times, name="equity")
             found["trades"] = _frames.table(account["trades"])
-        return found | outcome.tables() | (self._cluster.engines() if self.client else {})
+        return found | outcome.tables()
 
     def warn(self, message: str) -> None:
         warn(message)

@@ -34,7 +34,8 @@ class Meter:
     def plan(self, backtests: float, left: float) -> None:
         """This process has done so many, and so many are left."""
         self._total = self._elsewhere + backtests + left
-        self.tick(backtests)
+        if backtests or not callable(self._watcher):
+            self.tick(backtests)
 
     def tick(self, backtests: float) -> None:
         """Shows that this process has done so many."""

@@ -108,10 +108,15 @@ function Timing() {
       {rows}
       {count(result.bars, "bar")} in <b>{duration(result.seconds)}</b> on the{" "}
       {result.engine === "reference" ? "reference engine" : result.engine.toUpperCase()}
-      {/* An entry of the history from before 0.2 has none. */}
-      {result.costs && `, with ${result.costs.text}`}
     </span>
   );
+}
+
+/** An entry of the history from 0.1 has none. */
+function Costs() {
+  const result = slotInView()?.shown.value?.result;
+  if (!result || !("costs" in result)) return null;
+  return <span class="costs">With {result.costs.text}</span>;
 }
 
 export function StatusBar() {
@@ -122,6 +127,7 @@ export function StatusBar() {
         {own?.engine.kind === "gpu" ? <Zap /> : <Cpu />} {own?.engine.kind === "cpu" && "CPU, "}
         {own?.engine.name}
       </span>
+      <Costs />
       <Timing />
       <ul aria-label="Jobs">
         {jobs.value.filter(isOpen).map((job) => (
