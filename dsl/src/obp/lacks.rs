@@ -8,6 +8,7 @@ const INDICATOR: &str =
     "its indicators are `sma`, `ema`, `rsi`, `atr`, `highest`, `lowest` and `stddev`";
 const ARITHMETIC: &str = "its functions are `abs`, `sqrt`, `log`, `min` and `max`";
 const BARS: &str = "its machine sees only the prices and the volume of its own bars";
+const VARIABLES: &str = "its machine carries nothing from bar to bar but its own indicators";
 const TRADE: &str = "its trade state is `position`, `entry_price` and `equity`";
 
 pub(super) fn lacking(node: &Node) -> Option<Fault> {
@@ -23,6 +24,7 @@ pub(super) fn lacking(node: &Node) -> Option<Fault> {
         Node::Unary(Unary::Round, _) => ("round", ARITHMETIC),
         Node::Binary(Binary::Pow, ..) => ("pow", ARITHMETIC),
         Node::State(_) | Node::Unary(..) | Node::Binary(..) => return None,
+        Node::Var { .. } | Node::Assign { .. } | Node::Past { .. } => ("var", VARIABLES),
         Node::Input(_) => ("input", BARS),
         Node::Interval(_) | Node::On { .. } => ("on", BARS),
         Node::Clock(Clock::Minute) => ("minute", BARS),

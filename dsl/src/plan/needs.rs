@@ -68,7 +68,7 @@ impl Needs {
                 match graph.varies(id) {
                     Varies::Row => {}
                     Varies::Market => needs.market(graph, id, classifier, request, &mut compared),
-                    Varies::Trading => {
+                    Varies::Variable | Varies::Trading => {
                         graph
                             .node(id)
                             .inputs()

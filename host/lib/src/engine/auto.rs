@@ -85,7 +85,7 @@ pub(crate) fn series_work(
         match graph.varies(id) {
             Varies::Row => 0.0,
             Varies::Market => each * rows.min(read.map(|(_, values)| values).product()),
-            Varies::Trading => TRADING_FACTOR * each * rows,
+            Varies::Variable | Varies::Trading => TRADING_FACTOR * each * rows,
         }
     };
     graph.ids().filter(|id| reached[id.index()]).map(cost).sum::<f64>() * bars

@@ -145,7 +145,7 @@ fn steps(program: &Program, shape: &[u64], rows: f64) -> Vec<Step> {
                 (Stage::Shared, distinct)
             }
             Varies::Market => (Stage::PerRow, rows),
-            Varies::Trading => (Stage::BarByBar, rows),
+            Varies::Variable | Varies::Trading => (Stage::BarByBar, rows),
         };
         let expression = clip(expr.span.of(source)).into_owned();
         steps.push(Step { stage, line: expr.span.position(source).0, expression, distinct });
