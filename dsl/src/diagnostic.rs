@@ -112,6 +112,11 @@ impl Diagnostics {
         self.kept.insert(place, diagnostic);
     }
 
+    /// With those that are omitted.
+    pub(crate) fn count(&self) -> usize {
+        self.kept.len() + self.omitted
+    }
+
     /// The text that the spans refer to.
     pub fn text(&self) -> &str {
         &self.source

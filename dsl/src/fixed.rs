@@ -70,7 +70,7 @@ impl<'a> Fixed<'a> {
                 self.values[id.index()] = value(node, |index| row[index], |x| self.value(x));
             } else {
                 let first = match *node {
-                    Node::Input(ref name) => self.timeline.start(name),
+                    Node::Input(ref input) => self.timeline.start(input),
                     Node::On { interval, input } => self.first_seen(interval, input),
                     _ => inputs.iter().map(|&x| self.formed(x)).max().unwrap_or(0),
                 };

@@ -22,4 +22,4 @@ pub mod words;
 
 pub use check::{compile, compile_expression, compile_expression_with};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Span};
-pub use program::{Expression, Param, Plot, Program, Require};
+pub use program::{Expression, Param, Passage, Plot, Program, Require};

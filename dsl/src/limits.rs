@@ -4,9 +4,13 @@ use crate::diagnostic::Span;
 use crate::graph::NodeId;
 
 pub const MAX_SOURCE_BYTES: usize = 100 * 1024;
-/// Brackets within brackets.
+/// Brackets within brackets, and calls of functions within functions.
 pub const MAX_NESTING: usize = 100;
 pub const MAX_PARAMS: usize = 32;
+/// With each call's own counted.
+pub const MAX_VARIABLES: usize = 256;
+/// The values and operations that writing out the calls of functions may add.
+pub const MAX_WRITTEN_OUT: usize = 50_000;
 /// The length of a window or a delay.
 pub const MAX_LENGTH: u32 = 1_000_000;
 /// A length that is paid for on every bar, or whose history each row keeps for itself.
@@ -29,7 +33,7 @@ pub(crate) enum Limit {
     Length,
     /// The function reads its whole window on every bar.
     CostlyLength,
-    /// Each row keeps its own history of trade state.
+    /// Each row keeps its own history of trade state and of variables.
     StateLength,
     /// Of the argument with this name.
     Positive(&'static str),

@@ -6,7 +6,7 @@ use data::Bars;
 
 use crate::diagnostic::{Diagnostics, Span};
 use crate::fixed::Fixed;
-use crate::graph::{Column, Graph, Node, NodeId, Rules};
+use crate::graph::{Column, Graph, Input, Node, NodeId, Rules};
 use crate::limits::Bound;
 use crate::range::ParamRange;
 use crate::syntax::{ExprId, StatementKind, Tree};
@@ -22,11 +22,13 @@ pub struct Program {
     pub(crate) rules: Rules,
     pub(crate) requires: Vec<Require>,
     pub(crate) plots: Vec<Plot>,
-    /// The node of each expression of the tree.
-    pub(crate) nodes: Vec<NodeId>,
+    /// The node of each expression of the tree that is in no function.
+    pub(crate) nodes: Vec<Option<NodeId>>,
+    pub(crate) passages: Vec<Passage>,
     pub(crate) bounds: Vec<Bound>,
     pub(crate) warnings: Diagnostics,
     pub(crate) bound_inputs: Vec<String>,
+    pub(crate) lone_value: Option<ExprId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +58,15 @@ pub struct Plot {
     pub span: Span,
 }
 
+/// A stretch of the source, and its value. One in a function comes once for each call.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    pub node: NodeId,
+    pub span: Span,
+    /// It is a call, a lag, a variable's line, or an operation that is all of a line's value.
+    pub stands_out: bool,
+}
+
 impl Program {
     pub fn source(&self) -> &str {
         &self.source
@@ -73,6 +84,11 @@ impl Program {
     /// The inputs of a lone expression, which no line declares.
     pub fn bound_inputs(&self) -> &[String] {
         &self.bound_inputs
+    }
+
+    /// The expression that a lone one ends with.
+    pub fn lone_value(&self) -> Option<ExprId> {
+        self.lone_value
     }
 
     pub fn warnings(&self) -> &Diagnostics {
@@ -96,9 +112,23 @@ impl Program {
         &self.plots
     }
 
-    /// The node that has an expression's value.
+    /// The node that has an expression's value. One in a function has a node for each call, so it
+    /// cannot be asked for.
     pub fn node(&self, expr: ExprId) -> NodeId {
-        self.nodes[expr.index()]
+        self.nodes[expr.index()].expect("the expression is in no function")
+    }
+
+    /// In the order in which they are worked out.
+    pub fn passages(&self) -> &[Passage] {
+        &self.passages
+    }
+
+    /// The inputs that any of `roots` reads.
+    pub fn inputs(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<&Input> {
+        let reached = self.graph.reached(roots);
+        let input =
+            |id| if let Node::Input(input) = self.graph.node(id) { Some(input) } else { None };
+        self.graph.ids().filter(|id| reached[id.index()]).filter_map(input).collect()
     }
 
     /// The row of the params' defaults.
@@ -137,23 +167,27 @@ impl Program {
         };
         let is_given = |name: &str| given.iter().any(|(known, _)| known == name);
         for statement in &self.tree.statements {
-            if let StatementKind::Input(name) = &statement.kind
-                && !is_given(&name.text)
-            {
+            let StatementKind::Input { name, empty } = &statement.kind else { continue };
+            if !is_given(&name.text) {
                 column(bars, &name.text).map_err(at(name.span))?;
+            } else if empty.is_some_and(|number| number.value != 0.0) {
+                return Err(at(name.span)(Unfit(format!(
+                    "`{}` is bound on the engine, where its NaNs have become 0; write `or 0`, or \
+                     make it a column of the bars",
+                    clip(&name.text)
+                ))));
             }
         }
         for name in self.bound_inputs.iter().filter(|name| !is_given(name)) {
             column(bars, name)?;
         }
-        self.tree.exprs().try_for_each(|(id, expr)| match *self.graph.node(self.node(id)) {
+        self.passages.iter().try_for_each(|expr| match *self.graph.node(expr.node) {
             Node::Interval(interval) => {
                 bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
             }
-            Node::On { input, .. } => {
-                let read =
-                    |(name, _): &&(String, _)| self.reaches([input], &Node::Input(name.clone()));
-                given.iter().find(read).map_or(Ok(()), |(name, _)| {
+            Node::On { input, .. } if !given.is_empty() => {
+                let mut read = self.inputs([input]).into_iter().map(|input| &input.name);
+                read.find(|name| is_given(name)).map_or(Ok(()), |name| {
                     Err(at(expr.span)(Unfit(format!(
                         "`on` cannot read `{}`, which is bound on the engine; make it a column of \
                          the bars, or use `on` in the indicator that computes it",
@@ -194,12 +228,11 @@ impl Program {
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub program: Program,
-    pub root: ExprId,
 }
 
 impl Expression {
     pub fn node(&self) -> NodeId {
-        self.program.node(self.root)
+        self.program.node(self.program.lone_value.expect("an expression has a value"))
     }
 
     pub fn reads(&self, column: Column) -> bool {

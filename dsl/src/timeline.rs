@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use data::{Bars, Interval, Longer, Timezone};
 
-use crate::graph::{Graph, Node, NodeId};
+use crate::graph::{Graph, Input, Node, NodeId};
 use crate::words::clip;
 
 /// One way to group bars into longer ones.
@@ -64,14 +64,15 @@ pub fn column<'a>(bars: &'a Bars, name: &str) -> Result<&'a [f32], Unfit> {
     Err(Unfit(format!("`input {}` {problem}", clip(name))))
 }
 
-/// An input's values: an empty cell repeats the last value, and is 0 before the first.
-pub fn filled(cells: &[f32]) -> Vec<f32> {
+/// An input's values. An empty cell has the input's own value for that, or else repeats the last,
+/// and is 0 before the first.
+pub fn filled(bars: &Bars, input: &Input) -> Result<Vec<f32>, Unfit> {
     let mut last = 0.0;
     let fill = |&cell: &f32| {
-        last = if cell.is_nan() { last } else { cell };
+        last = if cell.is_nan() { input.empty.map_or(last, f32::from_bits) } else { cell };
         last
     };
-    cells.iter().map(fill).collect()
+    Ok(column(bars, &input.name)?.iter().map(fill).collect())
 }
 
 /// When inputs start and longer bars close, on one set of bars.
@@ -113,7 +114,7 @@ impl Timeline {
             }
         }
         for node in nodes() {
-            if let Node::Input(name) = node
+            if let Node::Input(Input { name, .. }) = node
                 && self.starts[..self.given].iter().all(|(given, _)| given != name)
             {
                 self.note_start(name, bars, bars.len())?;
@@ -135,8 +136,9 @@ impl Timeline {
         !self.frames.is_empty()
     }
 
-    pub(crate) fn start(&self, input: &str) -> u32 {
-        self.starts.iter().find(|(name, _)| name == input).map_or(0, |&(_, bar)| bar)
+    pub(crate) fn start(&self, input: &Input) -> u32 {
+        let start = self.starts.iter().find(|(name, _)| *name == input.name);
+        start.filter(|_| input.empty.is_none()).map_or(0, |&(_, bar)| bar)
     }
 
     /// The longer bars of one of a graph's intervals, and their own timeline.

@@ -120,7 +120,7 @@ impl Runtime {
 
     /// In whole blocks.
     fn feed_values(&self, resident: &Resident, feed: &Feed) -> Result<Arc<PooledBuffer>> {
-        let is_it = |name: &String| matches!(feed, Feed::Input(wanted) if wanted == name);
+        let is_it = |name: &String| matches!(feed, Feed::Input(wanted) if wanted.name == *name);
         if let Some(input) = resident.inputs.iter().find(|input| is_it(&input.name)) {
             return Ok(input.values.clone());
         }

@@ -30,6 +30,32 @@ pub(super) struct Account {
     pub entry_price: f64,
     pub equity: f64,
     pub bars_held: usize,
+    quantity: f64,
+    last_fill: f64,
+    last_pnl: f64,
+    closed_trades: usize,
+    /// The equity before the last closed trade or after it, whichever is more.
+    pub last_stake: f64,
+}
+
+impl Account {
+    /// `None` if no value of trade state has this name.
+    pub fn state(&self, name: &str) -> Option<f64> {
+        Some(match name {
+            "position" => self.position,
+            "entry_price" => self.entry_price,
+            "equity" => self.equity,
+            "bars_held" => self.bars_held as f64,
+            "quantity" => self.quantity,
+            // A trade has one opening fill, and its one closing fill ends it.
+            "entries" | "positions" => self.position.abs(),
+            "exits" => 0.0,
+            "last_fill" => self.last_fill,
+            "last_pnl" => self.last_pnl,
+            "closed_trades" => self.closed_trades as f64,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -56,8 +82,10 @@ pub(super) struct Broker<'a> {
     exit_order: bool,
     /// The side to enter.
     entry_order: Option<f64>,
-    /// Those of the bar before.
-    settings: Settings,
+    /// Those of the bar before, restated if a trade has just opened.
+    pub settings: Settings,
+    /// The equity that the last closed trade started from.
+    last_stake: f64,
     /// The money made on each measured bar. The ratio of two equities would lose a tiny return.
     moves: Vec<f64>,
     run: Run,
@@ -72,19 +100,25 @@ impl<'a> Broker<'a> {
             exit_order: false,
             entry_order: None,
             settings: Settings::default(),
+            last_stake: 0.0,
             moves: vec![0.0; (terms.to - terms.from) as usize],
             run: Run::default(),
         }
     }
 
-    /// Steps 1 to 3: the orders, the protective exits, and ruin at the close.
-    pub fn trade(&mut self, t: usize, bar: &Bar) {
+    /// Step 1: the orders. Gives whether a trade has opened.
+    pub fn fill_orders(&mut self, t: usize, bar: &Bar) -> bool {
         if self.exit_order {
             self.exit(t, bar.open, Reason::Signal);
         }
         if let Some(side) = self.entry_order.filter(|_| !self.ruined()) {
             self.enter(t, bar.open, side);
         }
+        self.position.is_some_and(|position| position.bar == t)
+    }
+
+    /// Steps 2 and 3: the protective exits, and ruin at the close.
+    pub fn protect(&mut self, t: usize, bar: &Bar) {
         if let Some((price, reason)) = self.protective_exit(bar) {
             self.exit(t, price, reason);
         }
@@ -94,11 +128,26 @@ impl<'a> Broker<'a> {
     }
 
     pub fn account(&self, t: usize, bar: &Bar) -> Account {
-        let Some(open @ Position { side, bar: entry_bar, price, .. }) = self.position else {
-            return Account { equity: self.cash, ..Account::default() };
+        let last = self.run.trades.last();
+        let last_pnl = last.map_or(0.0, |trade| trade.pnl);
+        let flat = Account {
+            equity: self.cash,
+            last_fill: last.map_or(0.0, |trade| trade.exit_price),
+            last_pnl,
+            closed_trades: self.run.trades.len(),
+            last_stake: self.last_stake + last_pnl.max(0.0),
+            ..Account::default()
         };
-        let equity = self.equity(open, bar.close.into(), 0.0);
-        Account { position: side, entry_price: price, equity, bars_held: t - entry_bar }
+        let Some(open @ Position { side, price, qty, .. }) = self.position else { return flat };
+        Account {
+            position: side,
+            entry_price: price,
+            equity: self.equity(open, bar.close.into(), 0.0),
+            bars_held: t - open.bar,
+            quantity: side * qty,
+            last_fill: price,
+            ..flat
+        }
     }
 
     /// `E0 + s * qty * (price - entry) - qty * entry * fee - qty * price * exit_fee`, with `qty`
@@ -224,7 +273,7 @@ impl<'a> Broker<'a> {
             (reason, pnl, left) = (Reason::Ruin, -self.cash, 0.0);
             self.run.totals.flags |= Totals::RUINED;
         }
-        self.cash = left;
+        self.last_stake = std::mem::replace(&mut self.cash, left);
         self.moves[t - self.terms.from as usize] +=
             side * qty * (exit - mark) - qty * exit * self.terms.fee;
         self.run.trades.push(Trade {

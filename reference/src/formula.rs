@@ -5,14 +5,17 @@ use dsl::syntax::{Infix, Prefix};
 
 use crate::broker::Account;
 use crate::steps::Op;
+use crate::totals::Total;
 use crate::trend::{Sar, Supertrend};
 use crate::window::{self, History};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Value {
     pub value: f32,
     /// The first bar on which it is fully formed.
     pub formed: usize,
+    /// If it is a running total.
+    pub total: Option<Total>,
 }
 
 /// What a step can see besides its inputs.
@@ -46,12 +49,12 @@ impl Formula {
     /// The result on this bar, not yet rounded, and the first bar on which it is fully formed.
     pub fn next(&mut self, op: &Op, inputs: &[Value], context: &Context) -> (f64, usize) {
         let formed = inputs.iter().map(|input| input.formed).max().unwrap_or(0);
-        if let Some(value) = plain(op, |i| inputs[i].value) {
+        if let Some(value) = plain(op, inputs) {
             return (value.into(), formed);
         }
         match op {
             Op::Param(index) => (context.row[*index].into(), 0),
-            Op::Input(name) => self.input(name, context),
+            Op::Input(name, empty) => self.input(name, *empty, context),
             Op::Builtin(name) if inputs.is_empty() => (self.value(name, context), 0),
             Op::Builtin(name) => {
                 let (value, wait) = self.indicator(name, inputs, formed, context);
@@ -61,21 +64,23 @@ impl Formula {
         }
     }
 
-    /// The step's value for a flat account, from those of its inputs. `None` if it does not change.
-    pub fn when_flat(&self, op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
-        let Op::Builtin(name) = op else { return plain(op, input) };
-        match name.as_str() {
-            "at_entry" | "highest_since_entry" | "lowest_since_entry" => Some(input(0)),
-            "crossover" => Some(f32::from(self.can_cross && input(0) > input(1))),
-            "crossunder" => Some(f32::from(self.can_cross && input(0) < input(1))),
-            _ => plain(op, input),
+    /// The step's value on the same bar from other inputs. `None` if it is no plain operation.
+    pub fn again(&self, op: &Op, inputs: &[Value]) -> Option<f32> {
+        let crosses = |a: usize, b: usize| self.can_cross && inputs[a].value > inputs[b].value;
+        match op.builtin() {
+            "crossover" => Some(crosses(0, 1).into()),
+            "crossunder" => Some(crosses(1, 0).into()),
+            _ => plain(op, inputs),
         }
     }
 
-    fn input(&mut self, name: &str, context: &Context) -> (f64, usize) {
+    fn input(&mut self, name: &str, empty: Option<f32>, context: &Context) -> (f64, usize) {
         if context.t == 0 {
             let cells = dsl::timeline::column(context.bars, name);
             self.column = cells.expect("the bars have been checked").to_vec();
+            for cell in self.column.iter_mut().filter(|cell| cell.is_nan()) {
+                *cell = empty.unwrap_or(*cell);
+            }
             self.start = self.column.iter().take_while(|cell| cell.is_nan()).count();
         }
         if !self.column[context.t].is_nan() {
@@ -86,6 +91,9 @@ impl Formula {
 
     /// A built-in that takes no arguments.
     fn value(&mut self, name: &str, context: &Context) -> f64 {
+        if let Some(state) = context.account.state(name) {
+            return state;
+        }
         let bar = context.bars.bar(context.t);
         let mut clock = |part| {
             if context.t == 0 {
@@ -105,10 +113,6 @@ impl Formula {
             "weekday" => clock(Clock::Weekday),
             "day" => clock(Clock::Day),
             "month" => clock(Clock::Month),
-            "position" => return context.account.position,
-            "entry_price" => return context.account.entry_price,
-            "equity" => return context.account.equity,
-            "bars_held" => context.account.bars_held as f32,
             _ => unreachable!("the reference has no formula for `{name}`"),
         })
     }
@@ -213,6 +217,9 @@ impl Formula {
             "bars_since" => last + 1.0,
             "value_when" if holds => input(1),
             "value_when" => last,
+            "sum_since" | "highest_since" if holds || t <= formed => input(1),
+            "sum_since" => last + input(1),
+            "highest_since" => last.max(input(1)),
             "at_entry" => match std::mem::replace(&mut self.before[0], x) {
                 _ if flat => x,
                 on_signal if just_filled => on_signal,
@@ -228,9 +235,12 @@ impl Formula {
 }
 
 /// The result of an operation that reads nothing but its inputs on this bar.
-fn plain(op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
+fn plain(op: &Op, inputs: &[Value]) -> Option<f32> {
+    let input = |i: usize| inputs[i].value;
     Some(match op {
         Op::Number(value) => *value,
+        Op::Text(_) => 0.0,
+        _ if let Some((difference, _)) = Total::difference(op, inputs) => difference,
         Op::Prefix(Prefix::Minus) => -input(0),
         Op::Prefix(Prefix::Not) => f32::from(input(0) == 0.0),
         Op::Infix(op) => infix(*op, input(0), input(1)),
@@ -246,7 +256,7 @@ fn plain(op: &Op, input: impl Fn(usize) -> f32) -> Option<f32> {
             "max" => input(0).max(input(1)),
             _ => return None,
         },
-        Op::Param(_) | Op::Input(_) | Op::On(_) => return None,
+        _ => return None,
     })
 }
 

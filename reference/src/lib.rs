@@ -6,7 +6,9 @@
 mod broker;
 mod evaluator;
 mod formula;
+mod restate;
 pub mod steps;
+mod totals;
 mod trend;
 pub mod verify;
 mod window;
@@ -17,6 +19,7 @@ use dsl::Program;
 use dsl::syntax::{Setting, Signal};
 pub use evaluator::Cell;
 use evaluator::Evaluator;
+use formula::Value;
 use steps::Steps;
 use vm::record::{Terms, Totals, Trade};
 
@@ -54,20 +57,25 @@ pub fn run_steps(
 ) -> Run {
     let (mut broker, mut evaluator) = (Broker::new(terms), Evaluator::new(steps, bars, row));
     evaluator.evaluate_frames(terms.to as usize, &mut round);
-    let mut first_entry = 0;
+    let (following, mut first_entry) = (evaluator.following(), 0);
 
     for (t, bar) in bars.iter().enumerate().take(terms.to as usize) {
         let measured = t >= terms.from as usize;
         if measured {
-            broker.trade(t, &bar);
+            if broker.fill_orders(t, &bar) {
+                let values = evaluator.after_entry(t - 1, broker.account(t, &bar), &following);
+                broker.settings = settings(steps, &values);
+            }
+            broker.protect(t, &bar);
         }
 
         let account = broker.account(t, &bar);
         for step in 0..steps.list.len() {
-            evaluator.evaluate(step, t, account, |exact| {
-                round(Cell { frame: None, bar: t, step }, exact)
+            evaluator.evaluate(step, t, account, |exact, slack| {
+                round(Cell { frame: None, bar: t, step, slack }, exact)
             });
         }
+        evaluator.end_bar();
 
         let values = &evaluator.values;
         let own_warmup = steps.drivers().map(|step| values[step].formed).max().unwrap_or(0);
@@ -82,17 +90,18 @@ pub fn run_steps(
                 exit_short: signal(Signal::ExitShort),
             };
             let when_flat = broker.order(t, signals).then(|| evaluator.when_flat());
-            let value =
-                |step: usize| when_flat.as_ref().map_or(values[step].value, |all| all[step]);
-            let setting = |wanted| steps.setting(wanted).map(value);
-            let settings = Settings {
-                stop_loss: setting(Setting::StopLoss).unwrap_or(0.0),
-                take_profit: setting(Setting::TakeProfit).unwrap_or(0.0),
-                trail_stop: setting(Setting::TrailStop).unwrap_or(0.0),
-                size: setting(Setting::Size).unwrap_or(1.0),
-            };
-            broker.close_bar(t, &bar, settings);
+            broker.close_bar(t, &bar, settings(steps, when_flat.as_ref().unwrap_or(values)));
         }
     }
     Run { warmup: first_entry.try_into().unwrap_or(u32::MAX), ..broker.finish() }
+}
+
+fn settings(steps: &Steps, values: &[Value]) -> Settings {
+    let setting = |wanted| steps.setting(wanted).map(|step| values[step].value);
+    Settings {
+        stop_loss: setting(Setting::StopLoss).unwrap_or(0.0),
+        take_profit: setting(Setting::TakeProfit).unwrap_or(0.0),
+        trail_stop: setting(Setting::TrailStop).unwrap_or(0.0),
+        size: setting(Setting::Size).unwrap_or(1.0),
+    }
 }

@@ -58,11 +58,11 @@ pub(super) fn bell(n: usize, offset: f64, sigma: f64) -> Vec<f64> {
 
 /// The latest values of an input.
 #[derive(Clone, Debug, Default)]
-pub(super) struct History(Vec<f64>);
+pub(super) struct History<T = f64>(Vec<T>);
 
-impl History {
+impl<T> History<T> {
     /// Takes in `x`, and gives the last `n` values, or all of them while there are fewer.
-    pub fn slide(&mut self, x: f64, n: usize) -> &[f64] {
+    pub fn slide(&mut self, x: T, n: usize) -> &[T] {
         if self.0.len() == 2 * n {
             self.0.drain(..n);
         }

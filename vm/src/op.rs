@@ -159,10 +159,17 @@ pub enum Recurrence {
     Atr,
     /// Of one input. This and the rest have no use for a length.
     Cum,
+    /// The bits of `Cum`'s sum that its `f32` has no room for. See [`Self::part_of`].
+    CumMid,
+    CumLow,
     /// Of a test.
     BarsSince,
     /// Of a test and a series.
     ValueWhen,
+    /// The same. It starts again on each bar where the test holds.
+    SumSince,
+    /// The same.
+    HighestSince,
     /// Of a series and each bar's weight.
     Ama,
 }
@@ -171,6 +178,20 @@ impl Recurrence {
     /// Whether each bar has a weight of its own.
     pub const fn is_scan(self) -> bool {
         self as u32 >= Self::Cum as u32
+    }
+
+    /// The value of a scan whose running value is `total`. Those of `Cum`, `CumMid` and `CumLow`
+    /// add up to it exactly. The middle part ends 44 bits into the total, so that those of two
+    /// nearby totals subtract exactly too.
+    #[inline(always)]
+    pub fn part_of(self, total: f64) -> f32 {
+        let (high, top) = (total as f32, f64::from_bits(total.to_bits() & !0x1ff));
+        match self {
+            _ if !high.is_finite() => 0.0,
+            Self::CumMid => (top - f64::from(high)) as f32,
+            Self::CumLow => (total - top) as f32,
+            _ => high,
+        }
     }
 }
 
@@ -198,6 +219,13 @@ pub enum TradeState {
     EntryPrice,
     Equity,
     BarsHeld,
+    Quantity,
+    Entries,
+    Exits,
+    LastFill,
+    LastPnl,
+    ClosedTrades,
+    Positions,
 }
 
 #[cfg(test)]

@@ -43,7 +43,7 @@ impl Builtin {
                 ExprKind::Group(inner) => nodes[inner.index()],
                 ExprKind::Prefix(op, x) => graph.unary((*op).into(), nodes[x.index()]),
                 ExprKind::Infix(op, a, b) => {
-                    graph.binary((*op).into(), nodes[a.index()], nodes[b.index()])
+                    graph.infix((*op).into(), nodes[a.index()], nodes[b.index()])
                 }
                 ExprKind::Lag { input, by } => {
                     graph.add(Node::Delay { input: nodes[input.index()], by: nodes[by.index()] })

@@ -70,6 +70,11 @@ impl Builtin {
         self.arguments.is_empty()
     }
 
+    /// Whether it reads the account.
+    pub fn is_trade_state(&self) -> bool {
+        table::TRADE_STATE.iter().any(|state| state.name == self.name)
+    }
+
     /// `close`, or `sma(x, n)`.
     pub fn signature(&self) -> String {
         let names: Vec<_> = self.arguments.iter().map(|argument| argument.name).collect();

@@ -47,7 +47,7 @@ const TIME: &[Builtin] = &[
     ),
 ];
 
-const TRADE_STATE: &[Builtin] = &[
+pub(super) const TRADE_STATE: &[Builtin] = &[
     reserved("position", "1 when long, -1 when short, 0 when flat.", |g, _| {
         g.add(Node::State(TradeState::Position))
     }),
@@ -60,6 +60,36 @@ const TRADE_STATE: &[Builtin] = &[
     reserved("bars_held", "Bars since the fill: 0 on its bar, and 0 when flat.", |g, _| {
         g.add(Node::State(TradeState::BarsHeld))
     }),
+    function("quantity", &[], "The units held: below 0 when short, and 0 when flat.", |g, _| {
+        g.add(Node::State(TradeState::Quantity))
+    }),
+    function("entries", &[], "The open trade's opening fills so far. 0 when flat.", |g, _| {
+        g.add(Node::State(TradeState::Entries))
+    }),
+    function("exits", &[], "Its closing fills so far. 0 when flat.", |g, _| {
+        g.add(Node::State(TradeState::Exits))
+    }),
+    function(
+        "last_fill",
+        &[],
+        "The price of the latest fill, slippage included. 0 before any.",
+        |g, _| g.add(Node::State(TradeState::LastFill)),
+    ),
+    function(
+        "last_pnl",
+        &[],
+        "The profit of the latest closed trade, after its costs. 0 before any.",
+        |g, _| g.add(Node::State(TradeState::LastPnl)),
+    ),
+    function("closed_trades", &[], "How many trades have closed.", |g, _| {
+        g.add(Node::State(TradeState::ClosedTrades))
+    }),
+    function(
+        "positions",
+        &[],
+        "How many positions the account has open at this bar's close.",
+        |g, _| g.add(Node::State(TradeState::Positions)),
+    ),
     function(
         "at_entry",
         &[X],
@@ -155,4 +185,15 @@ const EARLIER_BARS: &[Builtin] = &[
     function("cum", &[X], "The sum of `x` from its first formed bar on.", |g, a| {
         scan(g, Recurrence::Cum, a)
     }),
+    function(
+        "sum_since",
+        &[C, X],
+        "The sum of `x` from the last bar where `c` was true, that bar included. Until it has been, \
+         from the first bar on which both are formed.",
+        |g, a| scan(g, Recurrence::SumSince, a),
+    ),
+    function("highest_since", &[C, X], "The largest `x` over the same bars.", |g, a| {
+        scan(g, Recurrence::HighestSince, a)
+    }),
+    shorthand("lowest_since", &[C, X], "The smallest.", "-highest_since(c, -x)"),
 ];

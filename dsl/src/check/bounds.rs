@@ -27,10 +27,11 @@ pub(super) fn collect(
                 (length, Limit::CostlyLength)
             }
             Node::Delay { by: length, .. }
+            | Node::Past { by: length, .. }
             | Node::Window { length, .. }
             | Node::Covariance { length, .. }
             | Node::Recurrence { length, .. } => match graph.varies(id) {
-                Varies::Trading => (length, Limit::StateLength),
+                Varies::Variable | Varies::Trading => (length, Limit::StateLength),
                 _ => (length, Limit::Length),
             },
             _ => continue,

@@ -26,10 +26,7 @@ impl Lowering<'_> {
             (ExprKind::Text(text), Kind::Interval) => {
                 text.parse().map_err(|fault: data::Error| error(fault.to_string()))?
             }
-            (ExprKind::Text(_), _) => {
-                return Err(error(format!("`{}` takes a value here, and not text", builtin.name))
-                    .help("remove the quotes"));
-            }
+            (ExprKind::Text(_), _) => return Err(misplaced_text(builtin.name, first.span)),
             (_, Kind::Interval) => {
                 return Err(error(format!("`{}` starts with an interval in quotes", builtin.name))
                     .help("write `on(\"1h\", close)`"));
@@ -48,15 +45,47 @@ impl Lowering<'_> {
     }
 
     /// Checks that a value can be worked out on longer bars.
-    pub fn on_longer_bars(&self, node: NodeId, span: Span) -> Result<(), Diagnostic> {
-        if self.program.graph.varies(node) == Varies::Trading {
-            Err(Diagnostic::error(span, "`on` cannot read trade state")
-                .help("the account has values on the data's own bars: read it outside the `on`"))
-        } else if self.program.graph.reads_longer_bars(node) {
-            Err(Diagnostic::error(span, "`on` cannot read another `on`")
-                .help("put the two side by side, as in `on(\"1h\", close) > on(\"1d\", close)`"))
-        } else {
-            Ok(())
+    pub fn on_longer_bars(&mut self, node: NodeId, span: Span) -> Result<(), Diagnostic> {
+        self.longer_fault(node, span).map_or(Ok(()), Err)?;
+        if self.program.graph.varies(node) == Varies::Variable {
+            self.longer_variables.push((node, self.calls.place(span)));
+        }
+        Ok(())
+    }
+
+    /// Checks again the values that read variables, now that all assignments are known.
+    pub fn recheck_longer_bars(&mut self) {
+        self.longer_variables.dedup();
+        for &(node, span) in &self.longer_variables {
+            if let Some(fault) = self.longer_fault(node, span) {
+                self.errors.push(fault.help(
+                    "it does so through a variable that a later line assigns; inside `on`, all \
+                     of a variable's lines run on the longer bars",
+                ));
+            }
         }
     }
+
+    fn longer_fault(&self, node: NodeId, span: Span) -> Option<Diagnostic> {
+        if self.program.graph.varies(node) == Varies::Trading {
+            Some(
+                Diagnostic::error(span, "`on` cannot read trade state").help(
+                    "the account has values on the data's own bars: read it outside the `on`",
+                ),
+            )
+        } else if self.program.graph.reads_longer_bars(node) {
+            Some(
+                Diagnostic::error(span, "`on` cannot read another `on`").help(
+                    "put the two side by side, as in `on(\"1h\", close) > on(\"1d\", close)`",
+                ),
+            )
+        } else {
+            None
+        }
+    }
+}
+
+pub(super) fn misplaced_text(function: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("`{function}` takes a value here, and not text"))
+        .help("remove the quotes")
 }

@@ -1,29 +1,37 @@
-//! Resolves names, checks calls and builds the graph, in one pass over the tree.
+//! Resolves names, checks calls and builds the graph, in one pass over the statements.
 
-use super::bounds;
-use super::names::Names;
-use crate::builtins::{self, Builtin, Kind};
+use super::functions::Calls;
+use super::names::{Meaning, Names};
+use super::whole::Uses;
+use crate::builtins::Kind;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::{Binary, Interval, Node, NodeId, Varies};
+use crate::graph::{Binary, Input, Interval, Node, NodeId, Varies};
 use crate::limits::MAX_PARAMS;
 use crate::program::{Param, Plot, Program, Require};
 use crate::range::{ParamRange, narrow};
-use crate::syntax::{Expr, ExprId, ExprKind, RangeClause, Setting, Signal, StatementKind, Tree};
+use crate::syntax::{ExprId, RangeClause, Setting, Signal, Statement, StatementKind, Tree};
 
+/// An expression with an error has no node, and its users report nothing more.
 pub(super) struct Lowering<'a> {
-    tree: &'a Tree,
+    pub tree: &'a Tree,
     pub names: Names<'a>,
-    /// For each expression so far. One with an error has none, and its users report nothing more.
-    pub nodes: Vec<Option<NodeId>>,
     pub program: Program,
     pub intervals: Vec<Interval>,
+    /// What each `on` that reads a variable is given. A later line may change what that reads.
+    pub longer_variables: Vec<(NodeId, Span)>,
+    pub calls: Calls<'a>,
+    pub uses: Uses,
+    /// It is a lone expression, whose free names become params.
+    pub lone: bool,
     pub errors: Diagnostics,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(tree: &'a Tree, errors: Diagnostics) -> Self {
-        let (names, nodes, program, intervals) = Default::default();
-        Self { tree, names, nodes, program, intervals, errors }
+    pub fn new(source: &str, tree: &'a Tree, errors: Diagnostics) -> Self {
+        let (names, intervals, longer_variables, calls, uses, lone) = Default::default();
+        let nodes = vec![None; tree.exprs().len()];
+        let program = Program { source: source.into(), nodes, ..Program::default() };
+        Self { tree, names, program, intervals, longer_variables, calls, uses, lone, errors }
     }
 
     pub fn statements(&mut self) {
@@ -35,46 +43,81 @@ impl<'a> Lowering<'a> {
                     let range = range.and_then(|clause| self.range(clause));
                     self.declare(&name.text, name.span, Some(narrow(default.value)), range);
                 }
-                StatementKind::Input(name) => {
-                    let node = self.program.graph.add(Node::Input(name.text.clone()));
-                    self.names.define(&name.text, name.span, Some(node), &mut self.errors);
+                StatementKind::Input { name, empty } => {
+                    self.input(&name.text, name.span, empty.map(|number| narrow(number.value)));
                 }
                 StatementKind::Timezone(name) => self.timezone(name),
                 _ => {}
             }
         }
-        for statement in statements {
-            let Some(expr) = statement.kind.expr() else { continue };
-            self.expressions_through(expr);
-            match (&statement.kind, self.nodes[expr.index()]) {
-                (StatementKind::Let { name, .. }, node) => {
-                    self.names.define(&name.text, name.span, node, &mut self.errors);
-                }
-                (StatementKind::Require(_), Some(node)) => self.require(node, self.tree[expr].span),
-                (StatementKind::Plot(_), Some(node)) => {
-                    self.program.plots.push(Plot { node, span: self.tree[expr].span })
-                }
-                (&StatementKind::Rule { signal, .. }, Some(node)) => self.rule(signal, node),
-                (&StatementKind::Set { setting, .. }, node) => {
-                    *match setting {
-                        Setting::StopLoss => &mut self.program.rules.stop_loss,
-                        Setting::TakeProfit => &mut self.program.rules.take_profit,
-                        Setting::TrailStop => &mut self.program.rules.trail_stop,
-                        Setting::Size => &mut self.program.rules.size,
-                    } = node;
-                }
-                _ => {}
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    pub fn statement(&mut self, Statement { kind, span }: &'a Statement) {
+        match *kind {
+            StatementKind::Let { ref name, value } => {
+                let meaning = Meaning::Value(self.expression(value));
+                self.names.define(name, meaning, &mut self.errors);
             }
+            StatementKind::Var { ref name, start } => self.variable(name, start, *span),
+            StatementKind::Assign { ref name, value, when } => {
+                self.assign(name, value, when, *span)
+            }
+            StatementKind::Def(ref function) => self.function(function),
+            StatementKind::Require(expr) => {
+                if let Some(node) = self.aside(expr) {
+                    self.require(node, self.tree[expr].span);
+                }
+            }
+            StatementKind::Plot(expr) => {
+                let plot = self.aside(expr).map(|node| Plot { node, span: self.tree[expr].span });
+                self.program.plots.extend(plot);
+            }
+            StatementKind::Rule { signal, when } => {
+                if let Some(node) = self.series(when) {
+                    self.rule(signal, node);
+                }
+            }
+            StatementKind::Set { setting, value } => {
+                *match setting {
+                    Setting::StopLoss => &mut self.program.rules.stop_loss,
+                    Setting::TakeProfit => &mut self.program.rules.take_profit,
+                    Setting::TrailStop => &mut self.program.rules.trail_stop,
+                    Setting::Size => &mut self.program.rules.size,
+                } = self.series(value);
+            }
+            StatementKind::Param { .. }
+            | StatementKind::Input { .. }
+            | StatementKind::Timezone(_) => {}
         }
     }
 
-    pub fn declare_if_free(&mut self, name: &'a str, span: Span) {
-        if self.names.get(name).is_none() && !builtins::find(name).is_some_and(Builtin::is_value) {
-            self.declare(name, span, None, None);
-        }
+    /// An expression whose value is used on every bar.
+    pub fn series(&mut self, root: ExprId) -> Option<NodeId> {
+        self.expression(root).map(|node| self.used(node, Kind::Series))
     }
 
-    fn declare(
+    /// An expression whose use of the params is ignored: `require fast < slow` should not make
+    /// lengths fractional, and a plot must not change a sweep's rows.
+    fn aside(&mut self, root: ExprId) -> Option<NodeId> {
+        let uses = self.uses;
+        let node = self.expression(root);
+        self.uses = uses;
+        node
+    }
+
+    pub fn used(&mut self, node: NodeId, kind: Kind) -> NodeId {
+        self.uses.note(self.program.graph.node(node), kind);
+        node
+    }
+
+    pub fn input(&mut self, name: &'a str, span: Span, empty: Option<f32>) {
+        let input = Input { name: name.into(), empty: empty.map(f32::to_bits) };
+        let node = self.program.graph.add(Node::Input(input));
+        self.names.define_everywhere(name, span, Some(node), &mut self.errors);
+    }
+
+    pub fn declare(
         &mut self,
         name: &'a str,
         span: Span,
@@ -83,7 +126,7 @@ impl<'a> Lowering<'a> {
     ) {
         let index = self.program.params.len();
         let node = (index < MAX_PARAMS).then(|| self.program.graph.add(Node::Param(index as u8)));
-        self.names.define(name, span, node, &mut self.errors);
+        self.names.define_everywhere(name, span, node, &mut self.errors);
         if index == MAX_PARAMS {
             self.errors.push(
                 Diagnostic::error(span, format!("a strategy can have at most {MAX_PARAMS} params"))
@@ -124,110 +167,5 @@ impl<'a> Lowering<'a> {
         };
         *rule =
             Some(rule.map_or(node, |earlier| self.program.graph.binary(Binary::Or, earlier, node)));
-    }
-
-    /// Lowers the expressions that are not yet lowered, up to and including `last`.
-    pub fn expressions_through(&mut self, last: ExprId) {
-        let tree = self.tree;
-        for expr in tree.between(self.nodes.len(), last) {
-            let node = self.expr(expr);
-            self.nodes.push(node);
-        }
-    }
-
-    fn expr(&mut self, expr: &Expr) -> Option<NodeId> {
-        let node = |id: ExprId| self.nodes[id.index()];
-        match expr.kind {
-            ExprKind::Number(value) => Some(self.program.graph.number(value)),
-            ExprKind::Name(ref name) => self.value(name, expr.span),
-            // The call says what is wrong with it.
-            ExprKind::Text(ref text) => {
-                Some(self.program.graph.add(Node::Interval(text.parse().ok()?)))
-            }
-            ExprKind::Group(inner) => node(inner),
-            ExprKind::Prefix(prefix, x) => Some(self.program.graph.unary(prefix.into(), node(x)?)),
-            ExprKind::Infix(infix, a, b) => {
-                Some(self.program.graph.binary(infix.into(), node(a)?, node(b)?))
-            }
-            ExprKind::Lag { input, by } => {
-                self.call(builtins::find("delay")?, &[input, by], expr.span)
-            }
-            ExprKind::Call { ref function, ref arguments } => {
-                // Indicators of whole bars take nothing, and are often written `true_range()`.
-                let callable = |b: &&Builtin| !b.is_value() || !b.reserved && arguments.is_empty();
-                match builtins::find(&function.text).filter(callable) {
-                    Some(builtin) => self.call(builtin, arguments, expr.span),
-                    None => {
-                        self.errors.push_with(|| self.names.unknown_function(function));
-                        None
-                    }
-                }
-            }
-        }
-    }
-
-    fn value(&mut self, name: &str, span: Span) -> Option<NodeId> {
-        if let Some(node) = self.names.get(name) {
-            return node;
-        }
-        if let Some(builtin) = builtins::find(name).filter(|builtin| builtin.is_value()) {
-            return Some(builtin.lower(&mut self.program.graph, &[]));
-        }
-        if !self.names.lost.contains(name) {
-            self.errors.push_with(|| self.names.unknown_value(self.tree, name, span));
-        }
-        None
-    }
-
-    fn call(&mut self, builtin: &Builtin, arguments: &[ExprId], span: Span) -> Option<NodeId> {
-        let (name, wanted, found) = (builtin.name, builtin.arguments.len(), arguments.len());
-        if found != wanted {
-            let plural = if wanted == 1 { "" } else { "s" };
-            let message = format!("`{name}` takes {wanted} argument{plural}, and has {found}");
-            let help = format!("write `{}`", builtin.signature());
-            self.errors.push(Diagnostic::error(span, message).help(help));
-            return None;
-        }
-        if let Some(&first) = arguments.first() {
-            let tree = self.tree;
-            self.first_argument(builtin, &tree[first])
-                .map_err(|error| self.errors.push(error))
-                .ok()?;
-        }
-        let mut given = Vec::with_capacity(wanted);
-        for (argument, &expr) in builtin.arguments.iter().zip(arguments) {
-            let (Some(node), span) = (self.nodes[expr.index()], self.tree[expr].span) else {
-                continue;
-            };
-            if argument.kind == Kind::Series || self.program.graph.varies(node) == Varies::Row {
-                given.push((node, span));
-                continue;
-            }
-            let signature = builtin.signature();
-            let message =
-                format!("`{}` in `{signature}` cannot change from bar to bar", argument.name);
-            self.errors
-                .push(Diagnostic::error(span, message).help("use only params and numbers here"));
-        }
-        if given.len() < wanted {
-            return None;
-        }
-        if let [_, (node, span)] = given[..]
-            && builtin.arguments[0].kind == Kind::Interval
-        {
-            self.on_longer_bars(node, span).map_err(|error| self.errors.push(error)).ok()?;
-        }
-        let known = self.program.graph.ids().len();
-        let inputs: Vec<NodeId> = given.iter().map(|&(node, _)| node).collect();
-        let node = builtin.lower(&mut self.program.graph, &inputs);
-        bounds::collect(
-            &self.program.graph,
-            known,
-            builtin,
-            &given,
-            span,
-            &mut self.program.bounds,
-        );
-        Some(node)
     }
 }

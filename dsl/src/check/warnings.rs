@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::fixed::Fixed;
-use crate::graph::{Node, NodeId, TradeState, Varies};
+use crate::graph::{NodeId, Varies};
 use crate::interval::{Interval, Intervals};
 use crate::program::Program;
 use crate::space::Axis;
@@ -69,14 +69,6 @@ fn fraction(program: &Program, setting: Setting, warnings: &mut Diagnostics) {
     let Some(expr) = last else { return };
     let (node, span, name) = (program.node(expr), program.tree[expr].span, setting.name());
 
-    if program.reaches([node], &Node::State(TradeState::EntryPrice)) {
-        let message =
-            format!("`{name}` reads `entry_price`, which is still 0 for the bar of entry");
-        warnings
-            .push(Diagnostic::warning(span, message).help(
-                "a bar uses the fraction that the bar before set; divide by `close` instead",
-            ));
-    }
     // A target can well be a gain of 100% or more.
     let largest = extent(program, node).map_or(0.0, |extent| extent.hi);
     if setting != Setting::TakeProfit && (1.0..f32::MAX).contains(&largest) {

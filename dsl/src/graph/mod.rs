@@ -5,10 +5,11 @@
 //! a variable from one bar to the next.
 
 mod node;
+mod totals;
 mod variables;
 
 pub use data::{Clock, Interval, Timezone};
-pub use node::{Column, Node, NodeId, Variable};
+pub use node::{Column, Input, Node, NodeId, Variable};
 use rustc_hash::FxHashMap;
 pub use variables::AfterFill;
 pub use vm::op::{Binary, Held, Path, Recurrence, TradeState, Unary, Window};
@@ -52,6 +53,8 @@ impl Rules {
 struct Entry {
     node: Node,
     reads: Reads,
+    /// It is a running total.
+    total: bool,
 }
 
 /// What a node depends on, at any depth.
@@ -88,6 +91,8 @@ pub struct Graph {
     known: FxHashMap<Node, NodeId>,
     /// For each variable, the node whose value a bar leaves in it.
     lasts: Vec<NodeId>,
+    /// The running totals that have been taken apart.
+    parts: FxHashMap<NodeId, totals::Parts>,
     /// The time zone of the clock and of longer bars. UTC if there is none.
     pub zone: Option<Timezone>,
 }
@@ -100,7 +105,7 @@ impl Graph {
         }
         let (id, reads) = (NodeId(self.entries.len() as u32), self.reads(&node));
         self.known.insert(node.clone(), id);
-        self.entries.push(Entry { node, reads });
+        self.entries.push(Entry { total: self.makes_total(&node), node, reads });
         id
     }
 

@@ -33,6 +33,15 @@ pub enum Column {
     Volume,
 }
 
+/// Another column of the data.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// As the strategy gives it.
+    pub name: String,
+    /// The bits of what an empty cell reads as. Without them it repeats the last value.
+    pub empty: Option<u32>,
+}
+
 /// One operation. `length`, `by`, `offset` and `sigma` name nodes that are fixed for a row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -42,8 +51,7 @@ pub enum Node {
     Param(u8),
     Column(Column),
     BarIndex,
-    /// Another column of the data, by the name that the strategy gives.
-    Input(String),
+    Input(Input),
     /// In the graph's zone.
     Clock(Clock),
     /// The text that an `on` starts with. It stands for no value.

@@ -74,7 +74,7 @@ impl Graph {
     pub fn after_fill(&self, id: NodeId) -> AfterFill {
         match *self.node(id) {
             _ if !self.entries[id.index()].reads.fills => AfterFill::Keeps,
-            Node::State(TradeState::Equity) => AfterFill::Keeps,
+            Node::State(TradeState::Equity | TradeState::Positions) => AfterFill::Keeps,
             Node::Held(_, input) => AfterFill::Takes(input),
             Node::Var { variable, .. } => AfterFill::Takes(self.last(variable)),
             _ => AfterFill::Again,

@@ -9,6 +9,8 @@ mod lacks;
 mod warmup;
 
 use code::Emitter;
+use file::Fault;
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::graph::{Binary, Node, NodeId, Window};
@@ -49,7 +51,12 @@ pub fn export(
     let mut errors = Diagnostics::new(&program.source);
     let reached = graph.reached(rules.nodes());
     let mut places = Vec::new();
-    for (node, fault) in faults.into_iter().rev().take(MAX_FAULTS) {
+    let mut lacking = FxHashSet::default();
+    let is_new = |(_, fault): &(_, Fault)| match *fault {
+        Fault::Lacks { name, .. } => lacking.insert(name),
+        _ => true,
+    };
+    for (node, fault) in faults.into_iter().rev().filter(is_new).take(MAX_FAULTS) {
         // A shorthand may need several things that the machine lacks.
         let place = span(program, &reached, node);
         if !places.contains(&place) {
@@ -94,7 +101,7 @@ fn span(program: &Program, reached: &[bool], node: NodeId) -> Span {
     for id in graph.ids().filter(|id| reached[id.index()]) {
         needs[id.index()] = id == node || graph.node(id).inputs().iter().any(|x| needs[x.index()]);
     }
-    let user = program.tree.exprs().find(|&(id, _)| needs[program.node(id).index()]);
+    let user = program.passages.iter().find(|passage| needs[passage.node.index()]);
     let last = program.tree.statements.last().map(|statement| statement.span);
-    user.map(|(_, expr)| expr.span).or(last).unwrap_or_default()
+    user.map(|passage| passage.span).or(last).unwrap_or_default()
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use data::Bars;
 
-use crate::graph::{Clock, Graph, NodeId, Timezone};
+use crate::graph::{Clock, Graph, Input, NodeId, Timezone};
 use crate::timeline::{self, Frame, Unfit};
 
 /// A word for each bar.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Feed {
-    Input(String),
+    Input(Input),
     Clock(Clock, Option<Timezone>),
     /// How many longer bars have closed, as a `u32`.
     Closed(Frame),
@@ -20,7 +20,7 @@ impl Feed {
     pub fn words(&self, bars: &Bars) -> Result<Vec<u32>, Unfit> {
         let bits = |values: Vec<f32>| values.into_iter().map(f32::to_bits).collect();
         Ok(match self {
-            Self::Input(name) => bits(timeline::filled(timeline::column(bars, name)?)),
+            Self::Input(input) => bits(timeline::filled(bars, input)?),
             Self::Clock(part, zone) => bits(bars.clock(*part, zone.as_ref())),
             Self::Closed(frame) => {
                 let (longer, mut counts) = (frame.group(bars)?, Vec::with_capacity(bars.len()));

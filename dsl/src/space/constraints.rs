@@ -62,7 +62,7 @@ pub(crate) fn complaint(program: &Program, bound: &Bound, row: &[f32], value: f3
         }
         Limit::Length => "",
         Limit::CostlyLength => " for a function that reads its whole window on every bar",
-        Limit::StateLength => " where the input reads trade state",
+        Limit::StateLength => " where the input reads trade state or a variable",
     };
     let (found, longest) = (amount(value.into()), thousands(bound.longest().into()));
     format!("`{function}` has a length of {found}{when}, and the limit is {longest}{reason}")

@@ -24,6 +24,13 @@ pub(super) fn failure(source: &str, line: Span, error: &Error<Rule>) -> Diagnost
             expected.push(wanted);
         }
     }
+    // The only operator of an `input` line.
+    if word(before).0 == "input" && positives.contains(&Rule::or) {
+        expected = vec!["`or`", END];
+    }
+    if expected.is_empty() && positives.contains(&Rule::open_round) {
+        expected.push("`(`");
+    }
     // A lag is an operator too.
     if expected.contains(&OPERATOR) {
         expected.retain(|&wanted| wanted != "`[`");
@@ -50,7 +57,8 @@ pub(super) fn unknown_statement(source: &str, line: Span) -> Option<Diagnostic> 
     let text = line.of(source);
     let (first, rest) = word(text);
     let assigns = rest.starts_with('=') && !first.is_empty();
-    if first_words().any(|known| known == first) && !assigns {
+    let known = first_words().any(|known| known == first) || rest.starts_with(":=") || text == "}";
+    if known && !assigns {
         return None;
     }
     let found = token(text);
@@ -59,10 +67,16 @@ pub(super) fn unknown_statement(source: &str, line: Span) -> Option<Diagnostic> 
         span,
         format!("expected a statement, found `{}`", clip(found).escape_debug()),
     );
-    Some(if assigns {
-        let is_setting = super::Setting::ALL.iter().any(|setting| setting.name() == first);
-        let keyword = if is_setting { "set" } else { "let" };
-        diagnostic.help(format!("write `{keyword} {} = ...`", clip(first)))
+    let name = clip(first);
+    let updates = rest.strip_prefix(['+', '-', '*', '/']).is_some_and(|rest| rest.starts_with('='));
+    Some(if assigns && super::Setting::ALL.iter().any(|setting| setting.name() == first) {
+        diagnostic.help(format!("write `set {name} = ...`"))
+    } else if assigns {
+        diagnostic.help(format!("write `let {name} = ...`, or `{name} := ...` for a variable"))
+    } else if updates && !first.is_empty() {
+        diagnostic.help(format!("write `{name} := {name} {} ...`", &rest[..1]))
+    } else if matches!(first, "if" | "else") {
+        diagnostic.help("there are no `if` blocks: write `x := a when test`, or `if(test, a, b)`")
     } else if found == "//" {
         diagnostic.help(COMMENTS)
     } else if super::Infix::ALL.iter().any(|infix| infix.symbol() == found) {
@@ -71,8 +85,8 @@ pub(super) fn unknown_statement(source: &str, line: Span) -> Option<Diagnostic> 
         diagnostic.suggest(meant)
     } else {
         diagnostic.help(
-            "a line begins with `param`, `input`, `timezone`, `require`, `let`, `set`, `plot`, or \
-             a rule such as `enter_long when`",
+            "a line begins with `param`, `input`, `timezone`, `require`, `let`, `var`, `def`, `set`, \
+             `plot`, a variable and `:=`, or a rule such as `enter_long when`",
         )
     })
 }
@@ -105,6 +119,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::kw_when => "`when`",
         Rule::assign => "`=`",
         Rule::comma => "`,`",
+        Rule::open_curly => "`{`",
         Rule::open_square => "`[`",
         Rule::close_round => "`)`",
         Rule::close_square => "`]`",
@@ -130,7 +145,20 @@ fn token(text: &str) -> &str {
 fn advice(before: &str, found: &str, expected: &[&str]) -> Option<&'static str> {
     let wants = |what: &str| expected.contains(&what);
     Some(match found {
-        _ if wants("`when`") => "a rule reads like `enter_long when close > open`",
+        _ if wants("`when`") && !wants(OPERATOR) => {
+            "a rule reads like `enter_long when close > open`"
+        }
+        _ if word(before).0 == "def" && !before.contains('=') => {
+            "a function reads like `def spread(a, b) = a - b`, or has a body in `{ }`"
+        }
+        _ if word(before).0 == "input" && !wants("a name") => {
+            "write `input signal`, or `input signal or 0` to read an empty cell as 0"
+        }
+        "" if word(before).0 == "var" && wants("`=`") => "a variable needs a start: `var n = 0`",
+        ":=" if wants("`=`") => "write `=` here; `:=` assigns to a variable on a later line",
+        "when" if matches!(word(before).0, "let" | "var") => {
+            "only `:=` takes a test: write `var x = 0`, and below it `x := a when test`"
+        }
         _ if word(before).0 == "timezone" => "write `timezone \"America/New_York\"`",
         _ if before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with(" on(") => {
             "an interval goes in double quotes, as in `on(\"1h\", close)`"
@@ -151,7 +179,14 @@ fn advice(before: &str, found: &str, expected: &[&str]) -> Option<&'static str> 
         ";" => "write one statement a line, with no `;`",
         "not" if wants(VALUE) => "`not` binds loosely: put it and its operand in brackets",
         "and" | "or" | "not" if wants("a name") => "that word is an operator: choose another name",
-        "" if wants(VALUE) && !before.ends_with(" when") && !before.ends_with(" =") => CONTINUING,
+        "" if wants(VALUE)
+            && !before.ends_with(" when")
+            && !before.ends_with(" =")
+            && !before.ends_with(":=")
+            && before != "return" =>
+        {
+            CONTINUING
+        }
         _ if word(before).0 == "param" => {
             "a param reads like `param fast = 20 in [5, 100] step 5`, with plain numbers; \
              the range, and its step, are optional"

@@ -7,7 +7,10 @@ use super::{Rule, lines};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::limits::MAX_SOURCE_BYTES;
 
+/// Of a line that goes on inside a bracket.
 const INDENT: &str = "    ";
+/// Of a function's body.
+const BODY: &str = "  ";
 
 #[derive(Default)]
 struct Line<'a> {
@@ -31,11 +34,11 @@ pub fn format(source: &str) -> Result<String, Diagnostics> {
 
 /// Every word, mark and comment, in source order.
 fn tokens(source: &str) -> Result<Vec<(Span, Rule)>, Diagnostic> {
-    let (statements, comments) = lines::split(source, false);
+    let (statements, comments) = lines::split(source, lines::Form::Strategy);
     let mut tokens: Vec<_> = comments.into_iter().map(|span| (span, Rule::COMMENT)).collect();
     for line in statements {
         let start = line.span.start;
-        let parts = pairs(source, line, Rule::statement)?.into_inner().flatten();
+        let parts = pairs(source, &line, Rule::statement)?.into_inner().flatten();
         tokens.extend(parts.filter(|part| part.clone().into_inner().is_empty()).map(|token| {
             let span = token.as_span();
             (Span::new(start + span.start(), start + span.end()), token.as_rule())
@@ -49,15 +52,19 @@ fn lay_out(source: &str) -> Result<Vec<Line<'_>>, Diagnostic> {
     let mut lines = vec![Line::default()];
     // For each open bracket, the indentation of the line that opened it.
     let mut open: Vec<usize> = Vec::new();
-    let mut indent = 0;
+    let (mut indent, mut margin) = (0, "");
     let mut before: Option<(Span, Rule)> = None;
     for (span, rule) in tokens(source)? {
         let closed = if closes(rule) { open.pop() } else { None };
+        if rule == Rule::close_curly {
+            margin = "";
+        }
         let breaks =
             before.map_or(0, |(last, _)| source[last.end..span.start].matches('\n').count());
         if breaks > 0 {
             indent = closed.unwrap_or(open.last().map_or(0, |outer| outer + 1));
-            lines.push(Line { spaced: breaks > 1, code: INDENT.repeat(indent), comment: None });
+            let code = margin.to_owned() + &INDENT.repeat(indent);
+            lines.push(Line { spaced: breaks > 1, code, comment: None });
         }
         let line = lines.last_mut().expect("there is a first line");
         if rule == Rule::COMMENT {
@@ -70,6 +77,8 @@ fn lay_out(source: &str) -> Result<Vec<Line<'_>>, Diagnostic> {
         }
         if opens(rule) {
             open.push(indent);
+        } else if rule == Rule::open_curly {
+            margin = BODY;
         }
         before = Some((span, rule));
     }

@@ -4,6 +4,7 @@
 //! chain of 50,000 operators needs no stack. Spans give back each spelling (`buy`, `10_000`), and
 //! brackets and comments are kept, so the tree has all that a formatter needs.
 
+mod build;
 mod explain;
 mod format;
 mod keywords;
@@ -14,10 +15,11 @@ use std::ops::Index;
 
 pub use format::format;
 pub use keywords::{KEYWORDS, Keyword};
-pub(crate) use parse::{Parsed, read};
+pub(crate) use parse::{Parsed, read, read_script};
 pub use parse::{parse, parse_expression};
 
 use crate::diagnostic::Span;
+use crate::words::clip;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/grammar.pest"]
@@ -37,9 +39,16 @@ impl Tree {
         self.exprs.iter().enumerate().map(|(index, expr)| (ExprId(index as u32), expr))
     }
 
-    /// The expressions after the first `done`, up to and including `last`.
-    pub(crate) fn between(&self, done: usize, last: ExprId) -> &[Expr] {
-        &self.exprs[done..=last.index()]
+    /// An expression and all its parts, operands first. They lie side by side, and end with it.
+    pub fn parts(&self, root: ExprId) -> impl ExactSizeIterator<Item = (ExprId, &Expr)> {
+        let first_operand = |&id: &ExprId| match self[id].kind {
+            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Text(_) => None,
+            ExprKind::Group(x) | ExprKind::Prefix(_, x) | ExprKind::Infix(_, x, _) => Some(x),
+            ExprKind::Lag { input, .. } => Some(input),
+            ExprKind::Call { ref arguments, .. } => arguments.first().copied(),
+        };
+        let first = std::iter::successors(Some(root), first_operand).last().unwrap_or(root);
+        (first.0..root.0 + 1).map(|index| (ExprId(index), &self[ExprId(index)]))
     }
 
     fn push(&mut self, kind: ExprKind, span: Span) -> ExprId {
@@ -69,7 +78,11 @@ pub enum StatementKind {
         default: Literal,
         range: Option<RangeClause>,
     },
-    Input(Name),
+    Input {
+        name: Name,
+        /// What an empty cell reads as, in place of the last value.
+        empty: Option<Literal>,
+    },
     /// What is between the quotes.
     Timezone(Name),
     Require(ExprId),
@@ -78,6 +91,17 @@ pub enum StatementKind {
         name: Name,
         value: ExprId,
     },
+    Var {
+        name: Name,
+        start: ExprId,
+    },
+    /// `name := value when test`
+    Assign {
+        name: Name,
+        value: ExprId,
+        when: Option<ExprId>,
+    },
+    Def(Function),
     Rule {
         signal: Signal,
         when: ExprId,
@@ -88,14 +112,20 @@ pub enum StatementKind {
     },
 }
 
-impl StatementKind {
-    /// The statement's expression, which is the last of its part of the tree.
-    pub fn expr(&self) -> Option<ExprId> {
-        match *self {
-            Self::Param { .. } | Self::Input(_) | Self::Timezone(_) => None,
-            Self::Require(expr) | Self::Plot(expr) | Self::Rule { when: expr, .. } => Some(expr),
-            Self::Let { value, .. } | Self::Set { value, .. } => Some(value),
-        }
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub arguments: Vec<Name>,
+    /// Only `let`, `var` and `:=` lines.
+    pub body: Vec<Statement>,
+    pub result: ExprId,
+}
+
+impl Function {
+    /// `spread(a, b)`.
+    pub fn signature(&self) -> String {
+        let names: Vec<_> = self.arguments.iter().map(|argument| clip(&argument.text)).collect();
+        format!("{}({})", clip(&self.name.text), names.join(", "))
     }
 }
 

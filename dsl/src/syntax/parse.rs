@@ -3,14 +3,14 @@
 use pest::Parser;
 use pest::iterators::Pair;
 
-use super::lines::{self, Line};
-use super::{
-    ExprId, ExprKind, Grammar, Infix, Literal, Name, Prefix, RangeClause, Rule, Setting, Signal,
-    Statement, StatementKind, Tree, explain,
-};
+use super::build::{Builder, Item, next};
+use super::lines::{self, Form, Line};
+use super::{ExprId, Function, Grammar, Rule, Statement, StatementKind, Tree, explain};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::limits::MAX_SOURCE_BYTES;
-use crate::words::{clip, closest, thousands};
+use crate::words::thousands;
+
+const BODY: &str = "a body has `let`, `var` and `:=` lines, and ends with one `return`";
 
 /// Parses a strategy without checking its names.
 pub fn parse(source: &str) -> Result<Tree, Diagnostics> {
@@ -18,8 +18,19 @@ pub fn parse(source: &str) -> Result<Tree, Diagnostics> {
     if errors.is_empty() { Ok(tree) } else { Err(errors) }
 }
 
+/// Parses a lone expression, which is the last in its tree.
+pub fn parse_expression(source: &str) -> Result<(Tree, ExprId), Diagnostics> {
+    lone(source, Form::Expression)
+}
+
+/// The same, below the lines that define what it reads.
+pub(crate) fn read_script(source: &str) -> Result<(Tree, ExprId), Diagnostics> {
+    lone(source, Form::Script)
+}
+
 /// The statements that could be parsed, and why the others could not.
 pub(crate) struct Parsed<'a> {
+    source: &'a str,
     pub tree: Tree,
     pub errors: Diagnostics,
     /// What the broken lines were to define, so that its uses are not reported as well.
@@ -27,43 +38,32 @@ pub(crate) struct Parsed<'a> {
 }
 
 pub(crate) fn read(source: &str) -> Result<Parsed<'_>, Diagnostics> {
-    let (lines, mut tree) = begin(source, false)?;
-    let (mut errors, mut lost_names) = (Diagnostics::new(source), Vec::new());
-    for line in lines {
-        let (span, kept) = (line.span, tree.exprs.len());
-        let mut builder = Builder { tree: &mut tree, offset: span.start };
-        let statement = match explain::unknown_statement(source, span) {
-            Some(unknown) => Err(unknown),
-            None => pairs(source, line, Rule::statement).and_then(|pair| builder.statement(pair)),
-        };
-        match statement {
-            Ok(kind) => tree.statements.push(Statement { kind, span }),
-            Err(error) => {
-                tree.exprs.truncate(kept);
-                errors.push(error);
-                let (first, rest) = lines::word(span.of(source));
-                lost_names.push(if rest.starts_with('=') { first } else { lines::word(rest).0 });
-            }
-        }
-    }
-    Ok(Parsed { tree, errors, lost_names })
+    let (lines, mut parsed) = begin(source, Form::Strategy)?;
+    parsed.statements(&lines);
+    Ok(parsed)
 }
 
-/// Parses a lone expression, which is the last in its tree.
-pub fn parse_expression(source: &str) -> Result<(Tree, ExprId), Diagnostics> {
-    let (mut lines, mut tree) = begin(source, true)?;
-    let root = match lines.pop() {
-        Some(line) => {
-            let mut builder = Builder { tree: &mut tree, offset: line.span.start };
-            pairs(source, line, Rule::lone_expression).and_then(|pair| builder.expr(pair))
+fn lone(source: &str, form: Form) -> Result<(Tree, ExprId), Diagnostics> {
+    let (mut lines, mut parsed) = begin(source, form)?;
+    let last = lines.pop_if(|line| line.is_value);
+    parsed.statements(&lines);
+    let root = match (last, lines.last()) {
+        (Some(line), _) => {
+            let mut builder = Builder { tree: &mut parsed.tree, offset: line.span.start };
+            pairs(source, &line, Rule::lone_expression).and_then(|pair| builder.expr(pair))
         }
-        None => Err(Diagnostic::error(Span::default(), "the expression is empty")
+        (None, Some(line)) => Err(Diagnostic::error(line.span, "no expression follows this line")
+            .help("end with the value to work out, on a line of its own")),
+        (None, None) => Err(Diagnostic::error(Span::default(), "the expression is empty")
             .help("write one such as `sma(close, 20)`")),
     };
-    root.map(|root| (tree, root)).map_err(|error| Diagnostics::one(source, error))
+    match root.map_err(|error| parsed.errors.push(error)) {
+        Ok(root) if parsed.errors.is_empty() => Ok((parsed.tree, root)),
+        _ => Err(parsed.errors),
+    }
 }
 
-fn begin(source: &str, whole: bool) -> Result<(Vec<Line>, Tree), Diagnostics> {
+fn begin(source: &str, form: Form) -> Result<(Vec<Line>, Parsed<'_>), Diagnostics> {
     if source.len() > MAX_SOURCE_BYTES {
         let message = format!(
             "the strategy is {} bytes long, and the limit is {} KB",
@@ -74,191 +74,100 @@ fn begin(source: &str, whole: bool) -> Result<(Vec<Line>, Tree), Diagnostics> {
             .help("check that this is a strategy and not a data file");
         return Err(Diagnostics::one("", error));
     }
-    let (lines, comments) = lines::split(source, whole);
-    Ok((lines, Tree { comments, ..Tree::default() }))
+    let (lines, comments) = lines::split(source, form);
+    let (tree, errors) = (Tree { comments, ..Tree::default() }, Diagnostics::new(source));
+    Ok((lines, Parsed { source, tree, errors, lost_names: Vec::new() }))
 }
 
-pub(super) fn pairs(source: &str, line: Line, rule: Rule) -> Result<Pair<'_, Rule>, Diagnostic> {
-    if let Some(fault) = line.fault {
-        return Err(fault);
+pub(super) fn pairs<'a>(
+    source: &'a str,
+    line: &Line,
+    rule: Rule,
+) -> Result<Pair<'a, Rule>, Diagnostic> {
+    if let Some(fault) = &line.fault {
+        return Err(fault.clone());
     }
     Grammar::parse(rule, line.span.of(source))
         .map(|mut pairs| next(&mut pairs))
         .map_err(|error| explain::failure(source, line.span, &error))
 }
 
-/// A rule's parts, without keywords and punctuation.
-fn parts(pair: Pair<'_, Rule>) -> impl DoubleEndedIterator<Item = Pair<'_, Rule>> {
-    use Rule::*;
-    pair.into_inner().filter(|part| {
-        let word = [
-            kw_param, kw_input, kw_zone, kw_require, kw_plot, kw_let, kw_set, kw_when, kw_in,
-            kw_step,
-        ];
-        let mark = [assign, comma, open_round, close_round, open_square, close_square];
-        !word.contains(&part.as_rule()) && !mark.contains(&part.as_rule())
-    })
-}
-
-fn next<'a>(parts: &mut impl Iterator<Item = Pair<'a, Rule>>) -> Pair<'a, Rule> {
-    parts.next().expect("the grammar requires this part")
-}
-
-fn unquoted(text: &Pair<Rule>) -> String {
-    text.as_str().trim_matches('"').to_owned()
-}
-
-struct Builder<'a> {
-    tree: &'a mut Tree,
-    /// Where in the source the parsed text starts.
-    offset: usize,
-}
-
-impl Builder<'_> {
-    fn span(&self, pair: &Pair<Rule>) -> Span {
-        Span::new(self.offset + pair.as_span().start(), self.offset + pair.as_span().end())
-    }
-
-    fn name(&self, pair: Pair<Rule>) -> Name {
-        Name { text: pair.as_str().to_owned(), span: self.span(&pair) }
-    }
-
-    fn statement(&mut self, pair: Pair<Rule>) -> Result<StatementKind, Diagnostic> {
-        let rule = pair.as_rule();
-        let mut parts = parts(pair);
-        let first = next(&mut parts);
-        Ok(match rule {
-            Rule::param => StatementKind::Param {
-                name: self.name(first),
-                default: self.literal(next(&mut parts))?,
-                range: parts.next().map(|range| self.range(range)).transpose()?,
-            },
-            Rule::column => StatementKind::Input(self.name(first)),
-            Rule::zone => {
-                StatementKind::Timezone(Name { text: unquoted(&first), span: self.span(&first) })
+impl Parsed<'_> {
+    fn statements(&mut self, mut lines: &[Line]) {
+        while let [line, below @ ..] = lines {
+            let (block, kept) = (&below[..line.block], self.tree.exprs.len());
+            lines = &below[line.block..];
+            let span = line.span.to(block.last().unwrap_or(line).span);
+            if let Some(kind) = self.statement(line, block) {
+                self.tree.statements.push(Statement { kind, span });
+            } else {
+                self.tree.exprs.truncate(kept);
+                let (first, rest) = lines::word(line.span.of(self.source));
+                let name = if rest.starts_with('=') { first } else { lines::word(rest).0 };
+                self.lost_names.push(name);
             }
-            Rule::require => StatementKind::Require(self.expr(first)?),
-            Rule::plot => StatementKind::Plot(self.expr(first)?),
-            Rule::binding => {
-                StatementKind::Let { name: self.name(first), value: self.expr(next(&mut parts))? }
-            }
-            Rule::setting => StatementKind::Set {
-                setting: setting(&self.name(first))?,
-                value: self.expr(next(&mut parts))?,
-            },
-            _ => StatementKind::Rule {
-                signal: (Signal::ALL.into_iter().find(|s| s.names().contains(&first.as_str())))
-                    .expect("the grammar has the same signals"),
-                when: self.expr(next(&mut parts))?,
-            },
-        })
-    }
-
-    fn range(&self, pair: Pair<Rule>) -> Result<RangeClause, Diagnostic> {
-        let span = self.span(&pair);
-        let mut parts = parts(pair);
-        Ok(RangeClause {
-            lo: self.literal(next(&mut parts))?,
-            hi: self.literal(next(&mut parts))?,
-            step: parts.next().map(|step| self.literal(step)).transpose()?,
-            span,
-        })
-    }
-
-    fn literal(&self, pair: Pair<Rule>) -> Result<Literal, Diagnostic> {
-        let span = self.span(&pair);
-        let sign = if pair.as_str().starts_with('-') { -1.0 } else { 1.0 };
-        let (_, value) = self.number(&next(&mut parts(pair).rev()))?;
-        Ok(Literal { value: sign * value, span })
-    }
-
-    /// Each width is read from the text: going through `f64` would round twice.
-    fn number(&self, pair: &Pair<Rule>) -> Result<(f32, f64), Diagnostic> {
-        let digits = pair.as_str().replace('_', "");
-        match (digits.parse::<f32>(), digits.parse::<f64>()) {
-            (Ok(narrow), Ok(wide)) if narrow.is_finite() => Ok((narrow, wide)),
-            _ => Err(Diagnostic::error(
-                self.span(pair),
-                format!("`{}` is too large", clip(pair.as_str())),
-            )
-            .help("values are 32-bit floats, which end at about 3.4e38")),
         }
     }
 
-    fn expr(&mut self, mut pair: Pair<Rule>) -> Result<ExprId, Diagnostic> {
-        // Most levels of precedence hold one operand and no operator.
-        while pair.clone().into_inner().len() == 1 {
-            pair = next(&mut pair.into_inner());
-        }
-        let span = self.span(&pair);
-        let kind = match pair.as_rule() {
-            Rule::number => ExprKind::Number(self.number(&pair)?.0),
-            Rule::name => ExprKind::Name(pair.as_str().to_owned()),
-            Rule::text => ExprKind::Text(unquoted(&pair)),
-            Rule::group => ExprKind::Group(self.expr(next(&mut parts(pair)))?),
-            Rule::call => {
-                let mut parts = parts(pair);
-                let function = self.name(next(&mut parts));
-                let arguments = parts.map(|part| self.expr(part)).collect::<Result<_, _>>()?;
-                ExprKind::Call { function, arguments }
+    /// `block` has the lines after its `{`, if it has one.
+    fn statement(&mut self, line: &Line, block: &[Line]) -> Option<StatementKind> {
+        let error = match self.item(line)? {
+            Item::Statement(kind) => return Some(kind),
+            Item::Head(name, arguments) => {
+                let (body, result) = self.body(block)?;
+                return Some(StatementKind::Def(Function { name, arguments, body, result }));
             }
-            Rule::negation => return self.prefixed(Prefix::Not, pair),
-            Rule::signed => return self.prefixed(Prefix::Minus, pair),
-            Rule::lagged => return self.lagged(pair),
-            _ => return self.chain(pair),
+            Item::Return(_) => Diagnostic::error(line.span, "this `return` is in no function")
+                .help("it belongs between the `{` and the `}` of a `def`"),
+            Item::End => Diagnostic::error(line.span, "this `}` closes nothing")
+                .help("remove it, or add the `def` line that opens it"),
         };
-        Ok(self.tree.push(kind, span))
+        self.errors.push(error);
+        None
     }
 
-    fn prefixed(&mut self, prefix: Prefix, pair: Pair<Rule>) -> Result<ExprId, Diagnostic> {
-        let mut parts = parts(pair).rev();
-        let mut operand = self.expr(next(&mut parts))?;
-        for operator in parts {
-            let span = self.span(&operator).to(self.tree[operand].span);
-            operand = self.tree.push(ExprKind::Prefix(prefix, operand), span);
-        }
-        Ok(operand)
-    }
-
-    fn lagged(&mut self, pair: Pair<Rule>) -> Result<ExprId, Diagnostic> {
-        let mut lags = parts(pair);
-        let mut input = self.expr(next(&mut lags))?;
-        for lag in lags {
-            let span = self.tree[input].span.to(self.span(&lag));
-            let by = self.expr(next(&mut parts(lag)))?;
-            input = self.tree.push(ExprKind::Lag { input, by }, span);
-        }
-        Ok(input)
-    }
-
-    /// Operators of one precedence, which group from the left.
-    fn chain(&mut self, pair: Pair<Rule>) -> Result<ExprId, Diagnostic> {
-        let mut parts = parts(pair);
-        let first = self.expr(next(&mut parts))?;
-        let mut left = first;
-        while let Some(operator) = parts.next() {
-            let infix = (Infix::ALL.into_iter().find(|infix| infix.symbol() == operator.as_str()))
-                .expect("the grammar has the same operators");
-            if infix.compares() && left != first {
-                return Err(Diagnostic::error(self.span(&operator), "comparisons do not chain")
-                    .help("write `a < b and b < c`"));
-            }
-            let right = self.expr(next(&mut parts))?;
-            let span = self.tree[left].span.to(self.tree[right].span);
-            left = self.tree.push(ExprKind::Infix(infix, left, right), span);
-        }
-        Ok(left)
-    }
-}
-
-fn setting(name: &Name) -> Result<Setting, Diagnostic> {
-    Setting::ALL.into_iter().find(|setting| setting.name() == name.text).ok_or_else(|| {
-        let error = Diagnostic::error(name.span, format!("unknown setting `{}`", clip(&name.text)));
-        match closest(&name.text, Setting::ALL.map(Setting::name)) {
-            Some(meant) => error.suggest(meant),
-            None => {
-                error.help("the settings are `stop_loss`, `take_profit`, `trail_stop` and `size`")
+    /// A function's lines and its result, if all of them are sound. `block` ends with the `}`.
+    fn body(&mut self, block: &[Line]) -> Option<(Vec<Statement>, ExprId)> {
+        let (end, mut lines) = block.split_last()?;
+        let (mut body, mut result, mut sound) = (Vec::new(), None, true);
+        while let [line, below @ ..] = lines {
+            lines = &below[line.block..];
+            let item = self.item(line);
+            let misplaced = match item {
+                None => None,
+                _ if result.is_some() => Some("this line comes after the function's `return`"),
+                Some(Item::Return(value)) => {
+                    result = Some(value);
+                    continue;
+                }
+                Some(Item::Statement(
+                    kind @ (StatementKind::Let { .. }
+                    | StatementKind::Var { .. }
+                    | StatementKind::Assign { .. }),
+                )) => {
+                    body.push(Statement { kind, span: line.span });
+                    continue;
+                }
+                _ => Some("this line cannot stand in a function"),
+            };
+            sound = false;
+            if let Some(message) = misplaced {
+                self.errors.push(Diagnostic::error(line.span, message).help(BODY));
             }
         }
-    })
+        if sound && result.is_none() {
+            self.errors
+                .push(Diagnostic::error(end.span, "the function has no `return`").help(BODY));
+        }
+        Some((body, result.filter(|_| sound)?))
+    }
+
+    fn item(&mut self, line: &Line) -> Option<Item> {
+        let mut builder = Builder { tree: &mut self.tree, offset: line.span.start };
+        let item = match explain::unknown_statement(self.source, line.span) {
+            Some(unknown) => Err(unknown),
+            None => pairs(self.source, line, Rule::statement).and_then(|pair| builder.item(pair)),
+        };
+        item.map_err(|error| self.errors.push(error)).ok()
+    }
 }

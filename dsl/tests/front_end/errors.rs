@@ -45,7 +45,7 @@ fn each_slip_of_syntax_is_named() {
             "enter_lnog when 1",
             "enter_lnog | expected a statement, found `enter_lnog` | did you mean `enter_long`?",
         ),
-        ("f = 1\nbuy when f", "f | expected a statement, found `f` | write `let f = ...`"),
+        ("f = 1\nbuy when f", "f | expected a statement, found `f` | write `let f = ...`, or"),
         ("set stop_los = 0.1", "stop_los | unknown setting `stop_los` | did you mean `stop_loss`?"),
         (
             "set stop_loss = 2%",
@@ -129,10 +129,7 @@ fn each_warning_is_given_only_where_it_applies() {
             "param s = 0.5 in [0.5, 5]\nbuy when 1\nset trail_stop = s",
             Some("s | `trail_stop` can be 5"),
         ),
-        (
-            "buy when 1\nset stop_loss = 9 / entry_price",
-            Some("9 / entry_price | `stop_loss` reads `entry_price`"),
-        ),
+        ("buy when 1\nset stop_loss = 9 / entry_price", None),
         ("param n = 1\nlet idle = n\nbuy when 1\nsell when 1", Some("n | param `n` is unused")),
         ("sell when 1", Some("sell when 1 | the strategy has no entry rule")),
     ];

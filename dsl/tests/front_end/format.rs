@@ -26,6 +26,28 @@ plot -n
 }
 
 #[test]
+fn a_body_is_indented() {
+    let untidy = "input  s or-1\ndef  f( a,b )=a-b\ndef g(x){# why\nvar n=0\n# alone\n\
+                  \tn:=max(n,\nx)when x>0\n      return(n)\n  }\ndef h()\n{return -1}\n  short:=1";
+    let tidy = "\
+input s or -1
+def f(a, b) = a - b
+def g(x) {  # why
+  var n = 0
+  # alone
+  n := max(n,
+      x) when x > 0
+  return (n)
+}
+def h()
+{ return -1 }
+short := 1
+";
+    assert_eq!(format(untidy).unwrap(), tidy);
+    assert_eq!(format(tidy).unwrap(), tidy);
+}
+
+#[test]
 fn the_samples_are_formatted() {
     for sample in samples::ALL {
         assert_eq!(format(sample.source).unwrap(), sample.source);

@@ -6,6 +6,7 @@ mod limits;
 mod manual;
 mod meaning;
 mod rows;
+mod variables;
 
 use warpsweep_dsl::{Program, compile};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use dsl::Program;
-use dsl::graph::{Column, Node, NodeId};
+use dsl::graph::{Column, NodeId};
 use dsl::plan::Rows;
 use dsl::timeline::Timeline;
 use rayon::prelude::*;
@@ -101,8 +101,8 @@ impl Market {
 
     /// Refuses to go on if the program reads a bound input, since `what` would lose it.
     pub(crate) fn check_unbound(&self, program: &Program, what: &str) -> Result<()> {
-        let is_read =
-            |name: &String| program.reaches(program.graph().ids(), &Node::Input(name.clone()));
+        let read = program.inputs(program.graph().ids());
+        let is_read = |name: &String| read.iter().any(|input| input.name == *name);
         match self.resident().into_iter().flat_map(Resident::given).find(|(name, _)| is_read(name))
         {
             Some((name, _)) => Err(input!(

@@ -35,7 +35,7 @@ impl Market {
         }
         let (steps, mut all) = (Steps::of(program), vec![Vec::new(); nodes.len()]);
         let step_of = |&node: &NodeId| {
-            steps.list.iter().position(|step| !step.inner && program.node(step.expr) == node)
+            steps.outer.iter().find(|&&(expr, _)| program.node(expr) == node).map(|&(_, step)| step)
         };
         let wanted: Vec<_> = nodes.iter().map(step_of).collect();
         reference::run_steps(&steps, self.bars(), values, &terms, warmup, |cell, exact| {

@@ -38,6 +38,11 @@ pub(super) fn allows(op: &Op, inputs: &[&[f32]], exact: f64, found: f32) -> bool
             });
             within_a_step || sums.any(|sum| error <= CANCELLATION * sum.abs())
         }
+        "sum_since" => {
+            let bars = inputs[0].iter().rev().take_while(|&&test| test == 0.0).count() + 1;
+            let sizes = inputs[1].iter().rev().take(bars).map(|x| f64::from(x.abs()));
+            within_a_step || error <= CANCELLATION * sizes.sum::<f64>()
+        }
         "alma" => within(FILTER, window()),
         "ema" | "rma" | "ama" => within(CANCELLATION, inputs[0]),
         "rsi" => {
@@ -45,6 +50,7 @@ pub(super) fn allows(op: &Op, inputs: &[&[f32]], exact: f64, found: f32) -> bool
             within_a_step || length() > 1 && (0.0..=100.0).contains(&found) && kept() < FADED
         }
         "atr" | "_cci" | "entry_price" | "equity" => within_a_step,
+        "quantity" | "last_fill" | "last_pnl" => within_a_step,
         _ => false,
     }
 }

@@ -1,9 +1,10 @@
 //! One row with every expression's values in view.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use data::Bars;
-use dsl::graph::{Graph, Node, NodeId, Rules};
+use dsl::graph::{Graph, Input, Node, NodeId, Rules};
 use dsl::plan::Rows;
 use dsl::syntax::{Infix, Prefix};
 use dsl::timeline::Frame;
@@ -43,20 +44,14 @@ impl<'a> Probe<'a> {
     pub fn new(program: &'a Program) -> Self {
         let (steps, mut graph) = (Steps::of(program), program.graph().clone());
         let mut own: Vec<NodeId> = Vec::new();
-        for step in &steps.list {
-            // The parts of a shorthand have no expression, but adding a node finds its equal.
-            let inputs: Vec<_> = step.inputs.iter().map(|&input| own[input]).collect();
-            own.push(match &step.op {
-                _ if !step.inner => program.node(step.expr),
-                Op::Number(value) => graph.number(*value),
-                Op::Param(index) => graph.add(Node::Param(*index as u8)),
-                Op::Prefix(op) => graph.unary((*op).into(), inputs[0]),
-                Op::Infix(op) => graph.binary((*op).into(), inputs[0], inputs[1]),
-                Op::Builtin(name) => {
-                    let builtin = builtins::find_part(name).expect("steps name built-ins");
-                    builtin.lower(&mut graph, &inputs)
+        let outer: HashMap<_, _> = steps.outer.iter().rev().map(|&(id, step)| (step, id)).collect();
+        for (index, step) in steps.list.iter().enumerate() {
+            own.push(match outer.get(&index) {
+                Some(&expr) => program.node(expr),
+                None => {
+                    let inputs: Vec<_> = step.inputs.iter().map(|&input| own[input]).collect();
+                    node(&steps, &step.op, &inputs, &mut graph)
                 }
-                Op::Input(_) | Op::On(_) => program.node(step.expr),
             });
         }
         let mut nodes = own.clone();
@@ -104,7 +99,8 @@ impl<'a> Probe<'a> {
         let differences = all.filter_map(|(frame, step)| {
             let (a, b) = (self.series(a, frame, step), self.series(b, frame, step));
             let bar = a.iter().zip(b).position(|(a, b)| a.to_bits() != b.to_bits())?;
-            let (shown, what) = self.locate(Cell { frame, bar, step }, backtest.bars, &closings);
+            let (shown, what) =
+                self.locate(Cell { frame, bar, step, slack: 0.0 }, backtest.bars, &closings);
             Some(Difference::of_values(shown, what, a[bar], b[bar]))
         });
         earliest(differences.chain(ledger::identical(a, b, backtest.terms).err()))
@@ -125,7 +121,8 @@ impl<'a> Probe<'a> {
             if found != own && first.is_none() {
                 rounded_otherwise = true;
                 let inputs: Vec<_> = step.inputs.iter().map(|&i| &series(i)[..=cell.bar]).collect();
-                if !accuracy::allows(&step.op, &inputs, exact, found) {
+                let excused = cell.slack > 0.0 && f64::from(found - own).abs() <= cell.slack;
+                if !excused && !accuracy::allows(&step.op, &inputs, exact, found) {
                     let (bar, what) = self.locate(cell, bars, &Closings::default());
                     first = Some(Difference::of_values(bar, what, found, own));
                 }
@@ -158,7 +155,7 @@ impl<'a> Probe<'a> {
 
         let (mut ties, closings) = (Vec::new(), Closings::default());
         run_steps(&self.steps, bars, row, terms, warmup, |cell, exact| {
-            let (own, Cell { frame, bar, step }) = (rounded(exact), cell);
+            let (own, Cell { frame, bar, step, .. }) = (rounded(exact), cell);
             let found = self.series(trace, frame, step).get(bar).filter(|_| overruled[step]);
             let found = found.copied().unwrap_or(own);
             if decides[step] && (found != 0.0) != (own != 0.0) {
@@ -190,6 +187,8 @@ impl<'a> Probe<'a> {
         let (step, source) = (&self.steps.list[step], self.program.source());
         let span = self.program.tree()[step.expr].span;
         let part = match &step.op {
+            Op::Var(_) => "the variable that starts as ".into(),
+            Op::Assign => "the assignment of ".into(),
             _ if !step.inner => String::new(),
             Op::Builtin(name) => format!("one `{}` inside ", name.trim_start_matches('_')),
             Op::Infix(op) => format!("one `{}` inside ", op.symbol()),
@@ -199,12 +198,37 @@ impl<'a> Probe<'a> {
     }
 }
 
+/// The node of a step inside a function or a shorthand. Adding it to the graph finds its equal.
+fn node(steps: &Steps, op: &Op, inputs: &[NodeId], graph: &mut Graph) -> NodeId {
+    let variable = |at| graph.variables().nth(at).expect("both number the variables in order");
+    let node = match *op {
+        Op::Number(value) => return graph.number(value),
+        Op::Text(_) => return graph.number(0.0),
+        Op::Prefix(op) => return graph.unary(op.into(), inputs[0]),
+        Op::Infix(op) => return graph.infix(op.into(), inputs[0], inputs[1]),
+        Op::Builtin(ref name) => {
+            return builtins::find_part(name).expect("steps name built-ins").lower(graph, inputs);
+        }
+        Op::Param(index) => Node::Param(index as u8),
+        Op::Input(ref name, empty) => {
+            Node::Input(Input { name: name.clone(), empty: empty.map(f32::to_bits) })
+        }
+        Op::On(frame) => Node::On { interval: steps.frames[frame].interval, input: inputs[0] },
+        Op::Var(at) => Node::Var { variable: variable(at), start: inputs[0] },
+        Op::Assign => Node::Assign { before: inputs[0], value: inputs[1], when: inputs[2] },
+        Op::Past(at) => {
+            Node::Past { variable: variable(at), start: inputs[0], now: inputs[1], by: inputs[2] }
+        }
+    };
+    graph.add(node)
+}
+
 fn is_test(op: &Op) -> bool {
     match op {
         Op::Infix(op) => op.compares() || matches!(op, Infix::And | Infix::Or),
         Op::Prefix(op) => *op == Prefix::Not,
         Op::Builtin(name) => matches!(name.as_str(), "crossover" | "crossunder"),
-        Op::Number(_) | Op::Param(_) | Op::Input(_) | Op::On(_) => false,
+        _ => false,
     }
 }
 

@@ -38,6 +38,12 @@ pub(super) trait Rule<const C: usize> {
 
     fn value(means: [f64; C]) -> f32;
 
+    /// What two steps do, one after the other.
+    #[inline(always)]
+    fn then<L: Lanes>(first: Step<C>, later: Step<C>) -> Step<C> {
+        first.then::<L>(later)
+    }
+
     /// What a bar does. `seen` counts the bars with formed inputs, up to and including it, and
     /// `opening` is whether it is the first of the data.
     #[inline(always)]
@@ -119,7 +125,7 @@ impl<const C: usize> Step<C> {
     }
 
     #[inline(always)]
-    fn then<L: Lanes>(self, mut later: Self) -> Self {
+    pub fn then<L: Lanes>(self, mut later: Self) -> Self {
         for mean in 0..C {
             later.add[mean] = L::fma64(later.keep, self.add[mean], later.add[mean]);
         }
@@ -150,15 +156,15 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
                     weight = 1.0 / f64::from(seen.max(1));
                 }
                 let step = R::step(inputs(lane, bar), seen, weight, bar == 0);
-                steps[index] = if index == 0 { step } else { steps[index - 1].then::<L>(step) };
+                steps[index] = if index == 0 { step } else { R::then::<L>(steps[index - 1], step) };
             }
             steps
         },
     );
     let runs = L::each(|lane| L::own(&steps, lane)[N - 1]);
-    let through = prefix::<L, _>(runs, Step::then::<L>);
+    let through = prefix::<L, _>(runs, R::then::<L>);
     let carried = Step::to(*means);
-    let ends = L::each(|lane| carried.then::<L>(L::own(&through, lane)));
+    let ends = L::each(|lane| R::then::<L>(carried, L::own(&through, lane)));
     *means = L::pick(&ends, LANES - 1).add;
     let starts = L::up(&ends, 1);
     L::each(
@@ -167,7 +173,7 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
             let before = if lane == 0 { carried } else { L::own(&starts, lane) };
             let (steps, mut values) = (L::own(&steps, lane), [0.0; N]);
             for index in 0..N - 1 {
-                values[index] = R::value(before.then::<L>(steps[index]).add);
+                values[index] = R::value(R::then::<L>(before, steps[index]).add);
             }
             values[N - 1] = R::value(L::own(&ends, lane).add);
             values

@@ -110,17 +110,17 @@ impl<'a> Job<'a> {
     fn interpret(&self, bars: &Bars, mut each: impl FnMut(usize, usize, &[f32])) -> Result<()> {
         let (steps, progress) =
             (Steps::of(&self.indicator.expression.program), &self.indicator.progress);
+        let whole = steps.outer.last().map(|&(_, step)| step);
         // There are no rules, so nothing trades on these terms.
         let terms = Terms { cash: 1.0, fee: 0.0, slippage: 0.0, from: 0, to: self.bars.end as u32 };
         for row in 0..self.grid.count {
             if progress.is_cancelled() {
                 return Err(Error::Cancelled);
             }
-            // The whole expression is the last step of each bar.
             let mut values = vec![0.0; self.bars.end];
             reference::run_steps(&steps, bars, self.grid.row(row), &terms, None, |cell, exact| {
                 let value = reference::rounded(exact);
-                if cell.frame.is_none() {
+                if cell.frame.is_none() && Some(cell.step) == whole {
                     values[cell.bar] = value;
                 }
                 value

@@ -1,10 +1,9 @@
 //! What can be said of a strategy without bars.
 
-use dsl::Program;
 use dsl::graph::Varies;
 use dsl::space::SpaceError;
-use dsl::syntax::{ExprId, ExprKind};
 use dsl::words::clip;
+use dsl::{Passage, Program};
 use serde::Serialize;
 
 use crate::{Result, Strategy};
@@ -121,19 +120,12 @@ impl Strategy {
 
 /// The calls, lags and whole statements that a rule or a setting depends on, each once.
 fn steps(program: &Program, shape: &[u64], rows: f64) -> Vec<Step> {
-    let (tree, graph, source) = (program.tree(), program.graph(), program.source());
+    let (graph, source) = (program.graph(), program.source());
     let mut wanted = graph.reached(program.rules().nodes());
-    // In rising order, as the statements are.
-    let statements: Vec<ExprId> = tree.statements.iter().filter_map(|s| s.kind.expr()).collect();
+    let line_breaks: Vec<_> = source.match_indices('\n').map(|(at, _)| at).collect();
     let mut steps = Vec::new();
-    for (id, expr) in tree.exprs() {
-        let listed = match expr.kind {
-            ExprKind::Call { .. } | ExprKind::Lag { .. } => true,
-            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Text(_) => false,
-            _ => statements.binary_search(&id).is_ok(),
-        };
-        let node = program.node(id);
-        if !listed || !std::mem::take(&mut wanted[node.index()]) {
+    for &Passage { node, span, stands_out } in program.passages() {
+        if !stands_out || !std::mem::take(&mut wanted[node.index()]) {
             continue;
         }
         let read =
@@ -147,8 +139,9 @@ fn steps(program: &Program, shape: &[u64], rows: f64) -> Vec<Step> {
             Varies::Market => (Stage::PerRow, rows),
             Varies::Variable | Varies::Trading => (Stage::BarByBar, rows),
         };
-        let expression = clip(expr.span.of(source)).into_owned();
-        steps.push(Step { stage, line: expr.span.position(source).0, expression, distinct });
+        let expression = clip(span.of(source)).into_owned();
+        let line = 1 + line_breaks.partition_point(|&at| at < span.start);
+        steps.push(Step { stage, line, expression, distinct });
     }
     steps.sort_by_key(|step| step.stage);
     steps

@@ -1,10 +1,12 @@
 //! A strategy as a typed tree that can be cut and joined.
 //!
 //! Each `let` is written out where it is used, under its name, and each param is a number in a
-//! list. So any branch holds all that it needs, and can move to another strategy.
+//! list. So any branch holds all that it needs, and can move to another strategy. Variables and
+//! functions are [lines](line) of their own, which follow the branches that read them.
 
 mod grow;
 mod identity;
+mod line;
 mod mirror;
 mod param;
 mod read;
@@ -18,6 +20,7 @@ mod write;
 use std::collections::HashSet;
 
 pub(super) use grow::Mutator;
+use line::Line;
 use param::Param;
 
 /// The most nodes in a genome with its `let`s written out. It also bounds every recursion here.
@@ -37,6 +40,8 @@ pub(super) struct Genome {
     params: Vec<Param>,
     rules: [Option<Expr>; 8],
     requires: Vec<Expr>,
+    /// In the order of the source. Those that nothing reads are left out of it.
+    lines: Vec<Line>,
     timezone: Option<String>,
 }
 
@@ -51,12 +56,20 @@ enum Head {
     /// The bits of an `f32` that is not negative.
     Number(u32),
     Param(usize),
-    Input(String),
+    /// With the bits of what an empty cell reads as.
+    Input(String, Option<u32>),
     Text(String),
     /// A name for its one argument.
     Let(String),
     /// A built-in, an infix operator, `not` or `neg`. A lag is `delay`.
     Call(&'static str),
+    /// A variable as this line of the genome leaves it. With an argument, it is the variable's lag.
+    Variable(usize),
+    /// A call of the function that this line defines.
+    Function(usize),
+    /// The name that this line of a function's body brings in. With an argument, it is the lag of
+    /// that variable.
+    Local(usize),
 }
 
 fn call<const N: usize>(name: &'static str, args: [Expr; N]) -> Expr {
@@ -97,28 +110,38 @@ impl Expr {
         self.args.iter_mut().for_each(|arg| arg.rewrite(change));
         change(self);
     }
-
-    fn params(&self) -> impl Iterator<Item = usize> {
-        self.nodes()
-            .filter_map(|node| if let Head::Param(at) = node.head { Some(at) } else { None })
-    }
 }
 
 impl Genome {
+    /// Those of the rules, and of the lines that they read.
     fn nodes(&self) -> impl Iterator<Item = &Expr> {
-        self.rules.iter().flatten().flat_map(Expr::nodes)
+        self.with_lines(self.rules.iter().flatten()).flat_map(Expr::nodes)
+    }
+
+    /// The params that `roots` read, with repeats.
+    fn params_of<'a>(&'a self, roots: impl Iterator<Item = &'a Expr> + Clone) -> Vec<usize> {
+        let param = |node: &Expr| if let Head::Param(at) = node.head { Some(at) } else { None };
+        self.with_lines(roots).flat_map(Expr::nodes).filter_map(param).collect()
     }
 
     /// The params that the rules read, in the order of their first use.
     fn used_params(&self) -> Vec<usize> {
-        let mut seen = HashSet::new();
-        self.rules.iter().flatten().flat_map(Expr::params).filter(|&at| seen.insert(at)).collect()
+        let (mut params, mut seen) = (self.params_of(self.rules.iter().flatten()), HashSet::new());
+        params.retain(|&at| seen.insert(at));
+        params
     }
 
     /// The `require`s whose params are all still in use.
-    fn active_requires(&self) -> impl Iterator<Item = &Expr> {
+    fn active_requires(&self) -> impl Iterator<Item = &Expr> + Clone {
         let used = self.used_params();
-        self.requires.iter().filter(move |test| test.params().all(|at| used.contains(&at)))
+        self.requires.iter().filter(move |&test| {
+            self.params_of([test].into_iter()).iter().all(|at| used.contains(at))
+        })
+    }
+
+    /// The rules, the settings and the `require`s that its source has.
+    fn roots(&self) -> impl Iterator<Item = &Expr> + Clone {
+        self.rules.iter().flatten().chain(self.active_requires())
     }
 
     /// The time zone, if anything reads the clock.
@@ -149,10 +172,9 @@ impl Genome {
         let is_trivial = |node: &Expr| {
             COMPARISONS.contains(&node.name()) && node.args[0].bare() == node.args[1].bare()
         };
-        let lines = self.rules.iter().flatten().chain(self.active_requires());
         !self.sides().is_empty()
             && !self.nodes().any(is_trivial)
-            && lines.map(read::node_count).sum::<usize>() <= MAX_NODES
+            && self.with_lines(self.roots()).map(read::node_count).sum::<usize>() <= MAX_NODES
     }
 
     /// Drops what has no effect.

@@ -13,7 +13,7 @@ pub(super) struct Site {
     pub unit: Unit,
     /// The kind of argument that the parent call takes here.
     pub kind: Kind,
-    /// It is inside an indicator or an `on`.
+    /// It is inside an indicator, a function or an `on`.
     pub nested: bool,
 }
 
@@ -27,11 +27,13 @@ impl Genome {
         let mut sites = Vec::new();
         while let Some((rule, path, expr, kind, nested)) = open.pop() {
             let function = builtins::find(expr.name());
-            let nests = function.is_some() && !COMPARISONS.contains(&expr.name());
+            let nests =
+                function.is_some() && !COMPARISONS.contains(&expr.name()) || expr.line().is_some();
+            let inner = if let Head::Variable(_) = expr.head { Kind::Delay } else { kind };
             for (at, arg) in expr.args.iter().enumerate() {
                 let own = function.filter(|_| kind == Kind::Series).map(|f| f.arguments[at].kind);
                 let path = [&path[..], &[at]].concat();
-                open.push((rule, path, arg, own.unwrap_or(kind), nested || nests));
+                open.push((rule, path, arg, own.unwrap_or(inner), nested || nests));
             }
             let unit = expr.unit();
             if wanted(expr, unit, kind) {
@@ -65,16 +67,22 @@ impl Genome {
         self.rules.iter_mut().flatten().for_each(|rule| replace(rule, &site.expr, new));
     }
 
-    /// A copy of `donor` whose params are this genome's too, so that its branches fit here.
+    /// A copy of `donor` whose params and lines are this genome's too, so that its branches fit here.
     pub(super) fn adopt(&mut self, donor: &Self) -> Self {
-        let (mut donor, first) = (donor.clone(), self.params.len());
-        let mut shift = |node: &mut Expr| {
-            if let Head::Param(at) = &mut node.head {
-                *at += first;
-            }
+        let (mut donor, params, lines) = (donor.clone(), self.params.len(), self.lines.len());
+        let mut shift = |node: &mut Expr| match &mut node.head {
+            Head::Param(at) => *at += params,
+            Head::Variable(at) | Head::Function(at) => *at += lines,
+            _ => {}
         };
-        let lines = donor.rules.iter_mut().flatten().chain(&mut donor.requires);
-        lines.for_each(|line| line.rewrite(&mut shift));
+        let roots = donor.rules.iter_mut().flatten().chain(&mut donor.requires);
+        roots.for_each(|root| root.rewrite(&mut shift));
+        for line in &mut donor.lines {
+            line.owner += lines;
+            let body = line.body.iter_mut().flat_map(|line| &mut line.exprs);
+            line.exprs.iter_mut().chain(body).for_each(|expr| expr.rewrite(&mut shift));
+        }
+        self.lines.append(&mut donor.lines);
         self.params.append(&mut donor.params);
         self.requires.append(&mut donor.requires);
         self.timezone = self.timezone.take().or(donor.timezone.take());

@@ -19,13 +19,38 @@ const AWKWARD: &str = "timezone \"Europe/Paris\"
     set size = 1
     set size = 0.5";
 
+/// Values from before an assignment, both kinds of lag, and names that functions hide.
+const STATEFUL: &str = "param n = 9 in [4, 40] step 2
+    param gap = 2 in [1, 3]
+    def twice(n) = 2 * n
+    require twice(n) > 8
+    var up = 0
+    let before = up
+    let earlier = up[n]
+    up := up + 1 when close > open
+    let middle = up
+    up := 0 when close < low[1]
+    def rsi(x) = rsi(x, n) + before
+    def trail(x, n) {
+      let floor = x - gap * atr(n)
+      var line = floor
+      line := if(x[1] > line, max(line[1], floor), floor)
+      return (line + (line)[1] + delay(line, 2)) / 3
+    }
+    var idle = 0
+    var wait = 0
+    wait := max(wait - 1, 0)
+    wait := 3 when closed_trades > closed_trades[1] and last_pnl < 0
+    buy when middle > before and middle[1] >= earlier and wait == 0 and rsi(close) > 50
+    sell when close < trail(close, twice(n)) or up[1] > (up)[2] + 1";
+
 fn read(source: &str) -> Genome {
     Genome::read(&Strategy::compile(source).unwrap(), None).unwrap()
 }
 
 fn starts() -> Vec<Strategy> {
     let samples = Strategy::samples().map(Strategy::sample);
-    samples.chain([Strategy::compile(AWKWARD)]).map(Result::unwrap).collect()
+    samples.chain([AWKWARD, STATEFUL].map(Strategy::compile)).map(Result::unwrap).collect()
 }
 
 #[test]
@@ -90,6 +115,24 @@ fn a_branch_brings_its_lets_and_params_and_no_others() {
         let line = sma(close, n)\nlet line2 = ema(high, n2)\nlet far = line2 + atr(n2)\n\n\
         enter_long when close > line\nexit_long when close > far\n";
     assert_eq!(child.source(), expected);
+}
+
+#[test]
+fn a_branch_brings_its_variables_and_functions_whole() {
+    let mut child = read("var n = 0\nn := n + 1\nbuy when n > 5");
+    let donor = read(
+        "param k = 2 in [1, 3]\ndef idle(x) = x\ndef count(c) {\nvar n = 0\nn := n[1] + k when c\n\
+         return n\n}\nvar n = 1\nlet was = n\nn := count(low > open)\nbuy when idle(1)\nsell when n > was",
+    );
+    let donor = child.adopt(&donor);
+    child.rules[EXITS[0]].clone_from(&donor.rules[EXITS[0]]);
+    let expected = "param k = 2 in [1, 3]\n\nvar n = 0\nn := n + 1\n\
+        def count(c) {\n  var n2 = 0\n  n2 := n2[1] + k when c\n  return n2\n}\n\
+        var n2 = 1\nlet old_n = n2\nn2 := count(low > open)\n\n\
+        enter_long when n > 5\nexit_long when n2 > old_n\n";
+    assert_eq!(child.source(), expected);
+    assert_ne!(child.key(), read(&expected.replace("n2[1]", "n2[2]")).key());
+    assert_eq!(child.key(), read(&expected.replace("n2", "m")).key());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What a value measures. A branch is only ever replaced by one of the same unit.
 
+use dsl::builtins::{self, Builtin};
+
 use super::{COMPARISONS, Expr, Head};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +35,16 @@ impl Expr {
         use Unit::*;
         let name = match self.head {
             Head::Number(_) | Head::Param(_) | Head::Text(_) => return Fixed,
-            Head::Input(_) => return Other,
+            Head::Input(..) | Head::Variable(_) | Head::Function(_) | Head::Local(_) => {
+                return Other;
+            }
             Head::Let(_) => return self.args[0].unit(),
             Head::Call(name) => name,
         };
         let args: Vec<_> = self.args.iter().map(Self::unit).collect();
         match (name, &args[..]) {
             ("open" | "high" | "low" | "close" | "hl2" | "hlc3" | "ohlc4", _)
-            | ("entry_price" | "vwap" | "sar" | "supertrend", _)
+            | ("entry_price" | "last_fill" | "vwap" | "session_vwap" | "sar" | "supertrend", _)
             | ("keltner_upper" | "keltner_lower", _) => Price,
             ("atr" | "true_range", _) => Range,
             ("volume", _) => Volume,
@@ -77,12 +81,12 @@ impl Expr {
         self.unit() == Unit::Test
     }
 
-    /// Whether it can go anywhere: trade state and longer bars cannot.
+    /// Whether it can go anywhere. Trade state and longer bars cannot, and a variable or a function
+    /// may read those.
     pub(super) fn is_portable(&self) -> bool {
         let is_bound = |node: &Self| {
-            let name = node.name();
-            matches!(name, "position" | "entry_price" | "equity" | "bars_held" | "on")
-                || name.ends_with("_entry")
+            let is_state = builtins::find(node.name()).is_some_and(Builtin::is_trade_state);
+            is_state || node.name() == "on" || node.line().is_some()
         };
         !self.nodes().any(is_bound)
     }
