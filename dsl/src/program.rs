@@ -9,9 +9,8 @@ use crate::fixed::Fixed;
 use crate::graph::{Column, Graph, Input, Node, NodeId, Rules};
 use crate::limits::Bound;
 use crate::range::ParamRange;
-use crate::syntax::{ExprId, StatementKind, Tree};
-use crate::timeline::{Timeline, UNKNOWN, Unfit, column};
-use crate::words::clip;
+use crate::syntax::{ExprId, Tree};
+use crate::timeline::{Timeline, UNKNOWN, Unfit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -123,6 +122,16 @@ impl Program {
         &self.passages
     }
 
+    /// The first passage that reads a node, among those whose nodes are `reached`.
+    pub(crate) fn first_reader(&self, node: NodeId, reached: &[bool]) -> Option<Span> {
+        let mut reads = vec![false; self.graph.ids().len()];
+        for id in self.graph.ids().filter(|id| reached[id.index()]) {
+            let inputs = self.graph.node(id).inputs();
+            reads[id.index()] = id == node || inputs.iter().any(|input| reads[input.index()]);
+        }
+        self.passages.iter().find(|passage| reads[passage.node.index()]).map(|passage| passage.span)
+    }
+
     /// The inputs that any of `roots` reads.
     pub fn inputs(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<&Input> {
         let reached = self.graph.reached(roots);
@@ -157,46 +166,6 @@ impl Program {
         let reached = self.graph.reached(self.rules.nodes());
         let outside = |id| matches!(self.graph.node(id), Node::Input(_) | Node::On { .. });
         self.graph.ids().any(|id| reached[id.index()] && outside(id))
-    }
-
-    /// Refuses bars that lack an input's column, or are too long for an interval. The inputs that
-    /// are `given` need no column, but have no values on longer bars.
-    pub fn check_bars(&self, bars: &Bars, given: &[(String, u32)]) -> Result<(), Unfit> {
-        let at = |span: Span| {
-            move |Unfit(why)| Unfit(format!("line {}: {why}", span.position(&self.source).0))
-        };
-        let is_given = |name: &str| given.iter().any(|(known, _)| known == name);
-        for statement in &self.tree.statements {
-            let StatementKind::Input { name, empty } = &statement.kind else { continue };
-            if !is_given(&name.text) {
-                column(bars, &name.text).map_err(at(name.span))?;
-            } else if empty.is_some_and(|number| number.value != 0.0) {
-                return Err(at(name.span)(Unfit(format!(
-                    "`{}` is bound on the engine, where its NaNs have become 0; write `or 0`, or \
-                     make it a column of the bars",
-                    clip(&name.text)
-                ))));
-            }
-        }
-        for name in self.bound_inputs.iter().filter(|name| !is_given(name)) {
-            column(bars, name)?;
-        }
-        self.passages.iter().try_for_each(|expr| match *self.graph.node(expr.node) {
-            Node::Interval(interval) => {
-                bars.check_longer(interval).map_err(Unfit::from).map_err(at(expr.span))
-            }
-            Node::On { input, .. } if !given.is_empty() => {
-                let mut read = self.inputs([input]).into_iter().map(|input| &input.name);
-                read.find(|name| is_given(name)).map_or(Ok(()), |name| {
-                    Err(at(expr.span)(Unfit(format!(
-                        "`on` cannot read `{}`, which is bound on the engine; make it a column of \
-                         the bars, or use `on` in the indicator that computes it",
-                        clip(name)
-                    ))))
-                })
-            }
-            _ => Ok(()),
-        })
     }
 
     /// What `roots` need to know of some bars.

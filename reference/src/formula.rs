@@ -55,6 +55,7 @@ impl Formula {
         match op {
             Op::Param(index) => (context.row[*index].into(), 0),
             Op::Input(name, empty) => self.input(name, *empty, context),
+            Op::Edge(part) => (self.clock(*part, context).into(), 0),
             Op::Builtin(name) if inputs.is_empty() => (self.value(name, context), 0),
             Op::Builtin(name) => {
                 let (value, wait) = self.indicator(name, inputs, formed, context);
@@ -89,18 +90,20 @@ impl Formula {
         (self.running, self.start)
     }
 
+    fn clock(&mut self, part: Clock, context: &Context) -> f32 {
+        if context.t == 0 {
+            self.column = context.bars.clock(part, context.zone);
+        }
+        self.column[context.t]
+    }
+
     /// A built-in that takes no arguments.
     fn value(&mut self, name: &str, context: &Context) -> f64 {
         if let Some(state) = context.account.state(name) {
             return state;
         }
         let bar = context.bars.bar(context.t);
-        let mut clock = |part| {
-            if context.t == 0 {
-                self.column = context.bars.clock(part, context.zone);
-            }
-            self.column[context.t]
-        };
+        let mut clock = |part| self.clock(part, context);
         f64::from(match name {
             "open" => bar.open,
             "high" => bar.high,
@@ -113,6 +116,7 @@ impl Formula {
             "weekday" => clock(Clock::Weekday),
             "day" => clock(Clock::Day),
             "month" => clock(Clock::Month),
+            "year" => clock(Clock::Year),
             _ => unreachable!("the reference has no formula for `{name}`"),
         })
     }
@@ -239,7 +243,7 @@ fn plain(op: &Op, inputs: &[Value]) -> Option<f32> {
     let input = |i: usize| inputs[i].value;
     Some(match op {
         Op::Number(value) => *value,
-        Op::Text(_) => 0.0,
+        Op::Interval(_) => 0.0,
         _ if let Some((difference, _)) = Total::difference(op, inputs) => difference,
         Op::Prefix(Prefix::Minus) => -input(0),
         Op::Prefix(Prefix::Not) => f32::from(input(0) == 0.0),

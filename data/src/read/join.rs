@@ -11,7 +11,7 @@ use crate::error::{input, refusal};
 use crate::frame::{Frame, select};
 use crate::text::{quote, quote_some};
 use crate::time::DAY;
-use crate::{Mention, Message, Result, format_time, message};
+use crate::{Calendar, Mention, Message, Result, Timezone, format_time, message};
 
 /// 2000-01-01, from which bars with no times are counted.
 const UNTIMED_START: i64 = 10_957 * DAY;
@@ -27,20 +27,16 @@ pub fn join(
         remarks.text_lines.absorb(std::mem::take(&mut table.text_lines));
     }
     tables.retain(|table| !table.lines.is_empty());
-    let all_times = settle_times(&mut tables, options, remarks)?;
+    let (all_times, clock) = settle_times(&mut tables, options, remarks)?;
     let is_wall_clock = all_times.iter().any(|times| times.is_wall_clock);
-    if options.timezone.is_some() && !is_wall_clock && options.resample.is_none() {
-        remarks.note(message!(
-            Mention::named("timezone"),
-            " changed nothing, since no time lacks a zone"
-        ));
-    }
 
     let (mut frame, mut first_report) = (Frame::default(), None);
     for (table, times) in tables.iter_mut().zip(all_times) {
         let Times { micros, format: date_format, zone: timezone, .. } = times;
         let format = table.dialect.description.clone();
-        let mut report = Report { format, date_format, timezone, ..Report::default() };
+        let (calendar, stamps) = (Calendar::new(clock.clone(), None), table.layout.stamps);
+        let mut report =
+            Report { format, date_format, timezone, calendar, stamps, ..Report::default() };
         let part = bars_of(table, micros, &mut report, options, remarks)?;
         if frame.len() > 0 && part.len() > 0 && part.volume.is_some() != frame.volume.is_some() {
             remarks.warn("some files have no volume column, so their volumes were taken as 0");
@@ -70,15 +66,11 @@ fn one_symbol(tables: &[Table], options: &ReadOptions) -> Result<Option<String>>
     symbols.sort_by_key(|symbol| symbol.to_lowercase());
     symbols.dedup_by(|one, other| is_same_symbol(one, other));
     match &options.symbol {
-        None if symbols.len() > 1 => Err(refusal!(
-            "it holds several symbols, ",
-            quote_some(symbols),
-            "; choose one with ",
-            Mention::named("symbol"),
-            ", or pass ",
-            Mention::example("columns", "symbol=none"),
-            " if they are one series"
-        )),
+        None if symbols.len() > 1 => Err(refusal! {
+            "it holds several symbols, ", quote_some(symbols), "; choose one with ",
+            Mention::named("symbol"), ", or pass ", Mention::example("columns", "symbol=none"),
+            " if they are one series",
+        }),
         None => Ok(symbols.first().map(|symbol| crate::text::printable(symbol))),
         Some(wanted)
             if !symbols.is_empty() && tables.iter().all(|table| table.lines.is_empty()) =>
@@ -93,26 +85,22 @@ fn settle_times(
     tables: &mut [Table],
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<Vec<Times>> {
+) -> Result<(Vec<Times>, Option<Timezone>)> {
     let untimed = tables.iter().find(|table| table.layout.time.is_none());
     let (Some(untimed), Some(interval)) = (untimed, options.interval) else {
         if options.interval.is_some() {
-            remarks.note(message!(
-                Mention::named("interval"),
-                " changed nothing, since there are times; ",
-                Mention::named("resample"),
-                " builds longer bars"
-            ));
+            remarks.note(message! {
+                Mention::named("interval"), " changed nothing, since there are times; ",
+                Mention::named("resample"), " builds longer bars",
+            });
         }
         let files = tables.iter_mut().map(|table| (table.times.take(), &table.lines[..]));
         let (files, lines): (_, Vec<_>) = files.unzip();
-        return times::settle(files, &lines, options);
+        return times::settle(files, &lines, options, remarks);
     };
     if tables.iter().any(|table| table.layout.time.is_some()) {
-        return Err(input!(
-            "{} has no times, so it cannot join the files that have",
-            untimed.label
-        ));
+        let label = &untimed.label;
+        return Err(input!("{label} has no times, so it cannot join the files that have"));
     }
     remarks.note(format!("there are no times, so the rows are taken as oldest first, {interval} apart from 2000-01-01"));
     let mut bars = 0..;
@@ -129,7 +117,7 @@ fn settle_times(
             is_wall_clock: false,
         })
     });
-    times.collect()
+    Ok((times.collect::<Result<_>>()?, Some(Timezone::utc())))
 }
 
 /// One table's sound bars, in its own order. `table.lines` is cut down to match.
@@ -194,14 +182,10 @@ fn put_in_order(
             if bar(earlier) == bar(later) {
                 remarks.duplicates.add(|| place(later));
             } else {
-                let time = || format_time(time(later));
                 clashes.add(|| {
-                    format!(
-                        "{} and {} have different bars for {}",
-                        place(earlier),
-                        place(later),
-                        time()
-                    )
+                    let (time, one, other) =
+                        (format_time(time(later)), place(earlier), place(later));
+                    format!("{one} and {other} have different bars for {time}")
                 });
             }
         }
@@ -209,14 +193,12 @@ fn put_in_order(
     }
     if clashes.count > 0 && !options.repair {
         let hint = if 4 * clashes.count > frame.len() {
-            message!(
-                "; if these are several symbols, choose one with ",
-                Mention::named("symbol"),
-                " (and ",
-                Mention::example("columns", "symbol=NAME"),
-                " for their column), and if the time of day is missing, name it with ",
-                Mention::example("columns", "clock=NAME")
-            )
+            message! {
+                "; if these are several symbols, choose one with ", Mention::named("symbol"),
+                " (and ", Mention::example("columns", "symbol=NAME"), " for their column), and if \
+                 the time of day is missing, name it with ",
+                Mention::example("columns", "clock=NAME"),
+            }
         } else if is_wall_clock && options.timezone.is_none() {
             message!(
                 "; if the clocks went back then, name the zone with ",
@@ -226,12 +208,9 @@ fn put_in_order(
             Message::default()
         };
         let clashes = clashes.list("\n  ");
-        return Err(refusal!(
-            "{clashes}\npass ",
-            Mention::switch("repair"),
-            " to keep the last for each time",
-            hint
-        ));
+        return Err(refusal! {
+            "{clashes}\npass ", Mention::switch("repair"), " to keep the last for each time", hint,
+        });
     }
     remarks.replaced = clashes;
     frame.select(&kept);

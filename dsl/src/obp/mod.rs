@@ -6,6 +6,7 @@
 mod code;
 mod file;
 mod lacks;
+mod reversal;
 mod warmup;
 
 use code::Emitter;
@@ -13,8 +14,9 @@ use file::Fault;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::{Binary, Node, NodeId, Window};
+use crate::graph::{AfterFill, Binary, Node, NodeId, Rules, TradeState, Window};
 use crate::program::Program;
+use crate::syntax::{Signal, StatementKind};
 use crate::words::clip;
 
 /// Finding the place of each takes a pass over the strategy.
@@ -64,6 +66,15 @@ pub fn export(
             errors.push(fault.at(place));
         }
     }
+    for (entry, side) in reversal::reversing_sides(&program.graph, &program.rules) {
+        errors.push(reversal_error(program, entry, side));
+    }
+    if let Some(span) = restated_setting(program).filter(|_| errors.is_empty()) {
+        errors.push(
+            Diagnostic::error(span, "OBP1's machine does not work a stop or a target out again after a fill")
+                .help("write `entry_price[0]` and `position[0]` here, so that the backtest also waits for the close"),
+        );
+    }
     for param in program.params.iter().filter(|param| param.name.len() > u16::MAX.into()) {
         let message = format!("the name `{}` is too long for OBP1", clip(&param.name));
         errors.push(Diagnostic::error(param.span, message));
@@ -86,6 +97,10 @@ pub fn export(
              the other way",
         ),
         (
+            used(|node| matches!(node, Node::State(TradeState::Equity))),
+            "`equity` is the machine's account in whole units, so start it with the backtest's cash",
+        ),
+        (
             !program.requires.is_empty(),
             "OBP1 has no `require`, so its machine will accept any values for the params",
         ),
@@ -94,14 +109,36 @@ pub fn export(
     Ok(Export { bytes: file.bytes(&program.params, defaults), notes })
 }
 
+/// The first protective setting whose value an entry's fill changes.
+fn restated_setting(program: &Program) -> Option<Span> {
+    let (graph, mut follows) = (&program.graph, Vec::new());
+    for id in graph.ids() {
+        let node = graph.node(id);
+        let reads =
+            matches!(node, Node::State(_)) || node.inputs().iter().any(|x| follows[x.index()]);
+        follows.push(reads && graph.after_fill(id) == AfterFill::Again);
+    }
+    let Rules { stop_loss, take_profit, trail_stop, .. } = program.rules;
+    let node =
+        [stop_loss, take_profit, trail_stop].into_iter().flatten().find(|x| follows[x.index()])?;
+    program.passages.iter().rfind(|passage| passage.node == node).map(|passage| passage.span)
+}
+
+fn reversal_error(program: &Program, entry: Signal, side: &str) -> Diagnostic {
+    let is_entry =
+        |kind: &_| matches!(*kind, StatementKind::Rule { signal, .. } if signal == entry);
+    let rule = program.tree.statements.iter().find(|statement| is_entry(&statement.kind));
+    let message = format!(
+        "this entry can reverse a {side} on the bar of its exit, which OBP1's machine never does"
+    );
+    Diagnostic::error(rule.map(|rule| rule.span).unwrap_or_default(), message).help(
+        "add `and position == 0` to each of this side's entries, so that the backtest also waits \
+         until it is flat",
+    )
+}
+
 /// The first expression in use that needs a node. The warm-up's nodes have none, and get the last.
 fn span(program: &Program, reached: &[bool], node: NodeId) -> Span {
-    let graph = &program.graph;
-    let mut needs = vec![false; graph.ids().len()];
-    for id in graph.ids().filter(|id| reached[id.index()]) {
-        needs[id.index()] = id == node || graph.node(id).inputs().iter().any(|x| needs[x.index()]);
-    }
-    let user = program.passages.iter().find(|passage| needs[passage.node.index()]);
     let last = program.tree.statements.last().map(|statement| statement.span);
-    user.map(|passage| passage.span).or(last).unwrap_or_default()
+    program.first_reader(node, reached).or(last).unwrap_or_default()
 }

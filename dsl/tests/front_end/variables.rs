@@ -216,6 +216,10 @@ fn obp1_refuses_each_thing_that_it_lacks_once() {
             "change(obv) | OBP1 has no `value_when`"
         ]
     );
+    let found = refusals("buy when 1\nset size = position + 1\nset stop_loss = 5 / entry_price");
+    assert!(found.len() == 1 && found[0].starts_with("5 / entry_price | OBP1's machine does not"));
+    let waiting = program("buy when 1\nset stop_loss = 5 / entry_price[0] + 1 / equity");
+    assert!(warpsweep_dsl::obp::export(&waiting, &[], None).is_ok());
     let bytes = |source| warpsweep_dsl::obp::export(&program(source), &[], None).unwrap().bytes;
     assert_eq!(
         bytes("def f(x) = x > sma(x, 3)\nbuy when f(low)"),

@@ -2,7 +2,7 @@
 
 mod write;
 
-use data::{Bars, Interval, Longer, Timezone};
+use data::{Bars, Clock, Interval, Longer, Timezone};
 use dsl::Program;
 use dsl::syntax::{ExprId, Infix, Prefix, Setting, Signal};
 
@@ -10,12 +10,14 @@ use dsl::syntax::{ExprId, Infix, Prefix, Setting, Signal};
 pub enum Op {
     Number(f32),
     /// What is between quotes. Its value is 0.
-    Text(String),
+    Interval(Interval),
     Param(usize),
     /// A column, and what its empty cells read as if they do not repeat the last value.
     Input(String, Option<f32>),
     /// Its input on the bars of the frame at this place.
     On(usize),
+    /// `is_first` or `is_last`.
+    Edge(Clock),
     Prefix(Prefix),
     Infix(Infix),
     /// A built-in value or function that is not a shorthand.

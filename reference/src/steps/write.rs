@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use data::{Clock, Interval};
 use dsl::syntax::{ExprId, ExprKind, Function, Statement, StatementKind, Tree};
 use dsl::{Program, builtins};
 
@@ -159,7 +160,9 @@ impl<'a> Writer<'a> {
                 (None, Some(op)) if scope.shorthand.is_none() => (op.clone(), vec![]),
                 (None, _) => return self.builtin(name, vec![], expr),
             },
-            ExprKind::Text(text) => (Op::Text(text.clone()), vec![]),
+            ExprKind::Text(text) => {
+                (Op::Interval(text.parse().expect("the compiler has checked it")), vec![])
+            }
             ExprKind::Group(inner) => return made[inner],
             ExprKind::Prefix(prefix, x) => (Op::Prefix(*prefix), vec![made[x]]),
             ExprKind::Infix(infix, a, b) => (Op::Infix(*infix), vec![made[a], made[b]]),
@@ -189,9 +192,14 @@ impl<'a> Writer<'a> {
     }
 
     fn builtin(&mut self, name: &str, inputs: Vec<usize>, call: ExprId) -> usize {
-        if name == "on" {
-            let frame = self.frame(inputs[0]);
-            return self.push(Op::On(frame), vec![inputs[1]], call);
+        if let Some(&Op::Interval(interval)) = inputs.first().map(|&step| &self.steps.list[step].op)
+        {
+            let op = match name {
+                "is_first" => Op::Edge(Clock::IsFirst(interval)),
+                "is_last" => Op::Edge(Clock::IsLast(interval)),
+                _ => Op::On(self.frame(interval)),
+            };
+            return self.push(op, inputs[1..].to_vec(), call);
         }
         let builtin = builtins::find_part(name).expect("the compiler has checked every name");
         let Some(shorthand) = builtin.shorthand() else {
@@ -203,12 +211,7 @@ impl<'a> Writer<'a> {
         self.expression(shorthand, whole, &Scope { own, shorthand: Some(call), ..Scope::default() })
     }
 
-    /// The frame of the interval that a step has as its text.
-    fn frame(&mut self, step: usize) -> usize {
-        let Op::Text(text) = &self.steps.list[step].op else {
-            unreachable!("`on` starts with text")
-        };
-        let interval = text.parse().expect("the compiler has checked every interval");
+    fn frame(&mut self, interval: Interval) -> usize {
         let frames = &mut self.steps.frames;
         frames.iter().position(|frame| frame.interval == interval).unwrap_or_else(|| {
             frames.push(Frame { interval, steps: Vec::new() });

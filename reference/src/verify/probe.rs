@@ -203,12 +203,13 @@ fn node(steps: &Steps, op: &Op, inputs: &[NodeId], graph: &mut Graph) -> NodeId 
     let variable = |at| graph.variables().nth(at).expect("both number the variables in order");
     let node = match *op {
         Op::Number(value) => return graph.number(value),
-        Op::Text(_) => return graph.number(0.0),
         Op::Prefix(op) => return graph.unary(op.into(), inputs[0]),
         Op::Infix(op) => return graph.infix(op.into(), inputs[0], inputs[1]),
         Op::Builtin(ref name) => {
             return builtins::find_part(name).expect("steps name built-ins").lower(graph, inputs);
         }
+        Op::Interval(interval) => Node::Interval(interval),
+        Op::Edge(part) => Node::Clock(part),
         Op::Param(index) => Node::Param(index as u8),
         Op::Input(ref name, empty) => {
             Node::Input(Input { name: name.clone(), empty: empty.map(f32::to_bits) })

@@ -3,13 +3,15 @@
 //! Any expression may stand anywhere, but most tests compare like with like, so that most
 //! strategies trade. Functions come from the compiler's table, so a new one is covered at once.
 
+mod definitions;
+
+use definitions::{Function, Name};
 use dsl::builtins::{self, Builtin, Kind};
 use dsl::syntax::{Setting, Signal};
 
 use super::Dice;
 use super::bars::INPUTS;
 
-const STATE: [&str; 4] = ["position", "entry_price", "equity", "bars_held"];
 const HELD: [&str; 3] = ["at_entry", "highest_since_entry", "lowest_since_entry"];
 const INTERVALS: &[&str] = &["1h", "1h", "1h", "90m", "2h", "4h", "1d", "1d", "1w", "1mo"];
 const ZONES: &[&str] = &["America/New_York", "Europe/London", "Asia/Kolkata", "UTC"];
@@ -26,8 +28,21 @@ pub fn strategy(dice: &mut Dice, banned: &[&str]) -> String {
     let state = dice.pick(&[Reads::Never, Reads::Never, Reads::Directly, Reads::Anywhere]);
     let swept = dice.chance(0.85);
     let inputs = dice.chance(0.3) && !banned.contains(&"input");
-    let (lets, market_lets, in_indicator, in_on) = Default::default();
-    Writer { dice, banned, state, swept, inputs, in_indicator, in_on, lets, market_lets }.strategy()
+    let defines = dice.chance(0.45);
+    let (names, functions, in_indicator, in_on) = Default::default();
+    let writer = Writer {
+        dice,
+        banned,
+        state,
+        swept,
+        inputs,
+        defines,
+        in_indicator,
+        in_on,
+        names,
+        functions,
+    };
+    writer.strategy()
 }
 
 /// Where trade state may be read. The engines take another path for each.
@@ -48,9 +63,11 @@ struct Writer<'a> {
     inputs: bool,
     in_indicator: bool,
     in_on: bool,
-    lets: Vec<String>,
-    /// Those of `lets` that an `on` may read.
-    market_lets: Vec<String>,
+    /// It has variables and functions.
+    defines: bool,
+    /// Those in sight.
+    names: Vec<Name>,
+    functions: Vec<Function>,
 }
 
 impl Writer<'_> {
@@ -64,7 +81,8 @@ impl Writer<'_> {
             lines.extend(self.dice.chance(0.2).then(|| "require n < m or not k".into()));
         }
         if self.inputs {
-            lines.extend(INPUTS.map(|name| format!("input {name}")));
+            let mut or = || self.dice.pick(&["", "", " or 0", " or -1.5"]);
+            lines.extend(INPUTS.map(|name| format!("input {name}{}", or())));
         }
         if self.dice.chance(0.5) {
             lines.push(format!("timezone \"{}\"", self.dice.pick(ZONES)));
@@ -72,17 +90,21 @@ impl Writer<'_> {
         let crowded = self.dice.chance(0.06);
         for index in 0..if crowded { 45 } else { self.dice.pick(&[0, 1, 2, 3, 12]) } {
             self.in_on = self.dice.chance(0.2);
-            lines.push(format!("let v{index} = {}", self.value(2)));
-            if std::mem::take(&mut self.in_on) {
-                self.market_lets.push(format!("v{index}"));
-            }
-            self.lets.push(format!("v{index}"));
+            lines.push(self.binding(format!("v{index}")));
+            self.in_on = false;
+        }
+        for index in 0..if self.defines { self.dice.pick(&[1, 2, 4, 8]) } else { 0 } {
+            self.in_on = self.dice.chance(0.2);
+            lines.extend(self.definition(index));
+            self.in_on = false;
         }
         if crowded {
             // All are needed at once, twice over, which is more than an interpreter has slots for.
             let nested = |op: &str| {
-                self.lets
+                self.names
                     .iter()
+                    .take(45)
+                    .map(|name| &name.text)
                     .fold("1".into(), |rest: String, name| format!("sign({name}) {op} ({rest})"))
             };
             lines.push(format!("let crowd = {} + ({})", nested("-"), nested("+ 2 *")));
@@ -108,6 +130,8 @@ impl Writer<'_> {
             let (entry, op) = (Signal::ALL[sides.start].names()[0], self.dice.pick(&[">", "<"]));
             lines.push(format!("{entry} when close {op} {}", self.price(1)));
         }
+        // A rule above may read what this leaves for the next bar.
+        lines.extend(self.assignment());
         for setting in Setting::ALL {
             for _ in 0..self.dice.pick(&[0, 0, 0, 0, 1, 1, 2]) {
                 let value = if setting == Setting::Size { self.size() } else { self.fraction() };
@@ -123,7 +147,7 @@ impl Writer<'_> {
     fn allows(&self, name: &str) -> bool {
         let state =
             self.state == Reads::Anywhere || self.state == Reads::Directly && !self.in_indicator;
-        let trades = STATE.contains(&name) || HELD.contains(&name);
+        let trades = builtins::find(name).is_some_and(Builtin::is_trade_state);
         let fits = if trades { state && !self.in_on } else { name != "on" || !self.in_on };
         fits && !self.banned.contains(&name)
     }
@@ -173,12 +197,11 @@ impl Writer<'_> {
 
     /// Something that an operator can take without brackets.
     fn leaf(&mut self) -> String {
-        let state = self.dice.pick(&STATE);
-        let lets = if self.in_on { &self.market_lets } else { &self.lets };
+        let (name, has_state) = (self.name(), self.allows("position"));
         match self.dice.below(20) {
-            0..5 if !lets.is_empty() => self.dice.pick(lets),
+            0..5 if let Some(name) = name => name,
             15..18 if self.inputs => self.dice.pick(&INPUTS).into(),
-            5..11 if self.allows(state) => state.into(),
+            5..11 if has_state => self.builtin(|b| b.is_value() && b.is_trade_state()).name.into(),
             11..14 => {
                 let param = self.dice.pick(&["k", "f", "n"]);
                 self.either(param, NUMBERS)
@@ -190,7 +213,15 @@ impl Writer<'_> {
 
     fn value(&mut self, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf() };
+        if let Some(call) = self.own_call(|writer| writer.value(depth)) {
+            return call;
+        }
         match self.dice.below(14) {
+            0 if self.allows("cum") && self.dice.chance(0.6) => {
+                let total = self.total(depth + 1);
+                let other = if self.dice.chance(0.7) { total.clone() } else { self.total(depth) };
+                format!("({total} - {})", self.earlier_total(&other))
+            }
             0 => self.leaf(),
             1 => format!("-{}", self.value(depth)),
             2 => format!("({})[{}]", self.value(depth), self.length()),
@@ -213,10 +244,35 @@ impl Writer<'_> {
         }
     }
 
+    /// A running total.
+    fn total(&mut self, depth: u32) -> String {
+        match self.dice.below(if depth == 0 { 3 } else { 6 }) {
+            0 => self.dice.pick(&["obv", "ad", "cum(close * volume)"]).into(),
+            1..4 => format!("cum({})", self.value(depth.min(1))),
+            4 => format!("({} + {})", self.leaf(), self.total(depth - 1)),
+            _ => {
+                let total = self.total(depth - 1);
+                self.earlier_total(&total)
+            }
+        }
+    }
+
+    fn earlier_total(&mut self, total: &str) -> String {
+        match self.dice.chance(0.5) {
+            true => format!("{total}[{}]", self.length()),
+            false => format!("value_when(close > {}, {total})", self.price(1)),
+        }
+    }
+
     /// A series that stays near the price.
     fn price(&mut self, depth: u32) -> String {
         const SMOOTHERS: [&str; 6] = ["sma", "ema", "alma", "highest", "lowest", "delay"];
         const OTHERS: [&str; 7] = ["wma", "rma", "kama", "linreg", "hma", "sar", "supertrend"];
+        if self.dice.chance(0.3)
+            && let Some(name) = self.price_name()
+        {
+            return name;
+        }
         match self.dice.below(12) {
             10 if depth > 0 && self.allows("on") => {
                 self.call(builtins::find("on").unwrap(), |writer| writer.price(depth - 1))
@@ -275,6 +331,8 @@ impl Writer<'_> {
             2 => format!("abs({} / close - 1)", self.price(1)),
             3 => self.value(2),
             4 if self.allows(HELD[0]) => format!("{}({})", self.dice.pick(&HELD), self.fraction()),
+            6 if self.allows("entry_price") => format!("abs(1 - {} / entry_price)", self.price(1)),
+            7 if let Some(name) = self.name() => format!("0.03 / (1 + abs({name}))"),
             5 if self.allows(HELD[0]) => format!("{}(atr(3) / close)", self.dice.pick(&HELD)),
             _ => fixed,
         }
