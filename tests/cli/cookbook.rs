@@ -23,7 +23,7 @@ fn each_system_works(engine: &str) {
     let sandbox = Sandbox::new();
     sandbox.write("bars.csv", bars());
     let systems: Vec<_> = COOKBOOK.split("```dsl\n").skip(1).collect();
-    assert_eq!(systems.len(), 12);
+    assert_eq!(systems.len(), 15);
     for system in systems {
         let source = system.split_once("```").unwrap().0;
         sandbox.write("system.dsl", source);
