@@ -59,6 +59,21 @@ test("names are highlighted, completed and explained, and the source is formatte
   await ide.panel("stddev(high, 7)").waitFor();
 });
 
+test("a function of the source is highlighted and completed", async () => {
+  const source = "def spread(a, b) = a - b\nvar top = 0\ntop := max(top, high)\n";
+  const ide = await open({ source });
+  const { page } = ide;
+  expect(await page.locator(".editor .code-declared").allTextContents()).toEqual(["spread", "top"]);
+  await page.locator(".editor .code-function").hover();
+  await page.keyboard.type("plot spre");
+  await textOf(page.locator(".cm-completionInfo")).toContain("def spread(a, b) = a - b");
+  await page.getByRole("option", { name: /^spread/ }).click();
+  await page.keyboard.insertText("top");
+  await page.keyboard.press("Tab");
+  await page.keyboard.insertText("low");
+  await soon(ide.source).toBe(`${source}plot spread(top, low)`);
+});
+
 test("a strategy is saved, renamed, opened again and deleted", async () => {
   const ide = await open();
   await ide.page.keyboard.press("ControlOrMeta+S");

@@ -27,7 +27,7 @@ function card({ signature, topic, help }: Entry): HTMLElement {
 
 /** The names that the source declares, each with its line for a signature. */
 function declaredIn(state: EditorState): Entry[] {
-  const lines = state.doc.toString().matchAll(/^[ \t]*((param|let|input)[ \t]+(\w+)[^#\n]*)/gm);
+  const lines = state.doc.toString().matchAll(/^[ \t]*((param|let|input|var|def)[ \t]+(\w+)[^#{\n]*)/gm);
   return [...lines].map(([, signature = "", topic = "", name = ""]) => ({
     name,
     signature,
@@ -39,25 +39,30 @@ function declaredIn(state: EditorState): Entry[] {
 const isProse = (state: EditorState, at: number) =>
   ["comment", "string"].includes(syntaxTree(state).resolveInner(at, -1).name);
 
-function builtin(entry: Entry): Completion {
-  const list = /\((.*)\)/.exec(entry.signature)?.[1];
+/** A built-in, or a function of the source. */
+function callable(entry: Entry): Completion {
+  const list = /\((.*?)\)/.exec(entry.signature)?.[1];
   const plain = { label: entry.name, info: () => card(entry) };
   if (list === undefined) return { ...plain, type: "constant" };
-  const fields = list.split(", ").map((name) => `\${${name}}`);
+  const fields = (list.match(/\w+/g) ?? []).map((name) => `\${${name}}`);
   const template = `${entry.name}(${fields.join(", ")})\${}`;
   return snippetCompletion(template, { ...plain, type: "function", detail: `(${list})` });
 }
 
 function complete(context: CompletionContext) {
   const word = context.matchBefore(/\w+/);
-  const isNaming = context.matchBefore(/\b(param|let|input)\s+\w*/);
+  const isNaming = context.matchBefore(/\b(param|let|input|var|def)\s+\w*/);
   if (isNaming || isProse(context.state, context.pos)) return null;
   if (word ? /^\d/.test(word.text) : !context.explicit) return null;
   const own = declaredIn(context.state);
   const { builtins, keywords } = language.value;
   const options: Completion[] = [
-    ...own.map(({ name, topic }) => ({ label: name, type: "variable", detail: topic, boost: 2 })),
-    ...builtins.filter(({ name }) => !own.some((one) => one.name === name)).map(builtin),
+    ...own.map((entry) =>
+      entry.topic === "def"
+        ? { ...callable(entry), boost: 2 }
+        : { label: entry.name, type: "variable", detail: entry.topic, boost: 2 },
+    ),
+    ...builtins.filter(({ name }) => !own.some((one) => one.name === name)).map(callable),
     ...keywords.map((entry) => ({ label: entry.name, type: "keyword", info: () => card(entry) })),
   ];
   return { from: word?.from ?? context.pos, options, validFor: /^\w*$/ };

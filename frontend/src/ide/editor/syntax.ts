@@ -23,14 +23,14 @@ const grammar = computed(() => {
       if (stream.match(/^#.*/)) return "comment";
       if (stream.match(/^"[^"]*"?/)) return "string";
       if (stream.match(/^(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][+-]?\d+)?/)) return "number";
-      if (!stream.match(/^\w+/)) return /[-+*/<>=!]/.test(stream.next() ?? "") ? "operator" : null;
+      if (!stream.match(/^\w+/)) return /[-+*/<>=!:]/.test(stream.next() ?? "") ? "operator" : null;
       if (declaring) return "variableName.definition";
-      state.declaring = ["param", "let", "input"].includes(stream.current());
+      state.declaring = ["param", "let", "input", "var", "def"].includes(stream.current());
       return kinds.get(stream.current()) ?? "variableName";
     },
     languageData: {
       commentTokens: { line: "#" },
-      closeBrackets: { brackets: ["(", "[", '"'] },
+      closeBrackets: { brackets: ["(", "[", "{", '"'] },
     },
   });
 });

@@ -24,6 +24,13 @@ One statement a line. A line goes on while a bracket is open.
 - `param NAME = 20 in [5, 100] step 5`: a number that a sweep varies; at most {MAX_PARAMS}.
 - `require TEST`: leaves rows out of a sweep. It reads only params and numbers.
 - `let NAME = EXPRESSION`: visible on the lines below.
+- `var NAME = EXPRESSION`: a variable, which starts as that and carries over from bar to bar. Below \
+         it, `NAME := EXPRESSION` assigns on every bar, and `NAME := EXPRESSION when TEST` on some. \
+         Assignments run in line order, and `NAME[1]` is what the bar before left. There are no `if` \
+         blocks and no loops. Prefer a built-in where one does the job, since it runs faster.
+- `def NAME(a, b) = EXPRESSION`: a function for the lines below. For a longer one, write \
+         `def NAME(a, b) {{`, then `let`, `var` and `:=` lines, then `return EXPRESSION` and `}}`. Each \
+         call has its own variables. A function cannot call itself or name a variable from outside.
 - `SIGNAL when TEST`, where SIGNAL is one of {signals}.
 - `set SETTING = EXPRESSION`, where SETTING is one of {settings}. The stops and the target are \
          fractions of the price, so 0.02 is 2%. The size is the fraction of the equity, from 0 to 1.
