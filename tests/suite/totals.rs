@@ -56,9 +56,11 @@ fn shared_minutes_trade_alike_on_each_spelling_of_the_days_vwap() {
     let market = Engine::cpu().unwrap().upload(&bars).unwrap();
     for vwap in ["session_vwap", "today(hlc3 * volume) / today(volume)"] {
         let source = format!(
-            "def today(x) = cum(x) - value_when(day != day[1], cum(x)[1])\nlet line = {vwap}\nRULES"
+            "def today(x) = cum(x) - value_when(day != day[1], cum(x)[1])\nlet line = {vwap}\n\
+             buy when close < line * 0.997 and bar_index > 1\nsell when close > line"
         );
         let run = market.run(&Strategy::compile(&source).unwrap(), &Settings::default()).unwrap();
-        assert_eq!(run.trades.len(), 2256, "{vwap}");
+        // As counted in 64 bits with NumPy. Totals that are rounded first give 4,507.
+        assert_eq!(run.trades.len(), 2331, "{vwap}");
     }
 }
