@@ -49,7 +49,7 @@ fn first_bars(count: usize) -> Settings {
     settings
 }
 
-/// The six, and then the variants.
+/// The main ones, and then the variants.
 pub fn all() -> impl Iterator<Item = &'static Workload> {
     MAIN.iter().chain(VARIANTS)
 }
@@ -85,6 +85,12 @@ pub const MAIN: &[Workload] = &[
         about: "indicators of equity",
         bars: 100_000,
         task: Task::Random(include_str!("w6.dsl"), 100_000),
+    },
+    Workload {
+        name: "w8",
+        about: "variables",
+        bars: 100_000,
+        task: Task::Random(include_str!("w8.dsl"), 100_000),
     },
 ];
 

@@ -2,10 +2,9 @@
 
 use ::cpu::Instructions;
 use dsl::plan::Plan;
-use vm::kernel::Kernel;
-use vm::memory::Launch;
 
 use crate::buffer::{Buffer, Storage};
+use crate::work::Work;
 use crate::{Result, Runtime, Watch, cpu, gpu as on_gpu};
 
 pub enum Backend {
@@ -45,7 +44,7 @@ impl Runtime {
     /// As for [`vm::memory::Memory::new`].
     pub(super) unsafe fn run_steps(
         &self,
-        steps: &[(Kernel, Launch)],
+        steps: &[Work],
         Buffers { arena, table, bars }: Buffers,
         watch: &dyn Watch,
     ) -> Result<()> {
@@ -61,7 +60,9 @@ impl Runtime {
                 Storage::Gpu(bars),
             ) => {
                 // SAFETY: the caller's promise.
-                unsafe { on_gpu::run(device, steps, gpu::Buffers { arena, table, bars }) }
+                unsafe {
+                    self.run_on_gpu(device, steps, gpu::Buffers { arena, table, bars }, watch)
+                }
             }
             _ => unreachable!("an engine's buffers are all of its own kind"),
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dsl::plan::{Memo, Plan, Request, Rows, Step, plan};
+use dsl::plan::{Memo, Plan, Request, Rows, plan};
 use vm::BLOCK;
 use vm::job::words_of;
 use vm::memory::{Launch, Layout, column_stride};
@@ -11,6 +11,7 @@ use vm::record::{Terms, Totals};
 use crate::backend::{Backend, Buffers};
 use crate::buffer::{Buffer, BufferView};
 use crate::pool::{Cached, Workspace};
+use crate::work::Work;
 use crate::{EngineError, Resident, Result, Runtime, Watch};
 
 /// A rough count of the words that planning one node of one row takes.
@@ -207,14 +208,14 @@ impl Run<'_> {
                 table_words: self.plan.table.len() as u32,
                 start,
                 end: end.next_multiple_of(BLOCK),
+                resume: start,
+                pause: end.next_multiple_of(BLOCK),
                 jobs: 0,
                 job_count: 0,
             };
             engine.feed(&feeds, &launch, self.arena_mut())?;
-            let of = |step: &Step| {
-                (step.kernel, Launch { jobs: step.jobs, job_count: step.job_count, ..launch })
-            };
-            let steps: Vec<_> = plan.steps_at(start).map(of).collect();
+            let steps: Vec<_> =
+                plan.steps_at(start).map(|step| Work::new(plan, step, launch)).collect();
             let Workspace { arena: Some(arena), table: Some(table), .. } = &mut self.space else {
                 unreachable!("the workspace is prepared");
             };

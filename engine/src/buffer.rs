@@ -43,6 +43,9 @@ pub struct Meter {
     /// All that is allocated now, and the part of it that holds bars and results.
     pub allocated: Count,
     pub held: Count,
+    /// How many strategies a GPU has compiled, and the microseconds that took.
+    pub compiled: Count,
+    pub compiling: Count,
 }
 
 pub enum Storage {

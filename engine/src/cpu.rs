@@ -7,9 +7,9 @@ use ::cpu::Instructions;
 use dsl::plan::Plan;
 use gpu::Region;
 use rayon::prelude::*;
-use vm::kernel::Kernel;
-use vm::memory::{Launch, Memory};
+use vm::memory::Memory;
 
+use crate::work::{Work, weight};
 use crate::{EngineError, Result, Watch};
 
 /// The words in a cache line.
@@ -17,6 +17,9 @@ const LINE: usize = 16;
 
 /// The pieces of a step for each thread, so that uneven jobs still keep all of them busy.
 const PIECES: u32 = 16;
+
+/// The most work in a piece, in ordinary jobs times bars. A cancellation waits for one piece.
+const PIECE: u64 = 1 << 26;
 
 /// A copy of fewer words is not worth waking threads for.
 const SHARED_COPY: usize = 1 << 16;
@@ -67,7 +70,8 @@ pub fn free_bytes() -> u64 {
 /// Long enough to spread each job's set-up, and short enough to keep series in the caches.
 pub fn tile(plan: &Plan) -> u32 {
     let bytes_a_bar = 4 * u64::from(plan.series) + u64::from(plan.masks) / 8;
-    ((16 << 20) / bytes_a_bar.max(1)).clamp(1 << 12, 1 << 16) as u32
+    let heaviest = plan.steps.iter().map(|step| weight(plan, step)).max().unwrap_or(1);
+    ((16 << 20) / bytes_a_bar.max(1)).clamp(1 << 12, 1 << 16).min(PIECE / heaviest) as u32
 }
 
 /// Copies rows of one shape.
@@ -105,15 +109,16 @@ impl Shared {
 /// As for [`Memory::new`].
 pub unsafe fn run(
     set: Instructions,
-    steps: &[(Kernel, Launch)],
+    steps: &[Work],
     arena: &mut [u32],
     table: &[u32],
     bars: &[u32],
     watch: &dyn Watch,
 ) -> Result<()> {
     let arena = Shared(arena.as_mut_ptr());
-    let pieces = PIECES * rayon::current_num_threads() as u32;
-    for &(kernel, launch) in steps {
+    for &Work { kernel, launch, weight, .. } in steps {
+        let work = weight * u64::from(launch.job_count) * u64::from(launch.end - launch.start);
+        let pieces = (PIECES * rayon::current_num_threads() as u32).max((work / PIECE) as u32);
         let (jobs, parts) = (launch.job_count, kernel.parts(launch.end - launch.start));
         let job_pieces = pieces.min(jobs);
         let part_pieces = (pieces / job_pieces).min(parts);

@@ -7,6 +7,7 @@ use vm::memory::{Launch, Layout};
 
 use crate::backend::Buffers;
 use crate::buffer::Buffer;
+use crate::work::Work;
 use crate::{Result, Runtime};
 
 /// The items in one launch: a GPU's grid has no more parts than this.
@@ -47,8 +48,9 @@ impl Runtime {
         };
         let steps = launches.steps.iter().flat_map(|&(kernel, jobs, items)| {
             (0..items).step_by(LAUNCH).map(move |start| {
-                let end = items.min(start + LAUNCH) as u32;
-                (kernel, Launch { jobs, start: start as u32, end, ..whole })
+                let (start, end) = (start as u32, items.min(start + LAUNCH) as u32);
+                let launch = Launch { jobs, start, end, resume: start, pause: end, ..whole };
+                Work { kernel, launch, weight: 1, stepped: &[] }
             })
         });
         let copied = if self.device().is_some() { &launches.table[..] } else { &[] };

@@ -3,6 +3,7 @@
 mod backend;
 mod batch;
 mod buffer;
+mod compiled;
 mod cpu;
 mod follow;
 mod gpu;
@@ -12,13 +13,15 @@ mod pool;
 mod ranking;
 mod resident;
 mod series;
+pub mod statement;
 mod trace;
+mod work;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use data::{Mention, Message, message};
-use dsl::plan::{Request, Rows, Shortcuts};
+use dsl::plan::{Request, Rows, Shortcuts, cause_of_stepping};
 use vm::record::{Terms, Totals};
 
 pub use ::cpu::Instructions;
@@ -87,6 +90,8 @@ pub struct Limits {
     pub tile_bars: Option<u32>,
     pub shortcuts: Shortcuts,
     pub instructions: Option<Instructions>,
+    /// Whether a GPU compiles stepped strategies, in place of doing so where that pays.
+    pub compile: Option<bool>,
 }
 
 /// Follows and stops long work.
@@ -120,6 +125,7 @@ pub struct Runtime {
     threads: rayon::ThreadPool,
     limits: Limits,
     pool: Arc<MemoryPool>,
+    compiled: compiled::Compiled,
 }
 
 impl Runtime {
@@ -142,6 +148,7 @@ impl Runtime {
             threads,
             limits: Limits { memory, ..limits.clone() },
             pool: Arc::default(),
+            compiled: Default::default(),
         })
     }
 
@@ -215,7 +222,9 @@ impl Runtime {
             })
         };
         let least = if terms.to <= FEW_BARS { SOME_ROWS } else { MANY_ROWS };
-        if !self.has_first_batches() || rows < least {
+        // Stepped rows are quick to plan, and the more there are, the more alike a warp's can be.
+        let steps = |rows: &Rows| cause_of_stepping(rows.graph, rows.rules).is_some();
+        if !self.has_first_batches() || rows < least || batch.iter().any(steps) {
             return run(0..rows, ArenaSlot::Main);
         }
         let (mut first, mut batches) = (0, Vec::new());

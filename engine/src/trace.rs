@@ -1,17 +1,19 @@
-//! One row in full: its trades, its equity, and the values of chosen nodes.
+//! One row in full: its fills, its trades, its equity, and the values of chosen nodes.
 
 use bytemuck::Zeroable;
+use data::Bars;
 use dsl::graph::{NodeId, Varies};
 use dsl::plan::{Request, Rows};
-use vm::broker::{LOG_START, Logged, Replay};
-use vm::record::{Terms, Totals, Trade};
+use vm::log::LOG_START;
+use vm::record::{Fill, Terms, Totals, Trade};
 
-use crate::batch::ArenaSlot;
-use crate::{Resident, Result, Runtime};
+use crate::batch::{ArenaSlot, Run};
+use crate::{Resident, Result, Runtime, statement};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trace {
     pub totals: Totals,
+    pub fills: Vec<Fill>,
     pub trades: Vec<Trade>,
     /// At the close of each measured bar.
     pub equity: Vec<f64>,
@@ -38,44 +40,37 @@ impl Runtime {
                 for (&id, values) in run.plan.kept.iter().zip(&mut series) {
                     run.series(id, 0, &mut values[tile.start as usize..tile.end as usize])?;
                 }
-                let (log, first, mut count) = (run.plan.logs[0], logged.len(), [0u32]);
-                run.scratch(log, 0, &mut count)?;
-                logged.resize(first + count[0] as usize, Logged::zeroed());
-                run.scratch(log, LOG_START, &mut logged[first..])
+                run.read_log(0, &mut logged)
             })?;
             run.totals(&mut totals)
         })?;
 
-        let (totals, bars) = (totals[0], resident.bars());
-        let replays: Vec<_> =
-            logged.into_iter().map(|entry| Replay::new(entry, terms, bars.open())).collect();
-        if let Some(last) = replays.last().filter(|_| totals.flags & Totals::RUINED != 0) {
+        let trace = Trace::of(totals[0], logged, terms, resident.bars());
+        if let Some(last) = trace.trades.last().filter(|_| totals[0].flags & Totals::RUINED != 0) {
             let trading = |&(&node, _): &(&NodeId, _)| rows.graph.varies(node) == Varies::Trading;
             for (_, values) in nodes.iter().zip(&mut series).filter(trading) {
-                values.truncate(last.trade.exit_bar as usize);
+                values.truncate(last.exit_bar as usize);
             }
         }
-        let equity = equity(&replays, terms, bars.close());
-        Ok(Trace {
-            totals,
-            trades: replays.iter().map(|replay| replay.trade).collect(),
-            equity,
-            series,
-            longer: Vec::new(),
-        })
+        Ok(Trace { series, ..trace })
     }
 }
 
-fn equity(replays: &[Replay], terms: &Terms, closes: &[f32]) -> Vec<f64> {
-    let (mut curve, mut cash) = (Vec::with_capacity((terms.to - terms.from) as usize), terms.cash);
-    for replay in replays {
-        let Trade { entry_bar, exit_bar, .. } = replay.trade;
-        curve.resize((entry_bar - terms.from) as usize, cash);
-        curve.extend(
-            closes[entry_bar as usize..exit_bar as usize].iter().map(|&close| replay.equity(close)),
-        );
-        cash = replay.after;
+impl Run<'_> {
+    /// Appends what a row logged in its last launch.
+    pub(super) fn read_log(&self, row: usize, logged: &mut Vec<Fill>) -> Result<()> {
+        let (log, first, mut count) = (self.plan.logs[row], logged.len(), [0u32]);
+        self.scratch(log, 0, &mut count)?;
+        logged.resize(first + count[0] as usize, Fill::zeroed());
+        self.scratch(log, LOG_START, &mut logged[first..])
     }
-    curve.resize((terms.to - terms.from) as usize, cash);
-    curve
+}
+
+impl Trace {
+    /// From a row's whole log, with no series.
+    pub(super) fn of(totals: Totals, fills: Vec<Fill>, terms: &Terms, bars: &Bars) -> Self {
+        let (trades, equity) =
+            (statement::trades(&fills), statement::equity(&fills, terms, bars.close()));
+        Self { totals, fills, trades, equity, series: Vec::new(), longer: Vec::new() }
+    }
 }

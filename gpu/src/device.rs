@@ -37,6 +37,10 @@ pub struct Buffers<'a> {
     pub bars: &'a Buffer,
 }
 
+/// A kernel that steps the rows of one strategy.
+#[derive(Clone, Debug)]
+pub struct Spliced(CudaFunction);
+
 #[repr(transparent)]
 struct Argument(Launch);
 
@@ -60,13 +64,18 @@ impl Device {
         Ok(device)
     }
 
+    fn load(&self, ptx: impl Into<String>, name: &str) -> Result<CudaFunction, GpuError> {
+        let module = self.context.load_module(Ptx::from_src(ptx));
+        module.and_then(|module| module.load_function(name)).during("compiling a kernel")
+    }
+
+    /// Has the driver compile what [`splice`](crate::splice()) gave.
+    pub fn compile(&self, ptx: String) -> Result<Spliced, GpuError> {
+        self.load(ptx, crate::splice::KERNEL).map(Spliced)
+    }
+
     fn function(&self, kernel: Kernel) -> Result<&CudaFunction, GpuError> {
-        let load = || {
-            let module = self.context.load_module(Ptx::from_src(PTX[kernel as usize]));
-            module
-                .and_then(|module| module.load_function(kernel.name()))
-                .during("compiling a kernel")
-        };
+        let load = || self.load(PTX[kernel as usize], kernel.name());
         self.kernels[kernel as usize].get_or_init(load).as_ref().map_err(GpuError::clone)
     }
 
@@ -91,13 +100,15 @@ impl Device {
         Buffer::zeroed(&self.context, words)
     }
 
-    /// Queues a kernel after those that this thread queued before.
+    /// Queues a kernel after those that this thread queued before. `spliced` stands in for
+    /// [`Kernel::Step`].
     ///
     /// # Safety
-    /// As for [`vm::memory::Memory::new`].
+    /// As for [`vm::memory::Memory::new`], and all jobs of a spliced kernel must be of its strategy.
     pub unsafe fn launch(
         &self,
         kernel: Kernel,
+        spliced: Option<&Spliced>,
         buffers: Buffers,
         launch: Launch,
     ) -> Result<(), GpuError> {
@@ -109,7 +120,8 @@ impl Device {
             shared_mem_bytes: 0,
         };
         let (stream, argument) = (self.context.per_thread_stream(), Argument(launch));
-        let mut builder = stream.launch_builder(self.function(kernel)?);
+        let function = spliced.map_or_else(|| self.function(kernel), |spliced| Ok(&spliced.0))?;
+        let mut builder = stream.launch_builder(function);
         builder.arg(&buffers.arena.address).arg(&buffers.table.address).arg(&buffers.bars.address);
         builder.arg(&argument).arg(&turns);
         // SAFETY: those are the entry point's arguments, and the rest is the caller's promise.

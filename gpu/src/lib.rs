@@ -6,8 +6,10 @@ mod buffer;
 mod device;
 mod driver;
 mod region;
+mod splice;
 
 pub use buffer::Buffer;
-pub use device::{Buffers, Device};
+pub use device::{Buffers, Device, Spliced};
 pub use driver::{DeviceInfo, GpuError, devices};
 pub use region::{Allocation, Region, Side};
+pub use splice::splice;

@@ -24,6 +24,8 @@ class Usage(TypedDict):
     allocations: int
     allocated_bytes: int
     reused_series: int
+    compiled_strategies: int
+    compile_microseconds: int
 
 
 def devices() -> list[Device]:

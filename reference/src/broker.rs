@@ -1,7 +1,7 @@
 //! The broker's five steps and the metrics' sums, as the manual gives them.
 
 use data::Bar;
-use vm::record::{Reason, Terms, Totals, Trade};
+use vm::record::{Balance, Fill, Reason, Terms, Totals, Trade};
 
 use crate::Run;
 
@@ -79,6 +79,8 @@ pub(super) struct Broker<'a> {
     /// The equity when flat, and before the entry when not.
     cash: f64,
     position: Option<Position>,
+    /// The exit in hand is at a stop, on a bar that reached the target too.
+    ambiguous: bool,
     exit_order: bool,
     /// The side to enter.
     entry_order: Option<f64>,
@@ -97,6 +99,7 @@ impl<'a> Broker<'a> {
             terms,
             cash: terms.cash,
             position: None,
+            ambiguous: false,
             exit_order: false,
             entry_order: None,
             settings: Settings::default(),
@@ -222,7 +225,26 @@ impl<'a> Broker<'a> {
                 anchor: price as f32,
                 trail: None,
             });
+            let (fee, free) = (qty * price * self.terms.fee, self.cash * (1.0 - size));
+            let after = Balance { cash: self.cash - fee, quantity: side * qty, entry: price, free };
+            self.fill(t, Reason::Signal, (open, price), side * qty, -fee, after);
         }
+    }
+
+    /// Notes a fill, with its price before slippage and after.
+    fn fill(
+        &mut self,
+        t: usize,
+        why: Reason,
+        prices: (f32, f64),
+        qty: f64,
+        pnl: f64,
+        after: Balance,
+    ) {
+        let ((market, price), bar, reason) = (prices, t as u32, why as u32);
+        let ambiguous = u32::from(std::mem::take(&mut self.ambiguous) && why != Reason::Ruin);
+        let fee = qty.abs() * price * self.terms.fee;
+        self.run.fills.push(Fill { bar, reason, market, ambiguous, qty, price, fee, pnl, after });
     }
 
     /// The price and the reason, if this bar meets a stop, a trail or a target.
@@ -257,6 +279,7 @@ impl<'a> Broker<'a> {
         let stop_met = |price: f32| stop_level.filter(|&(level, _)| !better(price, level));
         let target_met = |price: f32| target.filter(|&(level, _)| !better(level, price));
         let at_open = stop_met(bar.open).or(target_met(bar.open)).map(|(_, why)| (bar.open, why));
+        self.ambiguous = at_open.is_none() && stop_met(worst).and(target_met(best)).is_some();
         at_open.or(stop_met(worst)).or(target_met(best))
     }
 
@@ -286,6 +309,7 @@ impl<'a> Broker<'a> {
             pnl,
             reason,
         });
+        self.fill(t, reason, (price, exit), -side * qty, pnl, Balance::flat(left));
     }
 
     pub fn finish(mut self) -> Run {

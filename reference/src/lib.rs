@@ -21,11 +21,12 @@ pub use evaluator::Cell;
 use evaluator::Evaluator;
 use formula::Value;
 use steps::Steps;
-use vm::record::{Terms, Totals, Trade};
+use vm::record::{Fill, Terms, Totals, Trade};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
     pub totals: Totals,
+    pub fills: Vec<Fill>,
     pub trades: Vec<Trade>,
     /// At the close of each measured bar.
     pub equity: Vec<f64>,

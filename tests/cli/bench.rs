@@ -11,7 +11,7 @@ fn every_workload_is_timed() {
     let workloads = report["workloads"].as_array().unwrap();
     let names: Vec<_> =
         workloads.iter().map(|workload| workload["name"].as_str().unwrap()).collect();
-    assert_eq!(names.join(" "), "w1 w2 w3 w4 w5 w6 w1-ema w1-filter w1-short w1-half");
+    assert_eq!(names.join(" "), "w1 w2 w3 w4 w5 w6 w8 w1-ema w1-filter w1-short w1-half");
     for workload in workloads {
         assert_eq!([&workload["rows"], &workload["bars"]], [8, 2000]);
         assert_eq!(workload["identical"], json!(null));

@@ -1,13 +1,10 @@
-//! The bytecode: an accumulator machine whose instructions each take one operand.
+//! The bytecode of formulas: an accumulator machine whose instructions each take one operand.
 //!
 //! Code is shared by every job of one expression. What differs between rows, such as a param's
 //! value or which average to read, is in each job's arguments, and an instruction names its place.
 
 /// The slots that a formula may use.
 pub const FORMULA_SLOTS: u32 = 8;
-
-/// The slots that the broker's code keeps close at hand. The rest spill to the row's memory.
-pub const LIVE_SLOTS: u32 = 32;
 
 /// Where an instruction's operand comes from. The two commonest have a bit each.
 pub mod from {
@@ -22,9 +19,7 @@ pub mod from {
     pub const COLUMN: u32 = 8;
     /// One argument: a mask, read as 1 or 0.
     pub const MASK: u32 = 12;
-    /// A slot in the row's memory, at this many chunks.
-    pub const SPILL: u32 = 16;
-    pub const BAR_INDEX: u32 = 20;
+    pub const BAR_INDEX: u32 = 16;
 }
 
 /// What an instruction does. The numbers are dense, so that one jump finds any of them.
@@ -44,27 +39,9 @@ pub mod action {
     pub const END: u32 = LOAD + 2;
     /// Ends a formula by comparing the accumulator with the operand. The next is the same, flipped.
     pub const COMPARE: u32 = END + 1;
-    /// Copies the accumulator to a slot in the row's memory.
-    pub const SPILL: u32 = END + 3;
-    /// Writes the accumulator to a series, or to a setting's buffer.
-    pub const EMIT: u32 = END + 4;
-    /// Adds the accumulator to a [`crate::job::Ring`].
-    pub const RECORD: u32 = END + 5;
-    /// Loads a ring's earlier values.
-    pub const RECALL: u32 = END + 6;
-    /// Loads a window over a ring.
-    pub const WINDOW: u32 = END + 7;
-    /// Loads a filter over a ring.
-    pub const FILTER: u32 = END + 8;
-    /// Advances a [`crate::job::Running`] value by its inputs, and loads it.
-    pub const ADVANCE: u32 = END + 9;
-    /// As [`WINDOW`], for one that is not basic. This and the rest need the full broker.
-    pub const SURVEY: u32 = END + 10;
-    /// As [`ADVANCE`], for a scan.
-    pub const SCAN: u32 = END + 11;
-    /// Takes the accumulator into a [`crate::job::Holding`], and loads that.
-    pub const HOLD: u32 = END + 12;
-    pub const COUNT: u32 = HOLD + 1;
+    /// Writes the accumulator to a setting's buffer.
+    pub const EMIT: u32 = END + 3;
+    pub const COUNT: u32 = EMIT + 1;
 }
 
 /// An action in 7 bits, the operand's kind in 5, and an argument in 20. A strategy of 100 KB stays

@@ -141,54 +141,17 @@ records! {
         cells: u32,
     }
 
-    /// The latest values of an expression of trade state, in the row's memory.
-    Ring {
-        at: u32,
-        /// Its capacity less one: the capacity is a power of two.
-        wrap: u32,
-    }
-
-    /// An indicator of trade state that reads a ring.
-    Look {
-        ring: Ring,
-        /// A window's [`crate::op::Window`], or where a filter's weights are.
-        detail: u32,
-        /// A delay's bars, a window's length, or a filter's count of weights.
-        length: u32,
-    }
-
-    /// A recurrence of trade state. Its last input is the accumulator.
-    Running {
-        smoothing: Smoothing,
-        /// Where the row's memory has [`crate::indicator::recurrence::RUNNING_WORDS`] for it.
-        at: u32,
-    }
-
-    /// What is kept of the accumulator over the open trade.
-    Holding {
-        /// A [`crate::op::Held`].
-        kind: u32,
-        /// Where the row's memory has [`crate::indicator::recurrence::RUNNING_WORDS`] for it.
-        at: u32,
-    }
-
-    /// What the rows of one strategy share. Its code is at these places in the table, or [`NONE`].
+    /// What the scanned rows of one strategy share.
     Program {
         /// The bits of [`crate::broker::uses`].
         uses: u32,
         /// The first of two masks that hold each chunk's lowest low and highest high.
         extremes: u32,
-        /// Works out the settings that move with the market alone.
+        /// The place of the code that works out the settings that move, or [`NONE`].
         block: u32,
-        /// Keeps indicators of trade state current, and nothing else.
-        watch: u32,
-        /// Works out the entry signals and the settings of an order.
-        order: u32,
-        /// Works out the exit signal and the protective fractions: for a long, and for a short.
-        hold: [u32; 2],
     }
 
-    /// Trades one row, whose number is in the place of an output. Its code's arguments follow.
+    /// Scans one row, whose number is in the place of an output. Its code's arguments follow.
     Row {
         program: u32,
         /// Where its account starts among the accounts, in words.
@@ -200,12 +163,57 @@ records! {
         exit: [u32; 2],
         /// The bars held at which there is an exit signal too.
         max_hold_bars: [u32; 2],
-        /// The first of [`crate::broker::LOG_SERIES`] series that take its trades.
+        /// The first of [`crate::log::LOG_SERIES`] series that take its fills.
         log: u32,
         /// Trail, stop, target and size, where no code works them out.
         settings: [f32; 4],
     }
+
+    /// What the stepped rows of one strategy share. All but `uses` and the counts are places.
+    StepProgram {
+        /// The bits of [`crate::step::code::uses`].
+        uses: u32,
+        /// The sections of its code.
+        chunk: u32,
+        close: u32,
+        restate: u32,
+        /// The count of slots, and a first value for each.
+        slots: u32,
+        initial: u32,
+        /// The count of each row's own arguments, and the slot of each.
+        arguments: u32,
+        homes: u32,
+    }
+
+    /// A stepped row, whose number is in the place of an output. Its arguments follow.
+    StepRow {
+        warmup: u32,
+        log: u32,
+    }
+
+    /// Steps up to 32 rows of one strategy.
+    Group {
+        program: u32,
+        /// Where its account starts among the accounts, in words.
+        account: u32,
+        /// The lanes that the account has: 32, or 1 where there are only a few rows.
+        pitch: u32,
+        /// The count of its rows, and where the table lists their places.
+        rows: u32,
+        places: u32,
+    }
 }
+
+/// Reads one field of a record where it is needed, which keeps it out of registers until then.
+macro_rules! field {
+    ($span:expr, $record:ident.$name:ident) => {
+        $crate::job::field!($span, $record.$name[0])
+    };
+    ($span:expr, $record:ident.$name:ident[$index:expr]) => {
+        $span.read((core::mem::offset_of!($record, $name) / 4) as i32 + $index as i32)
+    };
+}
+pub(crate) use field;
 
 /// The words that a record takes in the table.
 pub const fn words_of<T>() -> u32 {

@@ -16,15 +16,15 @@ macro_rules! with_kernels {
             Cci cci, Smooth smooth, Scan scan, Follow follow,
             Filter filter, Gather gather, History history, Clean clean, Rank rank,
             Trade trade, TradeLevels trade_levels,
-            TradeMoving trade_moving, TradeLive trade_live, TradeFull trade_full,
+            TradeMoving trade_moving, Step step,
         }
     };
 }
 
 macro_rules! declare {
     ($($kernel:ident $name:ident,)*) => {
-        /// Each runs the record of its name in [`crate::job`]. The last five run rows: they are one
-        /// broker, with more of it left in. `SlideWide` has the windows that need many registers,
+        /// Each runs the record of its name in [`crate::job`]. The three `Trade`s are the scanning
+        /// broker, with more of it left in, and `Step` reads a `Group`. `SlideWide` has the windows that need many registers,
         /// the two `More`s those that are not basic, `Cci` reads a `Slide`, and `Scan` a `Smooth`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kernel { $($kernel,)* }
@@ -75,7 +75,7 @@ pub mod task {
             #[inline(always)]
             #[allow(unused_variables)]
             pub fn $name<L: Lanes>($memory: &Memory, job: u32, part: u32) {
-                let place = $memory.table($memory.table($memory.launch.jobs).read(job as i32));
+                let place = $memory.job(job);
                 let $job = Job { output: place.read(0), record: place.at(1), part };
                 let $block = ($memory.launch.start + part * BLOCK) as i32;
                 $body
@@ -105,7 +105,6 @@ pub mod task {
         trade => broker::run::<L, { broker::SIGNALS }>(memory, job),
         trade_levels => broker::run::<L, { broker::LEVELS }>(memory, job),
         trade_moving => broker::run::<L, { broker::MOVING }>(memory, job),
-        trade_live => broker::run::<L, { broker::LIVE }>(memory, job),
-        trade_full => broker::run::<L, { broker::FULL }>(memory, job),
+        step => crate::step::interpret::<L>(memory, job),
     }
 }

@@ -184,6 +184,34 @@ pub(crate) fn reciprocal<L: Lanes>(x: L) -> L {
     close.mul_add(minus.mul_add(close, one), close)
 }
 
+/// As [`reciprocal`], of one value.
+#[inline(always)]
+pub(crate) fn reciprocal_of<M: Math>(x: f32) -> f32 {
+    let rough = f32::from_bits(RECIPROCAL_SEED.wrapping_sub(x.to_bits()));
+    let error = M::fma32(-x, rough, 1.0);
+    let close = M::fma32(rough, M::fma32(error, error, error), rough);
+    M::fma32(close, M::fma32(-x, close, 1.0), close)
+}
+
+/// As [`Lanes::min`], of two values, in the form that is one instruction on each target.
+#[inline(always)]
+pub(crate) fn least<L: Lanes>(x: f32, other: f32) -> f32 {
+    match L::THREADS {
+        true => x.min(other),
+        false if x < other => x,
+        false => other,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn most<L: Lanes>(x: f32, other: f32) -> f32 {
+    match L::THREADS {
+        true => x.max(other),
+        false if x > other => x,
+        false => other,
+    }
+}
+
 /// Repeats some statements for each number. A loop that the compiler left rolled would index its arrays,
 /// and so move them out of registers.
 macro_rules! unrolled {
@@ -209,25 +237,6 @@ pub(crate) fn prefix<L: Lanes, T: Pod>(
             |lane| {
                 let own = L::own(&values, lane);
                 if lane >= by { merge(L::own(&earlier, lane), own) } else { own }
-            },
-        );
-    });
-    values
-}
-
-/// Each lane merges the values of all lanes from its own on, in one fixed tree.
-#[inline(always)]
-pub(crate) fn suffix<L: Lanes, T: Pod>(
-    mut values: L::Each<T>,
-    merge: impl Fn(T, T) -> T,
-) -> L::Each<T> {
-    unrolled!(|by| in [1 2 4 8 16] {
-        let later = L::down(&values, by);
-        values = L::each(
-            #[inline(always)]
-            |lane| {
-                let own = L::own(&values, lane);
-                if lane + by < LANES { merge(own, L::own(&later, lane)) } else { own }
             },
         );
     });

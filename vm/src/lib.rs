@@ -14,6 +14,9 @@ pub mod indicator;
 pub mod job;
 pub mod kernel;
 pub mod lanes;
+mod ledger;
+mod levels;
+pub mod log;
 mod machine;
 pub mod math;
 pub mod memory;
@@ -22,6 +25,7 @@ pub mod op;
 pub mod rank;
 pub mod record;
 mod stage;
+pub mod step;
 
 /// The values that move together: the threads of a warp, or a few vector registers.
 pub const LANES: u32 = 32;

@@ -1,4 +1,4 @@
-//! The interpreter. Each instruction works on `N` chunks of bars, which spreads its cost.
+//! The interpreter of formulas. Each instruction works on `N` chunks of bars, which spreads its cost.
 
 use core::mem::MaybeUninit;
 
@@ -34,8 +34,6 @@ pub(crate) struct Machine<L, const N: usize> {
     /// Read a step ahead, so that the wait for it passes while the one before runs.
     next: Instruction,
     arguments: Span,
-    /// Where slots spill.
-    spills: Span,
     /// The first bar of the first chunk.
     bar: i32,
     pub accumulator: [L; N],
@@ -44,9 +42,9 @@ pub(crate) struct Machine<L, const N: usize> {
 impl<L: Lanes, const N: usize> Machine<L, N> {
     /// A word must follow the last instruction of `code`.
     #[inline(always)]
-    pub fn new(code: Span, arguments: Span, spills: Span, bar: i32) -> Self {
+    pub fn new(code: Span, arguments: Span, bar: i32) -> Self {
         let (next, accumulator) = (Instruction(code.read(0)), [L::splat(0.0); N]);
-        Self { code, next, arguments, spills, bar, accumulator }
+        Self { code, next, arguments, bar, accumulator }
     }
 
     /// Runs up to an instruction that the kernel must handle. Returns its action, its argument and
@@ -78,8 +76,7 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
             }
             choose!(
                 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
-                32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59
-                60 61 62 63
+                32 33 34 35 36 37 38 39 40 41 42 43 44
             );
         }
     }
@@ -113,20 +110,18 @@ impl<L: Lanes, const N: usize> Machine<L, N> {
         let (kind, argument) = (instruction.from(), instruction.argument());
         let (arguments, place) = (self.arguments, argument as i32);
         let mut operand = [L::splat(0.0); N];
-        if N > 1 && kind == from::SLOT {
+        if kind == from::SLOT {
             return slots.get(argument);
         } else if kind < from::SERIES {
             if kind & from::SCALAR != 0 {
                 operand = [L::splat(arguments.read(place)); N];
             }
-            return if N == 1 && kind & from::SLOT != 0 { slots.get(argument) } else { operand };
+            return operand;
         }
         let series = if kind == from::SERIES {
             memory.lagged(arguments.read(place)).at(self.bar)
         } else if kind == from::COLUMN {
             memory.column(argument).at(self.bar)
-        } else if kind == from::SPILL {
-            self.spills.at(place * CHUNK as i32)
         } else if kind == from::MASK {
             let mask = memory.mask(arguments.read(place)).at(self.bar >> 5);
             for chunk in 0..N {

@@ -39,7 +39,8 @@ pub fn finite(x: f32) -> f32 {
 ///
 /// The remainder corrects the product with the reciprocal, so an exact quotient is always found,
 /// and with a whole divisor up to 2^32 the result has the bits of a true division.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Divisor {
     value: f64,
     reciprocal: f64,

@@ -57,6 +57,9 @@ pub struct Launch {
     pub start: u32,
     /// One past its last, on a block. Only the last tile is shorter than the layout allows.
     pub end: u32,
+    /// The bars of the tile that the stepping broker takes in this launch, in whole chunks.
+    pub resume: u32,
+    pub pause: u32,
     /// Where the table lists the places of the jobs.
     pub jobs: u32,
     pub job_count: u32,
@@ -92,6 +95,16 @@ impl Span {
     pub fn at(self, index: i32) -> Self {
         Self {
             origin: self.origin.wrapping_offset(index as isize),
+            #[cfg(debug_assertions)]
+            bounds: (self.bounds.0 - i64::from(index), self.bounds.1 - i64::from(index)),
+        }
+    }
+
+    /// As [`Span::at`], for an index that is not negative.
+    #[inline(always)]
+    pub fn past(self, index: u32) -> Self {
+        Self {
+            origin: self.origin.wrapping_add(index as usize),
             #[cfg(debug_assertions)]
             bounds: (self.bounds.0 - i64::from(index), self.bounds.1 - i64::from(index)),
         }
@@ -223,6 +236,12 @@ impl Memory {
         Span::new(self.table.cast_mut().wrapping_add(at as usize), 0, words)
     }
 
+    /// The output and the record of one of the launch's jobs.
+    #[inline(always)]
+    pub(crate) fn job(&self, job: u32) -> Span {
+        self.table(self.table(self.launch.jobs).read(job as i32))
+    }
+
     /// A column of the bars, by bar.
     #[inline(always)]
     pub(crate) fn column(&self, column: u32) -> Span {
@@ -273,6 +292,28 @@ impl Memory {
         let word = mask_history + (first - self.launch.start) / CHUNK;
         debug_assert!(word + CHUNK <= mask_stride);
         self.arena(masks + word + id * mask_stride, 0, CHUNK)
+    }
+
+    /// Where the arena has a series' value on a bar, which may have wrapped below 0.
+    #[inline(always)]
+    pub(crate) fn series_place(&self, id: u32, bar: u32) -> u32 {
+        let Layout { series_history, series_stride, .. } = self.launch.layout;
+        let word = bar.wrapping_add(series_history).wrapping_sub(self.launch.start);
+        debug_assert!(word < series_stride);
+        id * series_stride + word
+    }
+
+    /// Where it has the chunk of a mask that a bar is in.
+    #[inline(always)]
+    pub(crate) fn mask_place(&self, id: u32, bar: u32) -> u32 {
+        let Layout { masks, mask_history, mask_stride, .. } = self.launch.layout;
+        masks + id * mask_stride + mask_history + (bar - self.launch.start) / CHUNK
+    }
+
+    /// All series and masks, for those places.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> Span {
+        self.arena(0, 0, self.launch.layout.accounts)
     }
 
     #[inline(always)]

@@ -175,6 +175,8 @@ pub enum Recurrence {
 }
 
 impl Recurrence {
+    pub const COUNT: u32 = Self::Ama as u32 + 1;
+
     /// Whether each bar has a weight of its own.
     pub const fn is_scan(self) -> bool {
         self as u32 >= Self::Cum as u32

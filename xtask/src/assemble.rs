@@ -27,15 +27,16 @@ pub fn report(ptxas: &Path, ptx: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads `ptxas -v`. The functions that a kernel calls count towards it.
+/// Reads `ptxas -v`. Each figure is the largest among a module's kernels and functions.
 fn costs(log: &str) -> [u32; 3] {
-    [" registers", " bytes stack frame", " bytes spill stores"].map(|label| sum_before(log, label))
+    [" registers", " bytes stack frame", " bytes spill stores"].map(|label| most_before(log, label))
 }
 
-fn sum_before(text: &str, label: &str) -> u32 {
+fn most_before(text: &str, label: &str) -> u32 {
     text.match_indices(label)
         .filter_map(|(at, _)| text[..at].split_whitespace().next_back()?.parse::<u32>().ok())
-        .sum()
+        .max()
+        .unwrap_or(0)
 }
 
 #[cfg(test)]

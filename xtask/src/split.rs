@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 /// The most with which 32 warps fit a multiprocessor. The kernels wait on latency with fewer.
 const REGISTERS: u32 = 64;
 /// These hold many values in each lane, and wait on little.
-const WIDE_KERNELS: [(&str, u32); 3] = [("filter", 96), ("cci", 80), ("slide_more", 128)];
+const WIDE_KERNELS: [(&str, u32); 5] =
+    [("step", 128), ("step_spliced", 80), ("filter", 96), ("cci", 80), ("slide_more", 128)];
 
 const NOTICE: &str = "// Generated from vm and gpu/kernels by `cargo xtask ptx`. Do not edit.";
 
@@ -31,6 +32,12 @@ pub fn modules(listing: &str) -> BTreeMap<String, String> {
     let header = items.remove(0).1 + ".pragma \"nounroll\";\n";
     let (kernels, shared): (Vec<_>, Vec<_>) =
         items.into_iter().partition(|(_, text)| text.starts_with(".visible"));
+    // The operations that the host splices are one module, so that they share their functions.
+    let (operations, mut kernels): (Vec<_>, Vec<_>) =
+        kernels.into_iter().partition(|(name, _)| name.starts_with("operation_"));
+    if !operations.is_empty() {
+        kernels.push(("operations", operations.into_iter().map(|(_, text)| text).collect()));
+    }
     let module = |(name, text): (&str, String)| {
         // Rust cannot state a register limit.
         let wide = WIDE_KERNELS.iter().find(|wide| wide.0 == name);

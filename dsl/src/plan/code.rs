@@ -1,6 +1,6 @@
 //! Turns a list of operations into bytecode, with as few stores as an accumulator allows.
 
-use vm::code::{Instruction, action, from};
+use vm::code::{FORMULA_SLOTS, Instruction, action, from};
 
 use super::field::Field;
 use crate::graph::{Binary, Unary};
@@ -47,15 +47,8 @@ impl Operation {
     }
 
     fn keeps_accumulator(&self) -> bool {
-        matches!(self.action, action::STORE | action::EMIT | action::RECORD)
+        self.action == action::EMIT
     }
-}
-
-/// Where results may wait: in a range of slots, and after those in the row's memory.
-pub struct Scratch {
-    pub slots: std::ops::Range<u32>,
-    /// The first free chunk in the row's memory.
-    pub spills: u32,
 }
 
 #[derive(Default)]
@@ -80,9 +73,9 @@ impl Code {
         self.push(action::BINARY + op as u32, 0, &[a, b])
     }
 
-    /// An action that has an argument of its own, and no operand.
-    pub fn act(&mut self, action: u32, argument: u32, accumulator: Option<Operand>) -> Operand {
-        self.push(action, argument, accumulator.as_slice())
+    /// Writes a value to the buffer at `place`.
+    pub fn emit(&mut self, place: u32, value: Operand) {
+        self.push(action::EMIT, place, &[value]);
     }
 
     /// The action that ends the code.
@@ -90,8 +83,7 @@ impl Code {
         self.push(action, 0, inputs);
     }
 
-    /// The instructions, and one past the last chunk that they spill to.
-    pub fn assemble(&self, scratch: &Scratch) -> (Vec<u32>, u32) {
+    pub fn assemble(&self) -> Vec<u32> {
         let mut last_reader = vec![0; self.0.len()];
         for (index, operation) in self.0.iter().enumerate() {
             for operand in operation.reads() {
@@ -100,14 +92,16 @@ impl Code {
                 }
             }
         }
-        let mut free: Vec<_> = scratch.slots.clone().rev().map(|slot| (from::SLOT, slot)).collect();
-        let (mut homes, mut spills) = (vec![None; self.0.len()], scratch.spills);
+        let (mut free, mut homes) =
+            (Vec::from_iter((0..FORMULA_SLOTS).rev()), vec![None; self.0.len()]);
         let (mut code, mut held) = (Vec::new(), None);
         for (index, operation) in self.0.iter().enumerate() {
             let reading = |action, operand| {
                 let (from, argument) = match operand {
                     Operand::Leaf(from, argument) => (from, argument),
-                    Operand::Result(result) => homes[result].expect("a result is stored or held"),
+                    Operand::Result(result) => {
+                        (from::SLOT, homes[result].expect("a result is stored or held"))
+                    }
                 };
                 Instruction::new(action, from, argument)
             };
@@ -140,17 +134,13 @@ impl Code {
                 Some(Operand::Result(index))
             };
             if !self.stays_held(index, last_reader[index]) {
-                let (place, number) = free.pop().unwrap_or_else(|| {
-                    spills += 1;
-                    (from::SPILL, spills - 1)
-                });
-                let action = if place == from::SLOT { action::STORE } else { action::SPILL };
-                code.push(Instruction::new(action, from::NOTHING, number));
-                homes[index] = Some((place, number));
+                let slot = free.pop().expect("fusing stops at a depth that fits the slots");
+                code.push(Instruction::new(action::STORE, from::NOTHING, slot));
+                homes[index] = Some(slot);
             }
         }
         // The machine reads one instruction ahead.
-        (code.into_iter().map(|instruction| instruction.0).chain([0]).collect(), spills)
+        code.into_iter().map(|instruction| instruction.0).chain([0]).collect()
     }
 
     /// Whether every reader of a result finds it in the accumulator.

@@ -8,12 +8,15 @@ use vm::{BLOCK, CHUNK};
 
 use super::memo::Memo;
 use super::outside::Outside;
+use super::step::Stepped;
 
 /// The jobs of a batch of rows, and the order in which they run on each tile.
 #[derive(Debug)]
 pub struct Plan {
     pub table: Vec<u32>,
     pub steps: Vec<Step>,
+    /// The strategies among the jobs of [`Kernel::Step`], in their order.
+    pub stepped: Vec<Stepped>,
     pub outside: Outside,
     /// What the arena holds once this has run, if it does so as one tile.
     pub memo: Memo,
@@ -39,6 +42,8 @@ pub struct Step {
     pub jobs: u32,
     pub job_count: u32,
     pub tiles: Tiles,
+    /// The longest code or window that a job goes through on every bar, where that varies.
+    pub length: u32,
 }
 
 /// The tiles on which a step runs.

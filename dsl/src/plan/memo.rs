@@ -96,7 +96,7 @@ impl MemoKey<'_> {
             | Follow => None,
             // It reads the accounts, and the rest make no series.
             Gather | Compare | Logic | Extremes | History | Clean | Rank | Trade | TradeLevels
-            | TradeMoving | TradeLive | TradeFull => return None,
+            | TradeMoving | Step => return None,
         };
         keys.push(self.kernel as u32);
         let start = keys.len();

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::classes::Classifier;
 use super::request::{Request, Rows};
-use super::rules::Parts;
+use super::rules::Brokers;
 use crate::graph::{Binary, Graph, Node, NodeId, Unary, Varies};
 
 /// Arithmetic is fused unless that repeats it more than this many times over.
@@ -23,6 +23,8 @@ pub struct Need {
     pub test: bool,
     /// It is computed inside the code of those who read it.
     pub fused: bool,
+    /// The stepping broker works it out.
+    pub stepped: bool,
     /// It is 1 or 0 and made of masks.
     pub logical: bool,
     /// The jobs whose code reads it, and how deep in that code it is at most.
@@ -37,7 +39,7 @@ pub fn is_comparison(op: Binary) -> bool {
 }
 
 impl Needs {
-    pub fn new(rows: &Rows, classifier: &Classifier, parts: &Parts, request: &Request) -> Self {
+    pub fn new(rows: &Rows, classifier: &Classifier, brokers: &Brokers, request: &Request) -> Self {
         let graph = rows.graph;
         let mut needs = Self(vec![Need::default(); graph.ids().len()]);
         let rules = rows.rules.nodes().filter(|_| request.trade);
@@ -52,30 +54,30 @@ impl Needs {
             needs.at(id).logical = logical && graph.varies(id) == Varies::Market;
             needs.at(id).reached = reached[id.index()];
         }
-        parts.masked().for_each(|id| needs.at(id).test = true);
-        parts.coded().for_each(|id| needs.read(id, rows.count, 0));
-        for &id in request.keep {
-            match graph.varies(id) {
-                Varies::Trading => needs.read(id, rows.count, 0),
-                _ => needs.at(id).series = true,
+        let all = || brokers.scanned.iter().chain([&brokers.stepped]);
+        all().flat_map(|parts| parts.masked()).for_each(|id| needs.at(id).test = true);
+        let moving = brokers.scanned.iter().flat_map(|parts| parts.coded());
+        moving.for_each(|id| needs.read(id, rows.count, 0));
+        let (stepped, kept): (Vec<_>, Vec<_>) =
+            request.keep.iter().partition(|&&id| graph.varies(id) > Varies::Market);
+        kept.into_iter().for_each(|id: NodeId| needs.at(id).series = true);
+
+        // A few rows do better to leave arithmetic on the market to a formula, with a bar a lane.
+        let readers = if rows.count < vm::LANES as usize { usize::MAX } else { rows.count };
+        let mut open: Vec<_> = brokers.stepped.coded().chain(stepped).collect();
+        while let Some(id) = open.pop() {
+            if graph.varies(id) <= Varies::Market {
+                needs.read(id, readers, 0);
+            } else if !std::mem::replace(&mut needs.at(id).stepped, true) {
+                open.extend(graph.node(id).series_inputs().into_iter().chain(graph.carried(id)));
             }
         }
 
         let mut compared = FxHashSet::default();
-        for id in graph.ids().rev() {
+        for id in graph.ids().rev().filter(|&id| graph.varies(id) == Varies::Market) {
             let need = needs.of(id);
             if need.series || need.test || need.readers > 0 {
-                match graph.varies(id) {
-                    Varies::Row => {}
-                    Varies::Market => needs.market(graph, id, classifier, request, &mut compared),
-                    Varies::Variable | Varies::Trading => {
-                        graph
-                            .node(id)
-                            .inputs()
-                            .into_iter()
-                            .for_each(|x| needs.read(x, rows.count, 0));
-                    }
-                }
+                needs.market(graph, id, classifier, request, &mut compared);
             }
         }
         needs

@@ -5,6 +5,8 @@ pub struct Queue {
     places: Vec<u32>,
     /// Two numbers for each job. Jobs that are close in both should run close together.
     keys: Vec<[u32; 2]>,
+    /// As [`super::Step::length`].
+    pub length: u32,
 }
 
 /// A number's bits, with a 0 above each.
@@ -49,17 +51,27 @@ impl Queue {
             }
         };
         let cells: Vec<u32> = self.keys.iter().map(cell).collect();
-        let mut starts = vec![0; 1 << bits];
-        cells.iter().for_each(|&cell| starts[cell as usize] += 1);
-        let mut end = table.len() as u32;
-        for start in &mut starts {
-            (*start, end) = (end, end + *start);
-        }
-        table.resize(end as usize, 0);
-        for (cell, &place) in cells.into_iter().zip(&self.places) {
-            table[starts[cell as usize] as usize] = place;
-            starts[cell as usize] += 1;
-        }
+        let start = table.len();
+        table.resize(start + cells.len(), 0);
+        sort_by_cell(self.places.iter().copied(), &cells, 1 << bits, &mut table[start..]);
+    }
+}
+
+/// A counting sort of some items, each in one of `count` cells.
+pub fn sort_by_cell(
+    items: impl Iterator<Item = u32>,
+    cells: &[u32],
+    count: usize,
+    sorted: &mut [u32],
+) {
+    let (mut starts, mut end) = (vec![0; count], 0);
+    cells.iter().for_each(|&cell| starts[cell as usize] += 1);
+    for start in &mut starts {
+        (*start, end) = (end, end + *start);
+    }
+    for (&cell, item) in cells.iter().zip(items) {
+        sorted[starts[cell as usize] as usize] = item;
+        starts[cell as usize] += 1;
     }
 }
 

@@ -43,12 +43,11 @@ pub struct Shortcuts {
     pub share: bool,
     /// Arithmetic runs inside its user, and never reaches memory.
     pub fuse: bool,
-    /// The parts of a rule that read only the market are masks, and a limit on `bars_held` is a
-    /// time limit, even if the rest needs code.
+    /// The parts of a rule that read only the market are one mask, even if the rest is stepped.
     pub split_rules: bool,
     /// The broker skips chunks whose prices are clear of the stop and the target.
     pub skip_chunks: bool,
-    /// Jobs are sorted for the caches, and busy rows start first.
+    /// Jobs are sorted for the caches, busy rows start first, and like rows step together.
     pub reorder: bool,
     /// Series that the last call left whole are not made again.
     pub recall: bool,

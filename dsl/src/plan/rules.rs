@@ -1,10 +1,9 @@
-//! Sorts a strategy's rules and settings by the cheapest way in which the broker can follow them.
+//! Sorts a strategy's rules and settings by how a broker can follow them, and chooses the broker.
 
 use rustc_hash::FxHashSet;
-use vm::broker::uses;
 
 use super::request::{Request, Rows};
-use crate::graph::{Binary, Graph, Node, NodeId, TradeState, Varies};
+use crate::graph::{Binary, Graph, Node, NodeId, Rules, TradeState, Varies};
 
 /// An exit once `bars_held` is above a value that is fixed for the row, or has reached it.
 #[derive(Clone, Copy)]
@@ -38,33 +37,37 @@ impl TimeLimit {
     }
 }
 
-/// A value that code leaves in a slot: all of `nodes`, joined by `join`.
-#[derive(Clone)]
-pub struct Outcome {
-    pub slot: u32,
-    pub join: Binary,
-    pub nodes: Vec<NodeId>,
-}
-
 /// A rule, cut at its outermost `and`s or `or`s.
 #[derive(Default)]
 pub struct Rule {
     pub masked: Vec<NodeId>,
+    /// Only for the scanning broker.
     pub timed: Vec<TimeLimit>,
     pub coded: Vec<NodeId>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Cut {
+    Whole,
+    Masked,
+    /// With time limits too.
+    Timed,
+}
+
 impl Rule {
-    fn new(graph: &Graph, root: Option<NodeId>, join: Binary, split: bool) -> Self {
+    fn new(graph: &Graph, root: Option<NodeId>, join: Binary, cut: Cut) -> Self {
         let (mut rule, mut seen) = (Self::default(), FxHashSet::default());
         let mut open: Vec<_> = root.into_iter().collect();
         while let Some(id) = open.pop() {
-            let time_limit = TimeLimit::of(graph, id).filter(|_| split && join == Binary::Or);
+            let time_limit =
+                TimeLimit::of(graph, id).filter(|_| cut == Cut::Timed && join == Binary::Or);
             match (graph.node(id), time_limit) {
                 _ if !seen.insert(id) => {}
-                _ if graph.varies(id) != Varies::Trading => rule.masked.push(id),
+                _ if graph.varies(id) <= Varies::Market => rule.masked.push(id),
                 (_, Some(time_limit)) => rule.timed.push(time_limit),
-                (&Node::Binary(op, a, b), _) if op == join && split => open.extend([a, b]),
+                (&Node::Binary(op, a, b), _) if op == join && cut != Cut::Whole => {
+                    open.extend([a, b])
+                }
                 _ => rule.coded.push(id),
             }
         }
@@ -86,12 +89,8 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn new(rows: &Rows, request: &Request) -> Self {
-        if !request.trade {
-            return Self::default();
-        }
-        let Rows { graph, rules, .. } = *rows;
-        let rule = |join| move |root| Rule::new(graph, root, join, request.shortcuts.split_rules);
+    fn new(graph: &Graph, rules: &Rules, cut: Cut) -> Self {
+        let rule = |join| move |root| Rule::new(graph, root, join, cut);
         let settings = [rules.trail_stop, rules.stop_loss, rules.take_profit, rules.size];
         Self {
             enter: [rules.enter_long, rules.enter_short].map(rule(Binary::And)),
@@ -117,19 +116,37 @@ impl Parts {
         let rules = self.enter.iter().chain(&self.exit).flat_map(|rule| rule.coded.iter().copied());
         rules.chain(self.moving().map(|(_, id, _)| id))
     }
+}
 
-    /// Everything that code of trade state may work out.
-    pub fn outcomes(&self) -> Vec<Outcome> {
-        let settings = self.moving().filter(|&(_, _, varies)| varies == Varies::Trading);
-        let settings =
-            settings.map(|(number, id, _)| (uses::SETTINGS + number, Binary::And, vec![id]));
-        let rules = |first, join, rules: &[Rule; 2]| {
-            [0, 1].map(|side| (first + side, join, rules[side as usize].coded.clone()))
-        };
-        let entries = rules(uses::ENTER, Binary::And, &self.enter);
-        let all = settings.chain(entries).chain(rules(uses::EXIT, Binary::Or, &self.exit));
-        let all = all.map(|(slot, join, nodes)| Outcome { slot, join, nodes });
-        all.filter(|outcome| !outcome.nodes.is_empty()).collect()
+/// The first part of a rule or a setting that the scanning broker cannot follow, if there is one.
+/// Rows and engines have no say in this, so that a run has the bits of its sweep.
+pub fn cause_of_stepping(graph: &Graph, rules: &Rules) -> Option<NodeId> {
+    Parts::new(graph, rules, Cut::Timed)
+        .coded()
+        .filter(|&id| graph.varies(id) > Varies::Market)
+        .min()
+}
+
+/// What each broker is to follow.
+#[derive(Default)]
+pub struct Brokers {
+    pub scanned: Option<Parts>,
+    /// Scanned rows are stepped too where a kept node reads their trade state.
+    pub stepped: Parts,
+}
+
+impl Brokers {
+    pub fn new(&Rows { graph, rules, .. }: &Rows, request: &Request) -> Self {
+        if !request.trade {
+            return Self::default();
+        }
+        let scans = cause_of_stepping(graph, rules).is_none();
+        let steps = !scans || request.keep.iter().any(|&id| graph.varies(id) == Varies::Trading);
+        let cut = if request.shortcuts.split_rules { Cut::Masked } else { Cut::Whole };
+        Self {
+            scanned: scans.then(|| Parts::new(graph, rules, Cut::Timed)),
+            stepped: if steps { Parts::new(graph, rules, cut) } else { Parts::default() },
+        }
     }
 }
 

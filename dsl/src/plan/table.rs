@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use vm::indicator::filter::{alma_taps, tap_count};
+use vm::job::Group;
 use vm::kernel::Kernel;
 
 use super::classes::{Classes, Classifier, Kind};
@@ -16,8 +17,12 @@ use super::memo::{Memo, MemoKey};
 use super::outside::Outside;
 use super::queue::Queue;
 use super::request::{Request, Shortcuts};
+use super::step::Stepped;
 
 const BATCH_WORDS: usize = 4096;
+
+/// The stage of the brokers.
+pub const LAST_STAGE: u32 = u32::MAX;
 
 /// A series or a mask for each row, and the stage after which all of them are ready.
 #[derive(Clone, Debug)]
@@ -58,6 +63,7 @@ pub struct Table {
     taps: FxHashMap<[u32; 3], u32>,
     /// The jobs of each stage and kernel.
     jobs: BTreeMap<(u32, Kernel), Queue>,
+    pub stepped: Vec<Stepped>,
     pub rows: u32,
     pub account_words: u64,
     pub outside: Outside,
@@ -82,6 +88,7 @@ impl Table {
             constants: FxHashMap::default(),
             taps: FxHashMap::default(),
             jobs: BTreeMap::new(),
+            stepped: Vec::new(),
             rows: 0,
             account_words: 0,
             outside: Outside::default(),
@@ -98,6 +105,20 @@ impl Table {
             self.words.extend(words);
             (self.words.len() - words.len()) as u32
         })
+    }
+
+    /// The place of words that are read 16 bytes at a time.
+    pub fn aligned(&mut self, words: &[u32]) -> u32 {
+        let place = self.words.len().next_multiple_of(4);
+        self.words.resize(place, 0);
+        self.words.extend(words);
+        place as u32
+    }
+
+    /// Notes the [`Step::length`] of a job.
+    pub fn weigh(&mut self, stage: u32, kernel: Kernel, length: u32) {
+        let jobs = self.jobs.entry((stage, kernel)).or_default();
+        jobs.length = jobs.length.max(length);
     }
 
     /// The place of the weights of `alma`, from its length and the bits of its offset and sigma.
@@ -222,7 +243,7 @@ impl Table {
         Output { id: Field::new(classes, ids), stage: ready }
     }
 
-    /// Adds the next rows' jobs for the broker. Those with the least `start_order` start first.
+    /// Adds the next rows' jobs for the scanning broker. Those with the least `start_order` start first.
     pub fn add_rows(
         &mut self,
         each: &Classes,
@@ -232,7 +253,7 @@ impl Table {
     ) {
         let stride = 1 + record.len();
         let start = self.lay(each, record, stride);
-        let jobs = self.jobs.entry((u32::MAX, kernel)).or_default();
+        let jobs = self.jobs.entry((LAST_STAGE, kernel)).or_default();
         jobs.reserve(each.count());
         start_order.spread(
             each,
@@ -246,6 +267,33 @@ impl Table {
         );
     }
 
+    /// Writes a record for each row, and gives the place of a list of their places in `order`.
+    /// Unless they are `numbered`, they have no totals.
+    pub fn list_rows(
+        &mut self,
+        each: &Classes,
+        record: &[Field],
+        order: &[u32],
+        numbered: bool,
+    ) -> u32 {
+        let stride = 1 + record.len();
+        let start = self.lay(each, record, stride);
+        for place in (start..self.words.len()).step_by(stride).filter(|_| numbered) {
+            self.words[place] = self.rows;
+            self.rows += 1;
+        }
+        let list = self.words.len() as u32;
+        self.words.extend(order.iter().map(|row| start as u32 + row * stride as u32));
+        list
+    }
+
+    pub fn add_group(&mut self, group: Group) {
+        let jobs = self.jobs.entry((LAST_STAGE, Kernel::Step)).or_default();
+        jobs.push(self.words.len() as u32, [0; 2]);
+        self.words.push(0);
+        self.words.extend(bytemuck::cast_slice(&[group]));
+    }
+
     /// A step of the jobs that `write` lists.
     fn step(
         &mut self,
@@ -256,7 +304,7 @@ impl Table {
         let jobs = self.words.len() as u32;
         write(&mut self.words);
         let job_count = self.words.len() as u32 - jobs;
-        (job_count > 0).then_some(Step { kernel, jobs, job_count, tiles })
+        (job_count > 0).then_some(Step { kernel, jobs, job_count, tiles, length: 0 })
     }
 
     pub fn finish(mut self, kept: Vec<u32>, logs: Vec<u32>) -> Plan {
@@ -272,7 +320,8 @@ impl Table {
         let (mut jobs, sort) =
             (std::mem::take(&mut self.jobs).into_iter().peekable(), self.shortcuts.reorder);
         while let Some(((stage, kernel), queue)) = jobs.next() {
-            steps.push(self.step(kernel, Tiles::All, |table| queue.write(table, sort)));
+            let step = self.step(kernel, Tiles::All, |table| queue.write(table, sort));
+            steps.push(step.map(|step| Step { length: queue.length, ..step }));
             if jobs.peek().is_none_or(|((next, _), _)| *next > stage) {
                 let places = histories.remove(&stage).unwrap_or_default();
                 steps.push(self.step(Kernel::History, Tiles::First, |table| table.extend(places)));
@@ -280,6 +329,7 @@ impl Table {
         }
         Plan {
             steps: steps.into_iter().flatten().collect(),
+            stepped: self.stepped,
             outside: self.outside,
             kept,
             logs,

@@ -10,6 +10,7 @@
 )]
 #![allow(internal_features)]
 
+mod spliced;
 mod warp;
 
 use core::arch::nvptx::{_block_dim_x, _block_idx_x, _block_idx_y, _thread_idx_x, trap};

@@ -83,7 +83,7 @@ pub use report::Report;
 pub use run::{Reason, Run, Side, Trade};
 pub use series::{DeviceSeries, Series, View};
 pub use settings::Settings;
-pub use strategy::{Export, Outline, Param, Stage, Step, Strategy};
+pub use strategy::{Broker, Export, Outline, Param, Stage, Step, Strategy};
 pub use sweep::{
     Batch, DeviceSweep, Filter, HeatMap, Objective, Row, Rows, Spread, Sweep, SweepOptions,
 };

@@ -8,13 +8,13 @@ use dsl::graph::{Column, NodeId};
 use dsl::plan::Rows;
 use dsl::timeline::Timeline;
 use rayon::prelude::*;
-use vm::record::{Totals, Trade};
+use vm::record::Totals;
 
 use crate::engine::split;
 use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
 use crate::{Bars, Engine, EngineKind, Progress, View};
-use engine::{KeptTotals, Resident, Runtime, Watch};
+use engine::{KeptTotals, Resident, Runtime, Trace, Watch};
 
 /// The reference is slow, and a batch's rows are lost if it is cancelled.
 const REFERENCE_ROWS_A_THREAD: usize = 8;
@@ -212,22 +212,22 @@ impl Market {
         })
     }
 
-    /// One row's sums, trades and equity curve.
+    /// One row's sums, fills, trades and equity curve.
     pub(crate) fn trace(
         &self,
         program: &Program,
         values: &[f32],
         settings: &Resolved,
-    ) -> Result<(Totals, Vec<Trade>, Vec<f64>)> {
+    ) -> Result<Trace> {
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
         let Some(resident) = self.resident() else {
-            let outcome = reference::run(program, &self.bars, values, &terms, warmup);
-            return Ok((outcome.totals, outcome.trades, outcome.equity));
+            let reference::Run { totals, fills, trades, equity, .. } =
+                reference::run(program, &self.bars, values, &terms, warmup);
+            return Ok(Trace { totals, fills, trades, equity, series: vec![], longer: vec![] });
         };
         let row = Rows::of(program, values, 1, warmup);
-        let trace = self.engine.runtime().trace(resident, &row, &terms, &[])?;
-        Ok((trace.totals, trace.trades, trace.equity))
+        Ok(self.engine.runtime().trace(resident, &row, &terms, &[])?)
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Run {
     pub bars_per_year: f64,
     /// The first bar whose entry signals counted. It may be past the last.
     pub warmup: usize,
+    pub(crate) fills: Vec<record::Fill>,
 }
 
 /// A closed trade. Bars count from the first of the data.
@@ -129,12 +130,14 @@ impl Market {
         self.check_columns(strategy.name(), |column| program.reads(column))?;
         let settings = settings.resolve(self.bars())?;
         let params = strategy.space()?.row()?;
-        let (totals, trades, equity) = self.trace(program, &params, &settings)?;
+        let engine::Trace { totals, fills, trades, equity, .. } =
+            self.trace(program, &params, &settings)?;
         let warmup = settings.warmup.map_or_else(|| self.warmup(program, &params), Ok)?;
         Ok(Run {
             metrics: Metrics::new(totals, settings.basis),
             trades: trades.into_iter().map(Trade::of).collect(),
             equity,
+            fills,
             bars: settings.window(),
             bars_per_year: settings.bars_per_year,
             warmup: self.formed_on(warmup) as usize,

@@ -27,7 +27,7 @@ enum Engines {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The workloads to run [default: w1 to w6]
+    /// The workloads to run [default: all but the variants and the search]
     #[arg(value_name = "WORKLOAD", ignore_case = true, value_parser = workload_names())]
     only: Vec<String>,
     /// Also run the four variants of w1
@@ -97,6 +97,9 @@ struct Timed {
     engine: String,
     engine_name: String,
     seconds: f64,
+    /// What a GPU took, once, to compile the strategy into a kernel. It is not in `seconds`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compile_seconds: Option<f64>,
     repeats: Repeats,
 }
 
@@ -198,7 +201,7 @@ impl Args {
             };
 
             // The first pass warms the engine up. One that is slow and timed is worth keeping.
-            let mut repeats = Vec::new();
+            let (mut repeats, before) = (Vec::new(), engine.usage().compile_microseconds);
             if markets.len() > 1 {
                 let hash = watch::with_bar(&label, progress, job.rows as f64, || {
                     job.fingerprint(market, progress)
@@ -213,8 +216,11 @@ impl Args {
                 repeats.push(once()?);
             }
             let repeats = Repeats(repeats);
+            let compiling = engine.usage().compile_microseconds - before;
+            let compile_seconds = (compiling > 0).then_some(compiling as f64 / 1e6);
             let (engine, engine_name) = (engine.kind().to_string(), engine.name());
-            engines.push(Timed { engine, engine_name, seconds: repeats.median(), repeats });
+            let seconds = repeats.median();
+            engines.push(Timed { engine, engine_name, seconds, compile_seconds, repeats });
         }
         Ok(Measured {
             name: workload.name,
@@ -251,7 +257,11 @@ impl Report {
             row.extend(identical.map(|same| if same { "yes" } else { "NO" }.into()));
             row
         });
-        let engines: Vec<_> = engines.iter().map(text::engine).collect();
+        let compiled = self.workloads.iter().filter_map(|Measured { name, engines, .. }| {
+            let seconds = engines.iter().find_map(|timed| timed.compile_seconds)?;
+            Some(format!("compiling {name}'s kernel took {} more, once", text::seconds(seconds)))
+        });
+        let engines: Vec<_> = engines.iter().map(text::engine).chain(compiled).collect();
         format!("{}\n\n{}", text::table(header, 2, rows), engines.join("\n"))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use warpsweep::support::MAX_ROWS;
 use warpsweep::support::words::amount;
-use warpsweep::{Outline, Param, Stage, Step};
+use warpsweep::{Broker, Outline, Param, Stage, Step};
 
 use crate::args::{RangeArgs, StrategyArg};
 use crate::console;
@@ -31,6 +31,8 @@ struct Report<'a> {
     outline: &'a Outline,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<&'a [Step]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    broker: Option<&'a Broker>,
 }
 
 impl Args {
@@ -39,7 +41,8 @@ impl Args {
         let outline = &strategy.outline()?;
         outline.warnings.iter().for_each(console::warn);
         let explain = self.explain.then_some(&outline.steps[..]);
-        let report = Report { strategy: strategy.name(), outline, explain };
+        let broker = self.explain.then_some(&outline.broker);
+        let report = Report { strategy: strategy.name(), outline, explain, broker };
         if self.json { console::print_json(&report) } else { console::print(report.text()) }
     }
 }
@@ -82,6 +85,7 @@ impl Report<'_> {
             warmup = format!("depends on the data; at least {warmup}");
         }
         parts.push(format!("grid:     {grid}\nwarm-up:  {warmup} with the defaults"));
+        parts.extend(self.broker.map(|broker| format!("broker:   {broker}")));
         parts.extend(self.explain.map(explained));
         parts.join("\n\n")
     }

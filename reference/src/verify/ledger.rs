@@ -1,7 +1,7 @@
 //! Compares the broker's trades, equity and totals: bit for bit, or within the contract.
 
 use vm::metric::{Basis, kind};
-use vm::record::{Terms, Totals, Trade};
+use vm::record::{Fill, Terms, Totals, Trade};
 
 use super::finding::Difference;
 use crate::Run;
@@ -24,6 +24,7 @@ const NEAR: Agree = |a, b, slack| a == b || (a - b).abs() <= slack;
 
 pub(super) fn identical(a: &Trace, b: &Trace, terms: &Terms) -> Checked {
     records([&a.trades, &b.trades], [&a.equity, &b.equity], terms, SAME_BITS)?;
+    fills([&a.fills, &b.fills], SAME_BITS)?;
     same_totals(&a.totals, &b.totals)
 }
 
@@ -47,6 +48,7 @@ pub fn same_totals(a: &Totals, b: &Totals) -> Checked {
 
 pub(super) fn faithful(trace: &Trace, outcome: &Run, terms: &Terms) -> Checked {
     records([&trace.trades, &outcome.trades], [&trace.equity, &outcome.equity], terms, NEAR)?;
+    fills([&trace.fills, &outcome.fills], NEAR)?;
     let (a, b) = (trace.totals, outcome.totals);
     counts(&a, &b)?;
     let staked: f64 = outcome.trades.iter().map(|trade| scale(trade, &outcome.equity, terms)).sum();
@@ -120,6 +122,23 @@ fn records(trades: [&[Trade]; 2], equity: [&[f64]; 2], terms: &Terms, agree: Agr
     for (bar, (&a, &b)) in (terms.from as usize..).zip(equity[0].iter().zip(equity[1])) {
         if !agree(a, b, MONEY * b) {
             return Err(Difference::of_sums(Some(bar), "the equity".into(), a, b));
+        }
+    }
+    Ok(())
+}
+
+/// What the trades, which agree, do not show of their fills.
+fn fills([a, b]: [&[Fill]; 2], agree: Agree) -> Checked {
+    for (number, (a, b)) in (1..).zip(a.iter().zip(b)) {
+        for (name, x, y, slack) in [
+            ("the price before slippage", a.market.into(), b.market.into(), 0.0),
+            ("the fee", a.fee, b.fee, MONEY * b.fee),
+            ("the flag of an ambiguous bar", a.ambiguous.into(), b.ambiguous.into(), 0.0),
+        ] {
+            if !agree(x, y, slack) {
+                let what = format!("{name} of fill {number}");
+                return Err(Difference::of_sums(Some(b.bar as usize), what, x, y));
+            }
         }
     }
     Ok(())

@@ -31,12 +31,6 @@ pub fn chunk_of(bar: u32) -> u32 {
     bar / CHUNK % CHUNK
 }
 
-/// The bits of a chunk from a bar's own on.
-#[inline(always)]
-pub fn onward(bar: u32) -> u32 {
-    u32::MAX << (bar % CHUNK)
-}
-
 /// The first bar from `bar` on that is in one of these chunks of its block, or else past the block.
 #[inline(always)]
 pub fn first_in(chunks: u32, bar: u32) -> u32 {
@@ -44,9 +38,9 @@ pub fn first_in(chunks: u32, bar: u32) -> u32 {
 }
 
 impl<L: Lanes> Block<L> {
-    /// The block at `first`. With `exact`, no code narrows the entry masks further.
+    /// The block at `first`.
     #[inline(always)]
-    pub fn load<const MODE: Mode>(account: Account, first: u32, exact: bool) -> Self {
+    pub fn load<const MODE: Mode>(account: Account, first: u32) -> Self {
         let (memory, record, terms) =
             (account.memory, account.record, &account.memory.launch.terms);
         let block = |id| memory.mask_block(id, first);
@@ -66,10 +60,7 @@ impl<L: Lanes> Block<L> {
             (lows, highs) = (block(extremes).load(0), block(extremes + 1).load(0));
         }
 
-        let mut orders = L::each(|lane| {
-            let (long, short) = (L::own(&enter[0], lane), L::own(&enter[1], lane));
-            if exact { long ^ short } else { long | short }
-        });
+        let mut orders = L::each(|lane| L::own(&enter[0], lane) ^ L::own(&enter[1], lane));
         // An order on the last bar never fills.
         let (earliest, last) = (terms.from.max(field!(record, Row.warmup)), terms.to - 1);
         if earliest > first || last < first + BLOCK {
@@ -87,12 +78,6 @@ impl<L: Lanes> Block<L> {
     #[inline(always)]
     pub fn end(&self) -> u32 {
         self.first + BLOCK
-    }
-
-    /// The orders in the chunk of `bar`, from that bar on.
-    #[inline(always)]
-    pub fn orders(&self, bar: u32) -> u32 {
-        L::pick(&self.orders, chunk_of(bar)) & onward(bar)
     }
 
     /// One side's entry mask in the chunk of `bar`.

@@ -7,14 +7,14 @@
 use bytemuck::cast;
 
 use super::block::{Block, chunk_of, from_bar};
-use super::position::slipped;
 use super::round_trip::RoundTrip;
 use super::scanner::TradeScanner;
 use super::settings::{SIZE, STOP, TARGET};
-use super::stops::StopLevels;
 use super::{Mode, PENDING, SIGNALS, field};
 use crate::job::{NONE, Program, words_of};
 use crate::lanes::{Lanes, prefix};
+use crate::ledger::slipped;
+use crate::levels::StopLevels;
 use crate::memory::column;
 use crate::record::Reason;
 use crate::{CHUNK, LANES};
@@ -28,7 +28,7 @@ fn carries(set: u32, clear: u32, carry: u32) -> u32 {
     (!clear).wrapping_add(set).wrapping_add(carry) ^ !clear ^ set
 }
 
-impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
+impl<L: Lanes, const MODE: Mode> TradeScanner<'_, L, MODE> {
     /// Takes the trades that open and close in the rest of the block, if it can, and says so.
     #[inline(always)]
     pub fn latch(&mut self, block: &Block<L>) -> bool {

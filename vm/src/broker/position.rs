@@ -1,24 +1,8 @@
-//! Fill prices and costs: what a position is worth, as a multiple of the equity before its entry.
+//! What a round trip is worth, as a multiple of the equity before it, so that 32 can be settled at once.
 
+use crate::ledger::{slipped, unit_cost};
 use crate::math::{Divisor, Math};
-use crate::record::Terms;
-
-/// Below this, `1 + gain` has lost too many digits.
-const COLLAPSED: f64 = 1.0 / 1024.0;
-
-/// An exit that leaves at most this share of the starting cash is ruin.
-const RUIN: f64 = 1e-30;
-
-#[inline(always)]
-pub fn is_ruin(terms: &Terms, equity: f64) -> bool {
-    equity <= RUIN * terms.cash
-}
-
-/// The price at which an order fills.
-#[inline(always)]
-pub fn slipped(terms: &Terms, buy: bool, price: f32) -> f64 {
-    f64::from(price) * if buy { 1.0 + terms.slippage } else { 1.0 - terms.slippage }
-}
+use crate::record::{COLLAPSED, Line, Terms};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
@@ -45,7 +29,7 @@ impl Position {
     #[inline(always)]
     pub fn new(terms: &Terms, short: bool, open: f32, size: f32) -> Self {
         let entry = slipped(terms, !short, open);
-        let cost = Divisor::new(entry * (1.0 + terms.fee));
+        let cost = Divisor::new(unit_cost(terms, entry));
         Self { short, entry, size: size.into(), fee: terms.fee, cost }
     }
 
@@ -95,13 +79,4 @@ impl Position {
         let ruinous = (1.0 / units + self.entry * (1.0 - self.fee)).min(f32::MAX.into()) as f32;
         Line { pivot: ruinous, slope: -units as f32, base: self.worth::<M>(ruinous) as f32 }
     }
-}
-
-/// `(close - pivot) * slope + base`.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Line {
-    pub pivot: f32,
-    pub slope: f32,
-    pub base: f32,
 }

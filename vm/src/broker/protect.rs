@@ -3,17 +3,19 @@
 use bytemuck::Zeroable;
 
 use super::Mode;
-use super::block::{Block, first_in, onward};
-use super::position::{Position, slipped};
+use super::block::{Block, first_in};
+use super::position::Position;
 use super::scanner::TradeScanner;
 use super::settings::{STOP, TARGET};
-use super::stops::{Bars, StopLevels};
+use super::stops::Bars;
 use crate::CHUNK;
 use crate::lanes::Lanes;
+use crate::ledger::slipped;
+use crate::levels::StopLevels;
 use crate::memory::column;
 use crate::record::{Reason, Terms};
 
-impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
+impl<L: Lanes, const MODE: Mode> TradeScanner<'_, L, MODE> {
     /// Sets the stops for this block, and returns the chunks in which one may be reached.
     #[inline(always)]
     pub fn arm(&mut self, block: &Block<L>) -> u32 {
@@ -51,7 +53,7 @@ impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
             if bar >= end {
                 return false;
             }
-            if self.visit(self.short(), self.bars(bar), 0, end - bar) {
+            if self.visit(self.short(), self.bars(bar), end - bar) {
                 return true;
             }
             bar += CHUNK;
@@ -62,7 +64,7 @@ impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
     /// the two chunks that it straddles.
     #[inline(always)]
     fn visit_all(&mut self, mut bars: Bars<L>, end: u32, short: bool) -> bool {
-        while !self.visit(short, bars, 0, end - bars.first) {
+        while !self.visit(short, bars, end - bars.first) {
             if bars.first + CHUNK >= end {
                 return false;
             }
@@ -77,14 +79,13 @@ impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
         Bars { first, high, low, trail: self.settings.trail(first) }
     }
 
-    /// Looks at 32 bars, in the lanes from `first` to before `end`. Says whether the
-    /// trade ended.
+    /// Looks at the first `end` of 32 bars, and says whether the trade ended.
     #[inline(always)]
-    pub fn visit(&mut self, short: bool, bars: Bars<L>, first: u32, end: u32) -> bool {
+    pub fn visit(&mut self, short: bool, bars: Bars<L>, end: u32) -> bool {
         let (memory, bar, end) = (self.account.memory, bars.first, end.min(CHUNK));
-        let levels = self.scan.stops.levels::<L, MODE>(bars, self.settings, short, first as i32);
+        let levels = self.scan.stops.of_chunk::<L, MODE>(bars, self.settings, short);
         let ruins = if levels.doubled { self.ruinous(bar) } else { 0 };
-        let lane = L::lowest_bit((levels.reached | ruins) & onward(first));
+        let lane = L::lowest_bit(levels.reached | ruins);
         if lane >= end {
             if self.settings.trails() {
                 self.scan.stops.outlast(&levels, end - 1);
@@ -94,8 +95,8 @@ impl<L: Lanes, const MODE: Mode> TradeScanner<'_, '_, L, MODE> {
         if short && levels.reached >> lane & 1 == 0 {
             self.finish(bar + lane, Reason::Ruin);
         } else {
-            let (level, reason) = levels.exit(memory, short, bar + lane, lane);
-            self.close(bar + lane, reason, level, false);
+            let (level, reason, ambiguous) = levels.exit(memory, short, bar + lane, lane);
+            self.note(bar + lane, self.trip(bar + lane, reason, level).ambiguous(ambiguous));
         }
         true
     }

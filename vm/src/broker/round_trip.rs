@@ -1,13 +1,15 @@
-//! A round trip as the scanner finds it, and as the host turns it back into money.
+//! A round trip as the scanner finds it, and the two fills that it stands for.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::position::Position;
-use crate::math::Soft;
-use crate::record::{Reason, Terms, Trade};
+use crate::ledger::{Touch, fee};
+use crate::math::Math;
+use crate::record::{Balance, Fill, Reason, Terms};
 
 const BAR: u32 = (1 << 27) - 1;
 const FLAG: u32 = 1 << 31;
+const AMBIGUOUS: u32 = 1 << 30;
 
 /// A trade's bars and size. The top bits of each bar hold its side and its reason.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -34,14 +36,10 @@ impl RoundTrip {
         Self { exit: self.exit | if reversed { FLAG } else { 0 }, ..self }
     }
 
-    /// The same exit, with ruin as its reason.
+    /// Notes that its last bar reached the target too.
     #[inline(always)]
-    pub fn ruined(self, open: f32) -> Self {
-        Self {
-            exit: self.exit_bar() | (Reason::Ruin as u32) << 27,
-            level: self.price(open),
-            ..self
-        }
+    pub fn ambiguous(self, ambiguous: bool) -> Self {
+        Self { exit: self.exit | if ambiguous { AMBIGUOUS } else { 0 }, ..self }
     }
 
     /// The exit's price before slippage, on a bar with this open. A level that it gaps past is missed.
@@ -87,50 +85,30 @@ impl RoundTrip {
     pub fn exit_bar(self) -> u32 {
         self.exit & BAR
     }
-}
 
-/// A settled trade, with the equity around it.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Logged {
-    pub(super) trip: RoundTrip,
-    pub(super) before: f64,
-    pub(super) after: f64,
-}
+    /// Its entry and its exit, from the opens of their bars and the equity before and after it.
+    #[inline(always)]
+    pub fn fills<M: Math>(
+        self,
+        terms: &Terms,
+        opens: [f32; 2],
+        [before, after]: [f64; 2],
+    ) -> [Fill; 2] {
+        let position = Position::new(terms, self.is_short(), opens[0], self.size());
+        let (units, entry) = (before * position.units::<M>(), position.entry);
+        let quantity = if self.is_short() { -units } else { units };
+        let (fee, free) = (fee(terms, quantity, entry), before * (1.0 - f64::from(self.size())));
+        let open = Balance { cash: before - fee, quantity, entry, free };
+        let entered = Touch::new(self.entry_bar(), opens[0], Reason::Signal);
 
-/// A logged trade in money.
-pub struct Replay {
-    pub trade: Trade,
-    /// The equity once it has closed.
-    pub after: f64,
-    before: f64,
-    position: Position,
-}
-
-impl Replay {
-    pub fn new(logged: Logged, terms: &Terms, opens: &[f32]) -> Self {
-        use Reason::*;
-        let Logged { trip, before, after } = logged;
-        let position =
-            Position::new(terms, trip.is_short(), opens[trip.entry_bar() as usize], trip.size());
-        let closed = position.close::<Soft>(terms, trip.price(opens[trip.exit_bar() as usize]));
-        let reasons = [Stop, Trail, Target, Ruin, End];
-        let reason = reasons.into_iter().find(|&reason| trip.ended_by(reason)).unwrap_or(Signal);
-        let trade = Trade {
-            short: trip.is_short(),
-            entry_bar: trip.entry_bar(),
-            exit_bar: trip.exit_bar(),
-            entry_price: position.entry,
-            exit_price: closed.exit,
-            qty: before * position.units::<Soft>(),
-            pnl: if reason == Ruin { -before } else { before * closed.gain },
-            reason,
-        };
-        Self { trade, after, before, position }
-    }
-
-    /// The equity at a close inside the trade.
-    pub fn equity(&self, close: f32) -> f64 {
-        self.before * self.position.worth::<Soft>(close)
+        let market = self.price(opens[1]);
+        let closed = position.close::<M>(terms, market);
+        let exited = Touch::new(self.exit_bar(), market, Reason::Ruin);
+        let mut exit = exited.filled(terms, -quantity, closed.exit, -before, Balance::flat(after));
+        if after != 0.0 {
+            (exit.reason, exit.pnl) = (self.exit >> 27 & 7, before * closed.gain);
+            exit.ambiguous = (self.exit & AMBIGUOUS != 0).into();
+        }
+        [entered.filled(terms, quantity, entry, -fee, open), exit]
     }
 }

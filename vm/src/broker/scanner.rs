@@ -6,23 +6,18 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::block::Block;
-use super::live::Live;
-use super::position::Position;
 use super::round_trip::RoundTrip;
 use super::settings::{SIZE, Settings};
-use super::stops::StopLevels;
-use super::{Account, LIVE, MOVING, Mode, PENDING, SIGNALS, field, uses};
+use super::{Account, MOVING, Mode, PENDING, SIGNALS, field, uses};
 use crate::job::{Row, words_of};
 use crate::lanes::Lanes;
+use crate::levels::StopLevels;
 use crate::memory::{Stream, column};
-use crate::op::TradeState;
 use crate::record::{Reason, Terms};
 use crate::{BLOCK, CHUNK, LANES};
 
 pub const FLAT: u32 = 0;
 pub const HOLDING: u32 = 1;
-/// Holding, with an exit signal at the cursor. Code must say whether that is a reversal.
-pub const LEAVING: u32 = 2;
 
 /// The failures after which a block is scanned one trade at a time.
 const LATCH_TRIES: u32 = 3;
@@ -31,8 +26,6 @@ const LATCH_TRIES: u32 = 3;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Scan {
-    /// The equity before the open trade. Kept only for code that reads `equity`.
-    pub cash: f64,
     /// The first bar that is not dealt with.
     pub cursor: u32,
     pub phase: u32,
@@ -47,13 +40,13 @@ pub struct Scan {
     /// The bar of the first order whose size was below 0. It starts past the last bar.
     pub negative: u32,
     /// To a multiple of 16 bytes, for wide loads and stores.
-    pub padding: [u32; 3],
+    pub padding: u32,
 }
 
 impl Scan {
     #[inline(always)]
-    pub fn new(terms: &Terms) -> Self {
-        Self { cash: terms.cash, negative: u32::MAX, ..Self::zeroed() }
+    pub fn new() -> Self {
+        Self { negative: u32::MAX, ..Self::zeroed() }
     }
 
     #[inline(always)]
@@ -69,7 +62,7 @@ pub struct Order {
     pub short: bool,
 }
 
-pub struct TradeScanner<'a, 'b, L: Lanes, const MODE: Mode> {
+pub struct TradeScanner<'a, L: Lanes, const MODE: Mode> {
     pub account: Account<'a>,
     pub scan: Scan,
     pub settings: Settings<'a, L, MODE>,
@@ -77,35 +70,23 @@ pub struct TradeScanner<'a, 'b, L: Lanes, const MODE: Mode> {
     pub lows: Stream<L>,
     pub uses: u32,
     max_hold_bars: [u32; 2],
-    pub live: &'b mut Live<L>,
 }
 
-impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
+impl<'a, L: Lanes, const MODE: Mode> TradeScanner<'a, L, MODE> {
     #[inline(always)]
-    pub fn new(account: Account<'a>, scan: Scan, live: &'b mut Live<L>) -> Self {
+    pub fn new(account: Account<'a>, scan: Scan) -> Self {
         let (uses, max_hold_bars) = (account.uses(), field!(account.record, Row.max_hold_bars));
         let prices = |column| account.memory.column(column).stream();
         let (highs, lows) = (prices(column::HIGH), prices(column::LOW));
-        Self {
-            account,
-            scan,
-            settings: Settings::new(account),
-            highs,
-            lows,
-            uses,
-            max_hold_bars,
-            live,
-        }
+        Self { account, scan, settings: Settings::new(account), highs, lows, uses, max_hold_bars }
     }
 
     /// Goes on until 32 trades are pending or the tile ends.
     #[inline(always)]
     pub fn scan_tile(&mut self) {
         let launch = &self.account.memory.launch;
-        let exact = !self.coded(uses::ENTER) && !self.coded(uses::ENTER + 1);
         while self.scan.cursor < launch.end.min(launch.terms.to) && self.scan.pending < LANES {
-            let block =
-                Block::<L>::load::<MODE>(self.account, self.scan.cursor / BLOCK * BLOCK, exact);
+            let block = Block::<L>::load::<MODE>(self.account, self.scan.cursor / BLOCK * BLOCK);
             let busy = self.scan.phase != FLAT || block.order_chunks != 0;
             if MODE >= MOVING && busy && self.scan.loaded != block.end() {
                 self.settings.load_block(block.first);
@@ -113,14 +94,10 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
                 // Reloading the masks is cheaper than keeping them in registers meanwhile.
                 continue;
             }
-            if const { MODE >= LIVE } {
-                self.follow_code(&block);
-            } else {
-                let mut tries = LATCH_TRIES;
-                while (self.scan.phase == HOLDING || self.order(&block, &mut tries))
-                    && self.hold(&block)
-                {}
-            }
+            let mut tries = LATCH_TRIES;
+            while (self.scan.phase == HOLDING || self.order(&block, &mut tries))
+                && self.hold(&block)
+            {}
         }
     }
 
@@ -128,12 +105,6 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
     #[inline(always)]
     pub fn can_go_on(&self, block: &Block<L>) -> bool {
         (self.scan.cursor < block.end()) & (self.scan.pending < LANES)
-    }
-
-    /// Whether code of trade state reads or works out what a bit of [`uses`] stands for.
-    #[inline(always)]
-    pub fn coded(&self, bit: u32) -> bool {
-        MODE >= LIVE && self.uses >> bit & 1 != 0
     }
 
     #[inline(always)]
@@ -159,12 +130,6 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
     #[inline(always)]
     pub fn price(&self, column: u32, bar: u32) -> f32 {
         self.account.memory.column(column).read(bar as i32)
-    }
-
-    #[inline(always)]
-    pub fn position(&self) -> Position {
-        let open = self.price(column::OPEN, self.scan.entry_bar);
-        Position::new(self.terms(), self.short(), open, self.scan.size.min(1.0))
     }
 
     /// Goes on until a trade opens. Returns whether it can be followed in this block.
@@ -224,15 +189,14 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
     fn hold(&mut self, block: &Block<L>) -> bool {
         let signal = self.next_signal(block);
         if MODE == SIGNALS || !self.protect(block, signal) {
-            self.leave(block, signal, false);
+            self.leave(block, signal);
         }
         self.can_go_on(block)
     }
 
-    /// Goes on to a signal that nothing came before, or to the end of the block. With `coded`, only
-    /// code can tell whether it is a reversal.
+    /// Goes on to a signal that nothing came before, or to the end of the block.
     #[inline(always)]
-    pub fn leave(&mut self, block: &Block<L>, signal: u32, coded: bool) {
+    pub fn leave(&mut self, block: &Block<L>, signal: u32) {
         let last = self.terms().to - 1;
         if signal >= block.end().min(last) {
             self.scan.cursor = block.end();
@@ -241,8 +205,6 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
             }
         } else if !(self.is_two_sided() && block.has_order(!self.short(), signal)) {
             self.close(signal + 1, Reason::Signal, 0.0, false);
-        } else if coded {
-            (self.scan.cursor, self.scan.phase) = (signal, LEAVING);
         } else {
             self.close(signal + 1, Reason::Signal, 0.0, self.settings.at(SIZE, signal) > 0.0);
             // The order is then found like any other.
@@ -259,15 +221,21 @@ impl<'a, 'b, L: Lanes, const MODE: Mode> TradeScanner<'a, 'b, L, MODE> {
 
     #[inline(always)]
     pub fn close(&mut self, bar: u32, reason: Reason, level: f32, reversed: bool) {
-        let Scan { entry_bar, size, pending, .. } = self.scan;
-        let trip =
-            RoundTrip::new(self.short(), [entry_bar, bar], reason, level, size).reversed(reversed);
+        self.note(bar, self.trip(bar, reason, level).reversed(reversed));
+    }
+
+    /// The open trade, if it ends on `bar`.
+    #[inline(always)]
+    pub fn trip(&self, bar: u32, reason: Reason, level: f32) -> RoundTrip {
+        RoundTrip::new(self.short(), [self.scan.entry_bar, bar], reason, level, self.scan.size)
+    }
+
+    /// Ends the open trade, and leaves it to be settled.
+    #[inline(always)]
+    pub fn note(&mut self, bar: u32, trip: RoundTrip) {
+        let pending = self.scan.pending;
         let place = PENDING + (pending * words_of::<RoundTrip>()) as i32;
         self.account.state.write_wide(place, trip);
-        if self.coded(uses::state_slot(TradeState::Equity)) {
-            let price = trip.price(self.price(column::OPEN, bar));
-            self.scan.cash *= self.position().close::<L>(self.terms(), price).worth;
-        }
         self.scan = Scan { cursor: bar, phase: FLAT, pending: pending + 1, ..self.scan };
     }
 }

@@ -1,8 +1,8 @@
 //! A row's trail, stop, target and size.
 //!
 //! One that moves with the bars has a buffer in the row's memory: the block being scanned, after
-//! the last chunk of the block before. Code of the market fills a whole block at once, which spreads
-//! the interpreter's cost. Code of trade state fills the chunk that it has just run on.
+//! the last chunk of the block before. Code fills a whole block at once, which spreads the
+//! interpreter's cost.
 
 use super::{Account, MOVING, Mode, field, uses};
 use crate::code::FORMULA_SLOTS;
@@ -36,7 +36,7 @@ const HAS_LEVELS: u32 = 1 << 5;
 
 impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
     #[inline(always)]
-    pub fn new(account: Account<'a>) -> Self {
+    pub(super) fn new(account: Account<'a>) -> Self {
         let bits = if MODE < MOVING { 0 } else { account.uses() >> uses::MOVING & 15 };
         let trail = account.own().at(CHUNK as i32 - 1).stream();
         let mut settings =
@@ -111,20 +111,6 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
         if self.moves(TRAIL) { self.trail.load(bar % BLOCK) } else { L::splat(self.fixed(TRAIL)) }
     }
 
-    /// Takes what code has worked out for the chunk of `bar`, from that bar on.
-    #[inline(always)]
-    pub fn set(self, setting: u32, bar: u32, values: L) {
-        let (chunk, values) =
-            (self.buffer(setting).at((bar % BLOCK / CHUNK * CHUNK) as i32), values.unpack());
-        L::sync();
-        L::for_each(|lane| {
-            if lane >= bar % CHUNK {
-                chunk.write(lane as i32, L::own(&values, lane));
-            }
-        });
-        L::sync();
-    }
-
     /// Moves the buffers on to the block at `first`.
     #[inline(always)]
     pub fn load_block(self, first: u32) {
@@ -143,8 +129,7 @@ impl<'a, L: Lanes, const MODE: Mode> Settings<'a, L, MODE> {
         let mut offset = if code == NONE { BLOCK } else { 0 };
         while offset < BLOCK {
             let (arguments, bar) = (self.account.arguments(), (first + offset) as i32);
-            let mut machine =
-                Machine::<L, STRIP>::new(memory.table(code), arguments, arguments, bar);
+            let mut machine = Machine::<L, STRIP>::new(memory.table(code), arguments, bar);
             // Such code ends right after the last value that it emits.
             while !machine.is_done() {
                 let (_, place, _) = machine.run(memory, &mut slots);

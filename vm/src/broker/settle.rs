@@ -5,13 +5,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::position::{Position, is_ruin};
-use super::round_trip::{Logged, RoundTrip};
+use super::position::Position;
+use super::round_trip::RoundTrip;
 use super::scanner::Scan;
 use super::walk::{LEVELS, Leg, Walk};
-use super::{Account, LEDGER, LOG_START, PENDING, SCAN, SUMS};
+use super::{Account, LEDGER, PENDING, SCAN, SUMS};
 use crate::job::words_of;
 use crate::lanes::{Lanes, prefix, reduce};
+use crate::ledger::is_ruin;
+use crate::log::Log;
 use crate::memory::{Span, column};
 use crate::record::{Reason, Totals};
 
@@ -93,8 +95,7 @@ struct Settled {
 fn settled<L: Lanes>(account: Account, index: u32) -> Settled {
     let (memory, terms) = (account.memory, &account.memory.launch.terms);
     let price = |column, bar: u32| memory.column(column).read::<f32>(bar as i32);
-    let trip: RoundTrip =
-        account.state.read_wide(PENDING + (index * words_of::<RoundTrip>()) as i32);
+    let trip = pending(account, index);
     let (entry_bar, exit_bar) = (trip.entry_bar(), trip.exit_bar());
     let position =
         Position::new(terms, trip.is_short(), price(column::OPEN, entry_bar), trip.size());
@@ -165,7 +166,7 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
     let joined = |lane| L::own(&trades, lane).trip.is_reversed() & (lane != ruin);
     let carries = L::each(|lane| if joined(lane) { L::own(&exits, lane) } else { 1.0 });
     let carried = L::up(&carries, 1);
-    let log = account.log().map(|log| (log, log.read::<u32>(0)));
+    let log = account.log().map(|log| (log, log.count()));
 
     let legs = L::each(
         #[inline(always)]
@@ -192,11 +193,8 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
                     },
                 );
                 if let Some((log, logged)) = log {
-                    let open = account.memory.column(column::OPEN).read(trip.exit_bar() as i32);
-                    let trip = if lane == ruin { trip.ruined(open) } else { trip };
-                    let entry =
-                        Logged { trip, before: ledger.cash * before, after: ledger.cash * after };
-                    log.write((LOG_START + (logged + lane) * words_of::<Logged>()) as i32, entry);
+                    let equity = [ledger.cash * before, ledger.cash * after];
+                    log.place(logged + 2 * lane).write(0, equity);
                 }
             }
             // Between a reversal's two fills there is no close.
@@ -220,9 +218,6 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
         ..ledger
     };
     state.write(LEDGER, next);
-    if let Some((log, logged)) = log {
-        log.write(0, logged + count);
-    }
 
     let peak = level(ledger.peak / ledger.cash);
     let mut walk = Walk::<L>::new(account, peak);
@@ -232,7 +227,38 @@ fn settle<L: Lanes>(account: Account, count: u32) -> bool {
         let place = LEDGER + (core::mem::offset_of!(Ledger, peak) / 4) as i32;
         state.write(place, ledger.cash * f64::from(higher));
     }
+    if let Some(log) = account.log() {
+        write_fills::<L>(account, log, count);
+    }
     ruins != 0
+}
+
+/// Logs the trades that were just settled, in whose places the equity around each is waiting. Doing
+/// all of this there would take registers from the rows that have no log.
+#[inline(always)]
+fn write_fills<L: Lanes>(account: Account, log: Log, count: u32) {
+    let (memory, logged) = (account.memory, log.count());
+    L::sync();
+    L::for_each(
+        #[inline(always)]
+        |lane| {
+            if lane < count {
+                let (trip, first) = (pending(account, lane), logged + 2 * lane);
+                let open = |bar| memory.column(column::OPEN).read(bar as i32);
+                let opens = [open(trip.entry_bar()), open(trip.exit_bar())];
+                let [entry, exit] =
+                    trip.fills::<L>(&memory.launch.terms, opens, log.place(first).read(0));
+                log.place(first).write_wide(0, entry);
+                log.place(first + 1).write_wide(0, exit);
+            }
+        },
+    );
+    log.set_count(logged + 2 * count);
+}
+
+#[inline(always)]
+fn pending(account: Account, index: u32) -> RoundTrip {
+    account.state.read_wide(PENDING + (index * words_of::<RoundTrip>()) as i32)
 }
 
 /// Writes the totals of the row with this number.
@@ -252,27 +278,21 @@ fn totals<L: Lanes>(account: Account) -> Totals {
     let ledger: Ledger = state.read(LEDGER);
     let each = L::each(|lane| state.read_wide(SUMS + (lane * words_of::<Sums>()) as i32));
     let sums = reduce::<L, Sums>(each, Sums::merge);
-    // The levels are rounded, but the returns know whether the equity ever fell, and by at least
-    // how much.
-    let least = L::sqrt64(sums.downside_squares / f64::from(terms.to - terms.from));
-    let drawdown =
-        if least > 0.0 { (1.0 - f64::from(sums.worst)).max(least).min(1.0) } else { 0.0 };
-    // The bits of a NaN differ between targets.
-    let plain = |x: f64| if x.is_nan() { f64::INFINITY } else { x };
     // The scan runs ahead of the ledger, so it may have seen orders that a ruin forestalls.
     let clipped = ledger.clipped > 0 || state.read::<Scan>(SCAN).negative < ledger.ruin_bar;
     Totals {
-        final_equity: plain(ledger.cash),
-        returns: plain(sums.returns),
-        squares: plain(sums.squares),
-        downside_squares: plain(sums.downside_squares),
-        gains: plain(sums.gains),
-        losses: plain(sums.losses),
-        max_drawdown: drawdown,
+        final_equity: ledger.cash,
+        returns: sums.returns,
+        squares: sums.squares,
+        downside_squares: sums.downside_squares,
+        gains: sums.gains,
+        losses: sums.losses,
+        max_drawdown: 0.0,
         trades: ledger.trades,
         wins: ledger.wins,
         exposed_bars: sums.exposed_bars,
         flags: if clipped { Totals::SIZE_CLIPPED } else { 0 }
             | if ledger.cash == 0.0 { Totals::RUINED } else { 0 },
     }
+    .finished::<L>(sums.worst, terms)
 }

@@ -1,30 +1,14 @@
 //! Protective exits: the stop, the trail and the target, 32 bars at a time.
-//!
-//! A short is a long on negated prices, and negation is exact, so one set of rules serves both.
-
-use bytemuck::{Pod, Zeroable};
 
 use super::Mode;
 use super::settings::{STOP, Settings, TARGET};
 use crate::lanes::Lanes;
+use crate::levels::{NEVER, StopLevels, above, below, first_reached};
 use crate::memory::{Memory, column};
 use crate::record::Reason;
 
 /// A short cannot be ruined until the price has doubled.
 const RUINOUS_RISE: f32 = 1.99;
-
-const NEVER: f32 = f32::NEG_INFINITY;
-
-/// The protection of one open trade. Prices here are negated for a short.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct StopLevels {
-    pub entry: f32,
-    /// The best price of the finished bars.
-    anchor: f32,
-    /// The highest level that the trail has had.
-    trail: f32,
-}
 
 /// What a visit reads of 32 bars.
 #[derive(Clone, Copy)]
@@ -53,25 +37,7 @@ pub struct ChunkLevels<L> {
     pub doubled: bool,
 }
 
-/// The level that lies `fraction` of `price` below it. An overflow is never reached.
-#[inline(always)]
-fn below(price: f32, fraction: f32) -> f32 {
-    if fraction > 0.0 { price - price.abs() * fraction } else { NEVER }
-}
-
-#[inline(always)]
-fn above(price: f32, fraction: f32) -> f32 {
-    -below(-price, fraction)
-}
-
 impl StopLevels {
-    #[inline(always)]
-    pub fn new(short: bool, entry: f64) -> Self {
-        let entry = (entry as f32).min(f32::MAX);
-        let entry = if short { -entry } else { entry };
-        Self { entry, anchor: entry, trail: NEVER }
-    }
-
     /// The prices between which fixed fractions, and ruin, leave the trade alone.
     #[inline(always)]
     pub fn band(&self, short: bool, stop: f32, target: f32) -> (f32, f32) {
@@ -79,14 +45,13 @@ impl StopLevels {
         if short { (-target, -stop.max(RUINOUS_RISE * self.entry)) } else { (stop, target) }
     }
 
-    /// The levels of some bars, which hold from the lane `first` on.
+    /// The levels of some bars.
     #[inline(always)]
-    pub fn levels<L: Lanes, const MODE: Mode>(
+    pub(super) fn of_chunk<L: Lanes, const MODE: Mode>(
         &self,
         Bars { first: bar, high, low, trail }: Bars<L>,
         settings: Settings<L, MODE>,
         short: bool,
-        first: i32,
     ) -> ChunkLevels<L> {
         let (entry, never) = (self.entry, L::splat(NEVER));
         let (worst, best) = if short { (high.map(|x| -x), low.map(|x| -x)) } else { (low, high) };
@@ -99,9 +64,9 @@ impl StopLevels {
         let (mut guard, mut anchors, mut highest) = (stop, never, never);
         if settings.trails() {
             let anchor = L::splat(self.anchor);
-            anchors = never.first(first, best).prefix_max().max(anchor);
+            anchors = best.prefix_max().max(anchor);
             let own = anchor.first(1, anchors.previous()).zip(trail, below);
-            highest = never.first(first, own).prefix_max().max(L::splat(self.trail));
+            highest = own.prefix_max().max(L::splat(self.trail));
             guard = highest.zip(trail, |level, on| if on > 0.0 { level } else { NEVER }).max(stop);
         }
         let guarded = !worst.above(guard);
@@ -129,23 +94,24 @@ impl StopLevels {
 }
 
 impl<L: Lanes> ChunkLevels<L> {
-    /// The level at which the trade ends on a bar that reaches one, and the reason.
+    /// The level at which the trade ends on a bar that reaches one, the reason, and whether
+    /// the bar is ambiguous.
     #[inline(always)]
-    pub fn exit(&self, memory: &Memory, short: bool, bar: u32, lane: u32) -> (f32, Reason) {
+    pub fn exit(&self, memory: &Memory, short: bool, bar: u32, lane: u32) -> (f32, Reason, bool) {
         let sign = if short { -1.0 } else { 1.0 };
         if (self.targeted | self.stopped) == 0 {
-            return (sign * self.guard.get(lane), Reason::Trail);
+            return (sign * self.guard.get(lane), Reason::Trail, false);
         }
-        let mut guarded = self.guarded >> lane & 1 != 0;
-        // Where both are reached the loss is assumed, unless the open settles it.
+        let (mut guarded, mut ambiguous) = (self.guarded >> lane & 1 != 0, false);
         if (self.guarded & self.targeted) >> lane & 1 != 0 {
             let open = sign * memory.column(column::OPEN).read::<f32>(bar as i32);
-            guarded = open <= self.guard.get(lane) || open < self.target.get(lane);
+            let levels = [self.guard.get(lane), self.target.get(lane)];
+            (guarded, ambiguous) = first_reached(open, levels, [true; 2]);
         }
         let trailed = self.guard.above(self.stop) >> lane & 1 != 0;
         let reason = if trailed { Reason::Trail } else { Reason::Stop };
         let (levels, reason) =
             if guarded { (self.guard, reason) } else { (self.target, Reason::Target) };
-        (sign * levels.get(lane), reason)
+        (sign * levels.get(lane), reason, ambiguous)
     }
 }

@@ -6,13 +6,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Account;
-use super::position::Line;
 use super::settle::Sums;
 use crate::lanes::{Lanes, reciprocal};
 use crate::memory::{Span, Stream, column};
+use crate::record::Line;
 use crate::{CHUNK, LANES};
 
-/// ChunkLevels are held below this, so that their ratios stay finite.
+/// Levels are held below this, so that their ratios stay finite.
 pub const LEVELS: f32 = 1e36;
 
 /// In a long trade, the `f32` sums move to `f64` this often, in bars.

@@ -53,7 +53,7 @@ pub fn alma_taps(offset: f32, sigma: f32, shape: &mut [f64], taps: &mut [f32]) {
 
 /// The filter's value, from the latest input and the weighted sum of steps.
 #[inline(always)]
-pub(super) fn value(latest: f32, steps: f32) -> f32 {
+pub(crate) fn value(latest: f32, steps: f32) -> f32 {
     finite(latest - steps)
 }
 

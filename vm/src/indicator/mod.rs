@@ -1,17 +1,15 @@
 //! The indicators. Most have one of three shapes: windows, recurrences and filters.
 //!
-//! Each has a kernel for the market, where a lane takes a run of consecutive bars, and a form for
-//! trade state, where a lane takes one bar and the past is in a ring.
+//! Each has a kernel for the market, where a lane takes a run of consecutive bars. The stepping
+//! broker takes the same summaries and rules one bar at a time.
 
 pub(crate) mod cci;
 pub mod filter;
-pub(crate) mod held;
-mod moments;
+pub(crate) mod moments;
 pub(crate) mod path;
 pub mod recurrence;
-pub(crate) mod ring;
 pub(crate) mod scan;
-mod summary;
+pub(crate) mod summary;
 pub mod window;
 
 /// The consecutive bars that one lane takes.

@@ -12,6 +12,8 @@ use crate::op::Window;
 pub struct Total(Sum);
 
 impl Summary for Total {
+    const DIVIDES: bool = false;
+
     #[inline(always)]
     fn empty(pivot: Sample) -> Self {
         Self(Sum::empty(pivot))
@@ -42,6 +44,8 @@ pub struct Peak {
 }
 
 impl Summary for Peak {
+    const DIVIDES: bool = false;
+
     #[inline(always)]
     fn empty(_: Sample) -> Self {
         Self { height: f32::MIN, bar: -1 }

@@ -7,15 +7,12 @@ use bytemuck::{Pod, Zeroable, cast};
 
 use super::{RUN, STRIP};
 use crate::LANES;
-use crate::job::{Running, Smooth, Smoothing};
+use crate::job::{Smooth, Smoothing};
 use crate::kernel::Job;
-use crate::lanes::{Lanes, prefix, unrolled};
+use crate::lanes::{Lanes, prefix};
 use crate::math::finite;
-use crate::memory::{Memory, Span};
+use crate::memory::Memory;
 use crate::op::Recurrence;
-
-/// The words of a row's memory that a recurrence of trade state takes.
-pub const RUNNING_WORDS: u32 = 8;
 
 /// The bits of the weight of a bar once `length` bars are in.
 pub fn weight(kind: Recurrence, length: u32) -> [u32; 2] {
@@ -26,7 +23,7 @@ pub fn weight(kind: Recurrence, length: u32) -> [u32; 2] {
 }
 
 /// A recurrence with `C` running means.
-pub(super) trait Rule<const C: usize> {
+pub(crate) trait Rule<const C: usize> {
     const INPUTS: usize;
     /// Whether the bars' weights follow from the length.
     const WEIGHTED: bool = true;
@@ -57,7 +54,7 @@ pub(super) trait Rule<const C: usize> {
     }
 }
 
-pub(super) struct Ema;
+pub(crate) struct Ema;
 
 impl Rule<1> for Ema {
     const INPUTS: usize = 1;
@@ -68,7 +65,7 @@ impl Rule<1> for Ema {
     }
 }
 
-struct Rsi;
+pub(crate) struct Rsi;
 
 impl Rule<2> for Rsi {
     const INPUTS: usize = 2;
@@ -107,7 +104,7 @@ impl Rule<1> for Atr {
 /// Takes each mean `m` to `keep * m + add`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Step<const C: usize> {
+pub(crate) struct Step<const C: usize> {
     pub keep: f64,
     pub add: [f64; C],
 }
@@ -221,77 +218,4 @@ pub(super) fn tile<L: Lanes, R: Rule<C>, const C: usize>(
         start += STRIP;
     }
     carry.write(0, Step::to(means));
-}
-
-/// A recurrence of trade state on the chunk at `bar`. `earlier` is its first input, if it has two.
-#[inline(always)]
-pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, last: L) -> L {
-    if record.smoothing.kind <= Recurrence::Rma as u32 {
-        chunk::<L, Ema, 1>(record, row, bar, [last, last])
-    } else {
-        chunk::<L, Rsi, 2>(record, row, bar, [earlier, last])
-    }
-}
-
-#[inline(always)]
-pub(super) fn chunk<L: Lanes, R: Rule<C>, const C: usize>(
-    record: Running,
-    row: Span,
-    bar: i32,
-    x: [L; 2],
-) -> L {
-    // A chunk is worked out again after each fill, so what it starts from must outlast its result.
-    let half = RUNNING_WORDS as i32 / 2;
-    let (carries, parity) = (row.at(record.at as i32), bar >> 5 & 1);
-    let mut means = [0.0; C];
-    if bar > 0 {
-        for mean in 0..C {
-            means[mean] = carries.at((1 - parity) * half).read(2 * mean as i32);
-        }
-    }
-    let (a, b) = (x[0].unpack(), x[1].unpack());
-    let inputs = |lane, _| [L::own(&a, lane), L::own(&b, lane), 0.0];
-    let Smoothing { first, length, weight, .. } = record.smoothing;
-    let values = if !R::WEIGHTED || bar - (first.min(1 << 30) as i32) < length as i32 {
-        let values = advance::<L, R, C, 1>(record.smoothing, bar, &mut means, inputs);
-        L::from_fn(|lane| L::own(&values, lane)[0])
-    } else {
-        let drives = L::each(|lane| R::drive(inputs(lane, 0), true));
-        let ends = steady::<L, C>(cast(weight), drives, &mut means);
-        L::from_fn(|lane| R::value(ends.map(|each| L::own(&each, lane))))
-    };
-    for mean in 0..C {
-        carries.at(parity * half).write(2 * mean as i32, means[mean]);
-    }
-    L::sync();
-    values
-}
-
-/// The means after each bar of a chunk whose bars all have one weight. Every lane then keeps the
-/// same share, so only the added parts need to cross the lanes.
-#[inline(always)]
-fn steady<L: Lanes, const C: usize>(
-    weight: f64,
-    drives: L::Each<[f64; C]>,
-    means: &mut [f64; C],
-) -> [L::Each<f64>; C] {
-    let (keep, mut ends) = (1.0 - weight, [L::each(|_| 0.0); C]);
-    for mean in 0..C {
-        let mut sums = L::each(|lane| {
-            let before = if lane == 0 { means[mean] } else { 0.0 };
-            L::fma64(keep, before, (1.0 - keep) * L::own(&drives, lane)[mean])
-        });
-        let mut kept = keep;
-        unrolled!(|by| in [1 2 4 8 16] {
-            let (earlier, share) = (L::up(&sums, by), kept);
-            sums = L::each(|lane| {
-                let own = L::own(&sums, lane);
-                if lane >= by { L::fma64(share, L::own(&earlier, lane), own) } else { own }
-            });
-            kept = if by < 16 { kept * kept } else { kept };
-        });
-        let _ = kept;
-        (ends[mean], means[mean]) = (sums, L::pick(&sums, LANES - 1));
-    }
-    ends
 }

@@ -1,14 +1,14 @@
 //! Recurrences in which each bar says how much of the running value to keep.
 
-use super::recurrence::{Ema, Rule, Step, chunk, tile};
-use crate::job::{Running, Smooth};
+use super::recurrence::{Ema, Rule, Step, tile};
+use crate::job::Smooth;
 use crate::kernel::Job;
 use crate::lanes::Lanes;
-use crate::memory::{Memory, Span};
+use crate::memory::Memory;
 use crate::op::Recurrence;
 
 /// Any of the scans. `KIND` is the number of its [`Recurrence`].
-struct Scan<const KIND: u32>;
+pub(crate) struct Scan<const KIND: u32>;
 
 const CUM: u32 = Recurrence::Cum as u32;
 const CUM_MID: u32 = Recurrence::CumMid as u32;
@@ -75,16 +75,5 @@ pub(crate) fn run<L: Lanes>(memory: &Memory, job: Job) {
         SUM_SINCE => tile::<L, Scan<SUM_SINCE>, 1>(memory, output, record),
         HIGHEST_SINCE => tile::<L, Scan<HIGHEST_SINCE>, 1>(memory, output, record),
         _ => tile::<L, Scan<AMA>, 1>(memory, output, record),
-    }
-}
-
-/// A scan of trade state on the chunk at `bar`. `earlier` is its first input, if it has two.
-#[inline(always)]
-pub(crate) fn live<L: Lanes>(record: Running, row: Span, bar: i32, earlier: L, last: L) -> L {
-    match record.smoothing.kind {
-        CUM => chunk::<L, Scan<CUM>, 1>(record, row, bar, [last, last]),
-        BARS_SINCE => chunk::<L, Scan<BARS_SINCE>, 1>(record, row, bar, [last, last]),
-        VALUE_WHEN => chunk::<L, Scan<VALUE_WHEN>, 1>(record, row, bar, [earlier, last]),
-        _ => chunk::<L, Scan<AMA>, 1>(record, row, bar, [earlier, last]),
     }
 }

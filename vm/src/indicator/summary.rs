@@ -27,6 +27,8 @@ pub struct Extent {
 pub trait Summary: Pod {
     /// Whether it reads a second input.
     const PAIRED: bool = false;
+    /// Whether its value reads the window's count.
+    const DIVIDES: bool = true;
 
     /// Of no values. `pivot` is a bar of the window that this will be part of.
     fn empty(pivot: Sample) -> Self;
@@ -104,6 +106,8 @@ macro_rules! extreme {
         pub struct $name(f32);
 
         impl Summary for $name {
+            const DIVIDES: bool = false;
+
             #[inline(always)]
             fn empty(_: Sample) -> Self {
                 Self($none)

@@ -16,8 +16,7 @@ pub fn run<L: Lanes>(memory: &Memory, job: Job, block: i32) {
     let mut slots = Slots::<_, { FORMULA_SLOTS as usize }>::new();
     let mut bar = block;
     while bar < block + BLOCK as i32 {
-        // A formula never spills, so any span will do for that.
-        let mut machine = Machine::<L, STRIP>::new(code, arguments, arguments, bar);
+        let mut machine = Machine::<L, STRIP>::new(code, arguments, bar);
         let (last, _, operand) = machine.run(memory, &mut slots);
         if last != action::END {
             let flipped = last - action::COMPARE;

@@ -46,6 +46,7 @@ impl Market<'_> {
             _ if Window::is_basic(kind as u32) => Kernel::Slide,
             _ => Kernel::SlideMore,
         };
+        self.table.weigh(stage + 1, kernel, if kind == Window::Cci { longest } else { 0 });
         self.table.add(self.classifier, kernel, &record, Makes::Series, stage)
     }
 
@@ -102,6 +103,7 @@ impl Market<'_> {
 
         let [place, count] = self.taps(shape);
         self.table.series.reach(&steps.id, count.max());
+        self.table.weigh(steps.stage + 1, Kernel::Filter, count.max());
         let record = [input.id, steps.id, place, count];
         self.table.add(self.classifier, Kernel::Filter, &record, Makes::Series, steps.stage)
     }

@@ -7,16 +7,17 @@ mod signal;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use vm::code::{FORMULA_SLOTS, action, from};
+use vm::code::{action, from};
 use vm::kernel::Kernel;
 
 use crate::fixed;
 use crate::graph::{Graph, Interval, Node, NodeId, Varies, Window};
 use crate::plan::classes::Classifier;
-use crate::plan::code::{Arguments, Code, Operand, Scratch};
+use crate::plan::code::{Arguments, Code, Operand};
 use crate::plan::field::{Field, fields};
 use crate::plan::needs::Needs;
 use crate::plan::outside::Feed;
+use crate::plan::request::Rows;
 use crate::plan::table::{Makes, Output, Table};
 use crate::timeline::Timeline;
 use signal::Test;
@@ -81,7 +82,7 @@ impl<'a> Market<'a> {
         }
     }
 
-    /// Plans every node that does not read trade state. `None` if the table fills up.
+    /// Plans every node that reads no variable and no trade state. `None` if the table fills up.
     pub fn compute(&mut self) -> Option<()> {
         for (id, formed) in self.formed_by_timeline() {
             self.forms[id.index()].formed = Some(formed);
@@ -110,10 +111,10 @@ impl<'a> Market<'a> {
         Some(())
     }
 
-    /// The series that holds a node's values. The broker fills that of a node of trade state.
+    /// The series that holds a node's values. The stepping broker fills that of one of its own.
     pub fn keep(&mut self, id: NodeId) -> Field {
         match self.graph.varies(id) {
-            Varies::Trading => self.row_series(1),
+            Varies::Variable | Varies::Trading => self.row_series(1),
             _ => self.unlagged(id).id,
         }
     }
@@ -145,6 +146,11 @@ impl<'a> Market<'a> {
             (Field::Same(0), only) | (only, Field::Same(0)) => only.clone(),
             _ => all.zip(formed, self.classifier, u32::max),
         })
+    }
+
+    /// The first bar whose entry signals count.
+    pub fn warmup(&self, rows: &Rows) -> Field {
+        rows.warmup.map_or_else(|| self.formed(rows.rules.nodes()), Field::from)
     }
 
     fn first_formed(&self, id: NodeId) -> Field {
@@ -248,14 +254,6 @@ impl<'a> Market<'a> {
         match *self.graph.node(id) {
             Node::Column(column) => Operand::Leaf(from::COLUMN, column as u32),
             Node::BarIndex => Operand::Leaf(from::BAR_INDEX, 0),
-            Node::Input(ref name) => {
-                let feed = self.feed(Feed::Input(name.clone()));
-                self.series_operand(&feed.into(), arguments)
-            }
-            Node::Clock(part) => {
-                let feed = self.feed(Feed::Clock(part, self.graph.zone.clone()));
-                self.series_operand(&feed.into(), arguments)
-            }
             _ if self.graph.varies(id) == Varies::Row => {
                 Operand::Leaf(from::SCALAR, arguments.add(fields![self.fixed(id)]))
             }
@@ -265,7 +263,19 @@ impl<'a> Market<'a> {
                 arguments.reads_mask = true;
                 Operand::Leaf(from::MASK, arguments.add([mask.id]))
             }
-            _ => self.series_operand(&self.series(id).clone(), arguments),
+            _ => {
+                let series = self.source(id);
+                self.series_operand(&series, arguments)
+            }
+        }
+    }
+
+    /// The series from which code loads a node.
+    pub fn source(&mut self, id: NodeId) -> Lagged {
+        match *self.graph.node(id) {
+            Node::Input(ref name) => self.feed(Feed::Input(name.clone())).into(),
+            Node::Clock(part) => self.feed(Feed::Clock(part, self.graph.zone.clone())).into(),
+            _ => self.series(id).clone(),
         }
     }
 
@@ -293,8 +303,8 @@ impl<'a> Market<'a> {
     }
 
     pub fn formula(&mut self, code: &Code, arguments: Arguments, makes: Makes) -> Output {
-        let (code, spills) = code.assemble(&Scratch { slots: 0..FORMULA_SLOTS, spills: 0 });
-        assert_eq!(spills, 0, "fusing stops at a depth that fits the slots");
+        let code = code.assemble();
+        self.table.weigh(arguments.stage + 1, Kernel::Formula, code.len() as u32);
         let computed = makes == Makes::Series && !arguments.reads_mask;
         let makes = if computed { Makes::Computed(code.len() as u32) } else { makes };
         let mut record = arguments.fields;

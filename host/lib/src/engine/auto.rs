@@ -8,6 +8,7 @@ use std::thread::available_parallelism;
 use dsl::Program;
 use dsl::fixed::{self, Fixed};
 use dsl::graph::{Node, NodeId, Varies, Window};
+use dsl::plan::cause_of_stepping;
 
 use super::EngineOptions;
 
@@ -22,8 +23,9 @@ const INDICATOR: f64 = 2e-9;
 const PATH: f64 = 6e-9;
 const DISTANCE: f64 = 0.3e-9;
 const FILTER_TAP: f64 = 0.04e-9;
-/// What reads trade state is worked out again after each fill.
-const TRADING_FACTOR: f64 = 4.0;
+/// The stepping broker, and how much more an operation costs there.
+const STEPPER: f64 = 1e-9;
+const STEPPED_FACTOR: f64 = 2.0;
 /// Seconds of one core for each row, however few its bars.
 const ROW: f64 = 1.5e-6;
 
@@ -55,7 +57,8 @@ pub(crate) fn sweep_work(
     bars: f64,
 ) -> f64 {
     let roots: Vec<_> = program.rules().nodes().collect();
-    (ROW + BROKER * bars) * rows + series_work(program, &roots, shape, row, rows, bars)
+    let broker = cause_of_stepping(program.graph(), program.rules()).map_or(BROKER, |_| STEPPER);
+    (ROW + broker * bars) * rows + series_work(program, &roots, shape, row, rows, bars)
 }
 
 /// The same for the series that `roots` read. `row` is a typical one.
@@ -85,7 +88,7 @@ pub(crate) fn series_work(
         match graph.varies(id) {
             Varies::Row => 0.0,
             Varies::Market => each * rows.min(read.map(|(_, values)| values).product()),
-            Varies::Variable | Varies::Trading => TRADING_FACTOR * each * rows,
+            Varies::Variable | Varies::Trading => STEPPED_FACTOR * each * rows,
         }
     };
     graph.ids().filter(|id| reached[id.index()]).map(cost).sum::<f64>() * bars

@@ -22,6 +22,10 @@ pub struct Usage {
     pub allocated_bytes: u64,
     /// How many series a call found ready from an earlier one.
     pub reused_series: u64,
+    /// How many strategies a GPU has compiled into kernels of their own.
+    pub compiled_strategies: u64,
+    /// The microseconds that took.
+    pub compile_microseconds: u64,
 }
 
 impl Engine {
@@ -34,6 +38,8 @@ impl Engine {
             plan_bytes: sum(|meter| 4 * meter.planned.get()),
             allocations: sum(|meter| meter.allocations.get()),
             allocated_bytes: sum(|meter| 4 * meter.allocated.get()),
+            compiled_strategies: sum(|meter| meter.compiled.get()),
+            compile_microseconds: sum(|meter| meter.compiling.get()),
             reused_series: sum(|meter| meter.recalled.get()),
         }
     }

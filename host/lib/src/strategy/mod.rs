@@ -11,7 +11,7 @@ use dsl::Program;
 use dsl::limits::MAX_SOURCE_BYTES;
 use dsl::space::{Overrides, ParamRange, Space};
 
-pub use outline::{Outline, Param, Stage, Step};
+pub use outline::{Broker, Outline, Param, Stage, Step};
 
 use crate::error::{Error, Result, input, suggestion};
 

@@ -1,6 +1,9 @@
 //! What can be said of a strategy without bars.
 
-use dsl::graph::Varies;
+use std::fmt;
+
+use dsl::graph::{NodeId, Varies};
+use dsl::plan::cause_of_stepping;
 use dsl::space::SpaceError;
 use dsl::words::clip;
 use dsl::{Passage, Program};
@@ -28,6 +31,38 @@ pub struct Outline {
     /// How often a sweep of the grid computes each part.
     #[serde(skip)]
     pub steps: Vec<Step>,
+    /// Which broker runs it.
+    #[serde(skip)]
+    pub broker: Broker,
+}
+
+/// The two brokers follow the same rules. Which one runs depends on nothing but the strategy.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "path", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Broker {
+    /// The fast path, for trades that the market alone decides: it jumps from signal to signal.
+    Scanning,
+    /// It goes bar by bar.
+    Stepping {
+        /// The first variable or value of trade state that needs it, as it is written.
+        because: String,
+        /// Its line, from 1.
+        line: usize,
+    },
+}
+
+impl fmt::Display for Broker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scanning => {
+                f.write_str("scanning, the fast path: the market alone decides the trades")
+            }
+            Self::Stepping { because, line } => {
+                write!(f, "stepping, bar by bar: the trades depend on `{because}` (line {line})")
+            }
+        }
+    }
 }
 
 /// A param, with any changes that the caller has made.
@@ -61,7 +96,7 @@ pub enum Stage {
     Shared,
     /// It reads the market, and each row has its own series.
     PerRow,
-    /// It reads the row's own trading, so the broker works it out as it goes.
+    /// It reads a variable or the row's own trading, so the broker works it out as it goes.
     BarByBar,
 }
 
@@ -113,9 +148,20 @@ impl Strategy {
             warmup: program.warmup(space.defaults()),
             warmup_depends_on_bars: program.warmup_needs_bars(),
             warnings,
+            broker: broker(program),
             steps: steps(program, &shape, rows.map_or(grid, |rows| rows.max(1) as f64)),
         })
     }
+}
+
+fn broker(program: &Program) -> Broker {
+    let (graph, source) = (program.graph(), program.source());
+    let Some(cause) = cause_of_stepping(graph, program.rules()) else { return Broker::Scanning };
+    let read = graph.reached([cause]);
+    let stepped = |node: NodeId| read[node.index()] && graph.varies(node) > Varies::Market;
+    let first = program.passages().iter().find(|passage| stepped(passage.node));
+    let span = first.expect("a rule is an expression").span;
+    Broker::Stepping { because: clip(span.of(source)).into_owned(), line: span.position(source).0 }
 }
 
 /// The calls, lags and whole statements that a rule or a setting depends on, each once.

@@ -1,13 +1,16 @@
-//! Sums of a row's returns by block of bars, rebuilt from its trades with no equity curve held.
+//! Sums of a row's returns by block of bars, taken from its fills with no equity curve held.
+
+use std::ops::Range;
 
 use dsl::Program;
 use dsl::plan::Rows;
 use rayon::prelude::*;
-use vm::record::{Terms, Totals, Trade};
+use vm::record::{Balance, Fill, Terms, Totals};
 
 use crate::settings::Resolved;
 use crate::{Error, Market, Progress, Result};
 use engine::Silent;
+use engine::statement::Curve;
 
 /// How many returns there are, and the sums of their first four powers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,59 +53,46 @@ pub(super) fn bar_return(before: f64, after: f64) -> f64 {
     if before > 0.0 { after / before - 1.0 } else { 0.0 }
 }
 
-/// Follows one row's equity through its trades. Flat bars add nothing, so they are never visited.
+/// Follows one row's equity through its fills. Flat bars add nothing, so they are never visited.
 #[derive(Clone)]
 struct Follower<'a> {
     closes: &'a [f32],
-    fee: f64,
     /// One past the last bar of each block.
     ends: &'a [u32],
     blocks: Vec<PowerSums>,
     block: usize,
-    cash: f64,
-    /// The latest bar, whose equity a reversal may yet change, and the equity before and at it.
-    bar: u32,
-    before: f64,
+    curve: Curve,
+    /// At the latest close that was taken in.
     equity: f64,
 }
 
 impl Follower<'_> {
-    fn trade(&mut self, trade: &Trade) {
-        let held = if trade.short { -trade.qty } else { trade.qty };
-        let base = self.cash - trade.qty * trade.entry_price * self.fee;
-        let at = |close: f32| base + held * (f64::from(close) - trade.entry_price);
-        let mut bar = trade.entry_bar;
-        while bar < trade.exit_bar {
-            self.mark(bar, at(self.closes[bar as usize]));
-            // As `mark` would for the rest of the block, with the sums in registers.
-            let end = trade.exit_bar.min(self.ends[self.block]).max(bar + 1);
-            let (mut sums, mut pair) = (self.blocks[self.block], (self.before, self.equity));
-            for &close in &self.closes[bar as usize + 1..end as usize] {
-                sums.add(bar_return(pair.0, pair.1));
-                pair = (pair.1, at(close));
-            }
-            (self.blocks[self.block], (self.before, self.equity)) = (sums, pair);
-            (self.bar, bar) = (end - 1, end);
-        }
-        let ruined = trade.reason == vm::record::Reason::Ruin;
-        self.cash = if ruined { 0.0 } else { self.cash + trade.pnl };
-        self.mark(trade.exit_bar, self.cash);
+    fn fill(&mut self, fill: &Fill) {
+        let stretch = self.curve.fill(fill);
+        self.mark(stretch);
     }
 
-    #[inline]
-    fn mark(&mut self, bar: u32, equity: f64) {
-        if bar != self.bar {
-            while self.bar >= self.ends[self.block] {
+    /// Takes in some closes between two fills.
+    fn mark(&mut self, (Range { mut start, mut end }, balance): (Range<u32>, Balance)) {
+        if balance.quantity == 0.0 {
+            end = end.min(start + 1);
+        }
+        while start < end {
+            while start >= self.ends[self.block] {
                 self.block += 1;
             }
-            self.blocks[self.block].add(bar_return(self.before, self.equity));
-            (self.bar, self.before) = (bar, self.equity);
+            let stop = end.min(self.ends[self.block]);
+            let (mut sums, mut before) = (self.blocks[self.block], self.equity);
+            for &close in &self.closes[start as usize..stop as usize] {
+                let equity = balance.equity(close);
+                sums.add(bar_return(std::mem::replace(&mut before, equity), equity));
+            }
+            (self.blocks[self.block], self.equity, start) = (sums, before, stop);
         }
-        self.equity = equity;
     }
 
     fn finish(mut self) -> Vec<PowerSums> {
-        self.mark(u32::MAX, 0.0);
+        self.mark(self.curve.until(self.ends[self.ends.len() - 1]));
         self.blocks
     }
 }
@@ -118,23 +108,22 @@ impl Market {
         progress: &Progress,
     ) -> Result<Vec<(Totals, Vec<PowerSums>)>> {
         let Resolved { terms, warmup, .. } = *settings;
-        let Terms { cash, fee, from, to, .. } = terms;
+        let Terms { cash, from, to, .. } = terms;
         // The first bar has no return.
         let edge = |block| from + 1 + ((to - from - 1) as usize * block / blocks) as u32;
         let ends: Vec<_> = (1..=blocks).map(edge).collect();
         let empty =
             |at| PowerSums { count: (edge(at + 1) - edge(at)).into(), ..PowerSums::default() };
         let (closes, blocks) = (self.bars().close(), (0..blocks).map(empty).collect());
-        let (before, equity, ends) = (cash, cash, &ends[..]);
-        let start =
-            Follower { closes, fee, ends, blocks, block: 0, cash, bar: from, before, equity };
+        let curve = Curve::new(&terms);
+        let start = Follower { closes, ends: &ends, blocks, block: 0, curve, equity: cash };
         let mut followers = vec![start; count];
 
         self.check_outside(program)?;
         let totals = if let Some(resident) = self.resident() {
             let rows = Rows::of(program, values, count, warmup);
             let (runtime, watch) = (self.engine().runtime(), Silent(progress));
-            runtime.follow(resident, &rows, &terms, &watch, &mut followers, Follower::trade)?
+            runtime.follow(resident, &rows, &terms, &watch, &mut followers, Follower::fill)?
         } else {
             let width = program.params().len();
             let interpret = |(row, follower): (usize, &mut Follower)| {
@@ -143,7 +132,7 @@ impl Market {
                 }
                 let row = &values[row * width..][..width];
                 let result = reference::run(program, self.bars(), row, &terms, warmup);
-                result.trades.iter().for_each(|trade| follower.trade(trade));
+                result.fills.iter().for_each(|fill| follower.fill(fill));
                 Ok(result.totals)
             };
             let all = || followers.par_iter_mut().enumerate().map(interpret).collect::<Result<_>>();

@@ -1,12 +1,11 @@
 //! How far one backtest can be trusted: its spread, its margin over costs, and its close calls.
 
-use dsl::fixed::Fixed;
-use dsl::graph::Varies;
+use engine::statement::round_trips;
 use serde::Serialize;
+use vm::record::Fill;
 
 use super::Bootstrap;
 use crate::error::{Result, input};
-use crate::settings::Resolved;
 use crate::{Bars, Market, Reason, Run, Settings, Side, Strategy, Trade};
 
 /// The result of [`Market::robustness`]. [`points`](Self::points) puts it in words.
@@ -68,66 +67,24 @@ impl Market {
         Ok(Robustness {
             bootstrap: run.trades.first().and_then(|_| Bootstrap::of(&run.equity, seed)),
             cost: settings.fee + settings.slippage,
-            break_even_cost: break_even_cost(&run.trades, settings),
-            ambiguous_bars: self.ambiguous_bars(strategy, &resolved, run)?,
+            break_even_cost: break_even_cost(&run.fills, settings.cash),
+            ambiguous_bars: run.fills.iter().filter(|fill| fill.ambiguous != 0).count(),
         })
-    }
-
-    fn ambiguous_bars(&self, strategy: &Strategy, settings: &Resolved, run: &Run) -> Result<usize> {
-        let bars = self.bars();
-        // A stop that the open had already passed came first for certain.
-        let inside_its_bar = |trade: &&Trade| {
-            let level = trade.exit_price / (1.0 - trade.sign() * settings.terms.slippage);
-            matches!(trade.reason, Reason::Stop | Reason::Trail)
-                && level as f32 != bars.open()[trade.exit_bar]
-        };
-        let stopped: Vec<_> = run.trades.iter().filter(inside_its_bar).collect();
-        let set_on: Vec<_> = stopped.iter().map(|trade| trade.exit_bar - 1).collect();
-        let fractions = self.take_profit(strategy, settings, &run.params, &set_on)?;
-        let reached = |&(trade, fraction): &(&&Trade, f32)| {
-            let (entry, bar) = (trade.entry_price as f32, trade.exit_bar);
-            fraction > 0.0
-                && match trade.side {
-                    Side::Long => bars.high()[bar] >= entry + entry * fraction,
-                    Side::Short => bars.low()[bar] <= entry - entry * fraction,
-                }
-        };
-        Ok(stopped.iter().zip(fractions).filter(reached).count())
-    }
-
-    /// The row's `take_profit` on each of the bars `at`, or nothing if it sets none.
-    fn take_profit(
-        &self,
-        strategy: &Strategy,
-        settings: &Resolved,
-        values: &[f32],
-        at: &[usize],
-    ) -> Result<Vec<f32>> {
-        let program = strategy.program();
-        let (graph, rules) = (program.graph(), program.rules());
-        let Some(node) = rules.take_profit.filter(|_| !at.is_empty()) else {
-            return Ok(Vec::new());
-        };
-        if graph.varies(node) == Varies::Row {
-            let mut fixed = Fixed::new(graph, [node]);
-            fixed.set_row(values);
-            return Ok(vec![fixed.value(node); at.len()]);
-        }
-        let series = self.series_of(program, &[node], values, settings)?.remove(0);
-        Ok(at.iter().map(|&bar| series[bar]).collect())
     }
 }
 
 /// The fee at which these trades, with no slippage, would end where they began.
-fn break_even_cost(trades: &[Trade], settings: &Settings) -> Option<f64> {
-    let mut cash = settings.cash;
-    let returns = trades.iter().map(|trade| {
-        let (sign, slip) = (trade.sign(), trade.sign() * settings.slippage);
-        let size = trade.qty * trade.entry_price * (1.0 + settings.fee) / cash;
-        cash += trade.pnl;
-        let ratio = trade.exit_price / (1.0 - slip) / (trade.entry_price / (1.0 + slip));
-        (trade.reason != Reason::Ruin)
-            .then_some((size * sign * (ratio - 1.0), size * (ratio + 1.0)))
+fn break_even_cost(fills: &[Fill], mut cash: f64) -> Option<f64> {
+    let returns = round_trips(fills).map(|fills| {
+        let value = |fill: &Fill| fill.qty * f64::from(fill.market);
+        let opening = || fills.iter().filter(|fill| fill.opens());
+        // With no costs, the same stake buys more units.
+        let stake: f64 = opening().map(|fill| (fill.qty * fill.price).abs() + fill.fee).sum();
+        let share = stake / cash / opening().map(|fill| value(fill).abs()).sum::<f64>();
+        let gain: f64 = fills.iter().map(|fill| -value(fill)).sum();
+        let turnover: f64 = fills.iter().map(|fill| value(fill).abs()).sum();
+        cash = fills[fills.len() - 1].after.cash;
+        (cash > 0.0).then_some((share * gain, share * turnover))
     });
     let returns: Vec<_> = returns.collect::<Option<_>>()?;
     let profits = |cost: f64| {
