@@ -86,6 +86,8 @@ def test_results_show_report_and_pickle_with_text_as_text(frame, tmp_path, call)
     result.report(tmp_path / "page.html")
     assert f"warpsweep.{call}(" in (tmp_path / "page.html").read_text()
     with pytest.raises(ws.InputError, match=r"ends in \.html"):
+        result.report(tmp_path / "page.pdf")
+    with pytest.raises(ws.InputError, match="would overwrite"):
         result.report(bars)
     assert_same(pickle.loads(pickle.dumps(result)), result)
 
@@ -164,8 +166,28 @@ def test_other_mistakes_say_what_to_do(market, call, message):
 
 def test_no_input_is_written_over(frame, tmp_path):
     frame.to_csv(bars := tmp_path / "bars.csv")
-    with pytest.raises(ws.InputError, match="is also read here"):
+    with pytest.raises(ws.InputError, match="is also in use here"):
         ws.sweep(CROSS, [frame, bars], out=tmp_path / "." / "bars.csv")
+
+
+def test_no_output_lands_inside_a_folder_of_bars_or_on_a_loaded_file(frame, tmp_path, monkeypatch):
+    frame.to_csv(bars := tmp_path / "bars.csv")
+    with pytest.raises(ws.InputError, match="is in the folder"):
+        ws.sweep(CROSS, tmp_path, out=bars)
+    with pytest.raises(ws.InputError, match="is in the folder"):
+        ws.run(CROSS, tmp_path).report(tmp_path / "page.html")
+    monkeypatch.chdir(tmp_path)
+    loaded = ws.load("bars.csv")
+    monkeypatch.chdir("..")
+    with pytest.raises(ws.InputError, match="would overwrite"):
+        ws.sweep(CROSS, loaded, out=bars)
+
+
+def test_a_result_shows_its_costs(market):
+    assert "slippage of 5 bp a side (the defaults)" in repr(ws.sweep(CROSS, market))
+    found = ws.run(CROSS, market, costs="stocks")
+    assert found.metrics == ws.run(CROSS, market, fee="1bp", slippage="2bp").metrics
+    assert found.costs["defaults"] == [] and "a fee of 1 bp" in found._repr_html_()
 
 
 def test_help_lists_every_keyword():

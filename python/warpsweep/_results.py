@@ -1,30 +1,28 @@
 """What `run`, `walkforward`, `permute` and `evolve` return."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from . import _frames, _native
+from . import _native
 from ._display import Shown, View, figure, params_text, side_by_side
 from ._errors import InputError
-from ._figures import Bootstrap, Fold, Holdout, Metrics, Row, Searched, Spent, Verdict, Winner
+from ._figures import Fold, Holdout, Row, Searched, Verdict, Winner
 from ._keywords import FilePath
+from ._schema import Bootstrap, CostsInForce, Metrics, Spent
 
 
 class Reporter:
     """Writes a result's page. It holds the resident bars, so a pickle leaves it behind."""
 
-    def __init__(self, page: _native.Page | None = None, call: str = "") -> None:
-        self._page, self._call = page, call
+    def __init__(self, outcome: _native.Outcome | None = None, call: str = "") -> None:
+        self._outcome, self._call = outcome, call
 
     def write(self, path: FilePath) -> None:
-        if self._page is None:
+        if self._outcome is None:
             raise InputError("a pickled result has no bars to report on; report it before that")
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"report: expected a name that ends in .html, found {str(path)!r}")
-        self._page.write(path, self._call)
+        self._outcome.report(path, self._call)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reporter, ()
@@ -33,17 +31,12 @@ class Reporter:
         return self
 
 
-def account(found: dict[str, Any]) -> dict[str, Any]:
-    """The fields `equity` and `trades`."""
-    equity = pd.Series(found["equity"], index=_frames.times(found["time"]), name="equity")
-    return {"equity": equity, "trades": _frames.table(found["trades"])}
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Shown):
     engine: str
     engine_name: str
     bars_per_year: float
+    costs: CostsInForce
     _name: str
     _reporter: Reporter
 
@@ -67,10 +60,11 @@ class Run(Result):
     ambiguous_bars: int
     trades: pd.DataFrame
     equity: "pd.Series[float]"
-    _points: list[tuple[str, str]]
+    _points: list[list[str]]
 
     def _view(self) -> View:
         return View(
+            costs=self.costs["text"],
             title=f"{self._name} {params_text(self.params)}".strip() + f" on {self.bars:,} bars",
             curve=self.equity,
             tables=[side_by_side({"strategy": self.metrics, "buy and hold": self.buy_and_hold})],
@@ -108,6 +102,7 @@ class WalkForward(Result):
         folds = pd.DataFrame(map(line, self.folds), index=range(1, len(self.folds) + 1))
         joined = {"out of sample": self.out_of_sample, "buy and hold": self.buy_and_hold}
         return View(
+            costs=self.costs["text"],
             title=f"{self._name}: {len(folds)} folds of {self.rows:,} rows, by {self.by}",
             curve=self.equity,
             tables=[folds, side_by_side(joined)],
@@ -134,6 +129,7 @@ class Permutation(Result):
 
     def _view(self) -> View:
         return View(
+            costs=self.costs["text"],
             title=f"{self._name}: {self.shuffles:,} shuffles of {self.rows:,} rows, by {self.by}",
             headline=self.verdict.headline,
             points=[
@@ -159,6 +155,7 @@ class Evolution(Result):
     def _view(self) -> View:
         parts = {"search": self.search["metrics"], "holdout": self.holdout["metrics"]}
         return View(
+            costs=self.costs["text"],
             title=f"{len(self.generations)} generations; the best has fitness "
             f"{self.best['fitness']:.2f} and size {self.best['size']}",
             code=self.best["source"].strip(),

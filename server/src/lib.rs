@@ -1,13 +1,15 @@
 //! The web IDE's server: JSON routes over the library, and the pages that call them.
 //!
-//! `routes` only read requests and shape answers, in the types of `wire`. Whatever touches bars is
-//! a job: `jobs` queues it and `work` does it. `store` has all that is written to disk.
+//! `routes` only read requests and shape answers. Whatever touches bars is a job of the `app`
+//! crate: `wire` reads its request, `jobs` queues it, and `work` is its caller.
+//! `store` has all that is written to disk.
 
 mod account;
 mod datasets;
 mod fault;
 mod guard;
 mod jobs;
+mod peer;
 mod routes;
 mod store;
 mod wire;
@@ -34,7 +36,7 @@ const EXPORTS_AT_ONCE: usize = 4;
 
 pub struct Options {
     pub address: SocketAddr,
-    /// What every request must carry. One is made up if the address is not loopback.
+    /// What every request must carry. Without it one is made up, which the server's own user can do without.
     pub token: Option<String>,
     /// Files and folders of bars to offer beside the uploads.
     pub data: Vec<PathBuf>,
@@ -77,7 +79,7 @@ impl Server {
         Ok(Self { listener, guard, state })
     }
 
-    /// Where a browser finds the IDE, with the token if there is one.
+    /// Where a browser finds the IDE, with the token.
     pub fn url(&self) -> String {
         self.guard.url()
     }
@@ -105,6 +107,7 @@ impl Server {
         };
         let serving = async {
             HttpServer::new(app)
+                .on_connect(|_, known| _ = known.insert(guard::IsOwn::default()))
                 .workers(HTTP_THREADS)
                 .worker_max_blocking_threads(BLOCKING_THREADS)
                 .tcp_nodelay(true)

@@ -10,12 +10,16 @@ mod evolve;
 mod examples;
 mod fetch;
 mod files;
+mod generated;
 mod indicator;
 #[cfg(unix)]
 mod interrupt;
 mod language;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod messages;
+mod network;
 mod pinned;
 mod refusals;
 mod report;

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::layout::Fit;
+use super::ReadOptions;
+use super::layout::{Fit, words};
 use super::numbers::{self, Conventions, NumberColumn, UNREADABLE};
 use super::report::{Remarks, Report};
 use super::table::Table;
 use crate::bars::STANDARD_NAMES;
 use crate::frame::PRICE_NAMES;
 use crate::text::{counted, quote};
-use crate::{Column, Result};
+use crate::{Column, Mention, Result, message};
 
 /// A table's numbers by their parts. Cells that are missing or unreadable are still in place.
 pub struct BarColumns {
@@ -20,7 +21,12 @@ pub struct BarColumns {
 }
 
 /// Also describes the columns in `report`.
-pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Result<BarColumns> {
+pub fn pick(
+    table: &mut Table,
+    options: &ReadOptions,
+    report: &mut Report,
+    remarks: &mut Remarks,
+) -> Result<BarColumns> {
     let mut numbers = std::mem::take(&mut table.numbers);
     let Table { layout, dialect, .. } = &*table;
     let index = |column: usize| layout.numeric.partition_point(|&other| other < column);
@@ -34,8 +40,12 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     let prices: Vec<usize> = range.into_iter().flatten().chain([close]).collect();
     let volumes: Vec<(usize, Fit)> =
         layout.volumes.iter().map(|&(at, fit)| (index(at), fit)).collect();
-    let required: Vec<usize> =
-        prices.iter().copied().chain(volume(&volumes, &numbers, close)).collect();
+    let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_void());
+    let named_volume = volume(&volumes, &numbers, close);
+    let sides = layout.sides.filter(|_| named_volume.is_none()).map(|sides| sides.map(index));
+    let required = prices.iter().copied().chain(named_volume).chain(sides.into_iter().flatten());
+    let required = required.chain(adjusted.filter(|_| !options.no_adjust));
+    let required: Vec<usize> = required.collect();
     let conventions = Conventions {
         unit: dialect.unit(),
         separator: dialect.separator,
@@ -44,7 +54,7 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
     };
     report.decimal = numbers::settle(&mut numbers, &prices, &required, &conventions, remarks)?;
     let volume = volume(&volumes, &numbers, close);
-    let adjusted = layout.adjusted.map(index).filter(|&at| !numbers[at].is_blank());
+    let total = sides.and_then(|sides| total(sides.map(|at| &numbers[at]), options, remarks));
 
     let times = layout.time.iter().flat_map(|time| time.columns());
     let parts = PRICE_NAMES.into_iter().zip(range.into_iter().chain([Some(close)]));
@@ -55,13 +65,14 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
         times.chain(used.filter_map(|(part, column)| Some((part, column?)))).collect();
     report.columns =
         used.iter().map(|&(part, column)| (part, layout.names[column].clone())).collect();
+    report.columns.extend(total.as_ref().map(|total| ("volume", total.name.clone())));
     let is_unused = |column: &usize| {
         !layout.numeric.contains(column) && used.iter().all(|(_, other)| other != column)
     };
     report.unused =
         (0..layout.width).filter(is_unused).map(|at| layout.names[at].clone()).collect();
 
-    let adjusted = adjusted.map(|at| numbers[at].clone());
+    let adjusted = adjusted.filter(|_| !options.no_adjust).map(|at| numbers[at].clone());
     let mut slots: Vec<Option<NumberColumn>> = numbers.into_iter().map(Some).collect();
     // `--columns` may give one column several parts.
     let mut wanted: Vec<usize> = prices.iter().copied().chain(volume).collect();
@@ -70,7 +81,7 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
         if wanted.contains(&at) { slots[at].clone() } else { slots[at].take() }
     };
     let [open, high, low] = range.map(|at| at.and_then(&mut take));
-    let (close, volume) = (take(close).unwrap_or_default(), volume.and_then(take));
+    let (close, volume) = (take(close).unwrap_or_default(), volume.and_then(take).or(total));
     let open = open.unwrap_or_else(|| close.clone());
     let bound = |outer: fn(f32, f32) -> f32| {
         let values =
@@ -83,6 +94,32 @@ pub fn pick(table: &mut Table, report: &mut Report, remarks: &mut Remarks) -> Re
         (high.unwrap_or_else(|| bound(f32::max)), low.unwrap_or_else(|| bound(f32::min)));
     let others = others(slots.into_iter().flatten(), report, remarks);
     Ok(BarColumns { prices: [open, high, low, close], volume, adjusted, others })
+}
+
+/// The volume, from that of upticks and that of downticks.
+fn total(
+    [up, down]: [&NumberColumn; 2],
+    options: &ReadOptions,
+    remarks: &mut Remarks,
+) -> Option<NumberColumn> {
+    if words(&up.name) == ["up"] {
+        // So short a name may as well be that of a band around the price, or of a signal.
+        let mut values = up.values.iter().chain(&down.values).filter(|value| value.is_finite());
+        let are_counts = values.clone().all(|&value| value >= 0.0 && value.fract() == 0.0);
+        if !(are_counts && values.any(|&value| value > 1.0)) {
+            return None;
+        }
+        if options.stamps.is_none() {
+            remarks.note(message!(
+                "the volume is `Up` plus `Down`, as in TradeStation's files; those give the time at \
+                 which a bar ends, and need ",
+                Mention::choice("stamps", "end")
+            ));
+        }
+    }
+    let mut total = NumberColumn::new(format!("{} + {}", up.name, down.name), None);
+    total.values = up.values.iter().zip(&down.values).map(|(up, down)| up + down).collect();
+    Some(total)
 }
 
 /// The best-named volume column that is not all zeros. If that is in money, one in units (times the

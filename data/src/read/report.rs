@@ -40,6 +40,8 @@ pub struct Report {
 pub struct Remark {
     /// A warning is about what may make a backtest wrong, and a note about what was done.
     pub is_warning: bool,
+    /// A note that only says that an option, or its default, did what it is for.
+    pub is_confirmation: bool,
     pub message: Message,
 }
 
@@ -90,9 +92,14 @@ pub struct Remarks {
     pub duplicates: Tally,
     /// Rows that refuse the file, or that `repair` drops.
     pub faults: Tally,
+    /// Those of the faults that open or close below 0, which a market can do.
+    pub below_zero: usize,
     /// Bars that `repair` drops for a later one of the same time.
     pub replaced: Tally,
     pub widened: Tally,
+    /// Prices far from their neighbours, but not by a power of ten.
+    pub spikes: Tally,
+    pub holes: Tally,
     pub ragged: Tally,
     pub no_volume: Tally,
     /// Lines of words among the bars or after them.
@@ -103,11 +110,15 @@ pub struct Remarks {
 
 impl Remarks {
     pub fn note(&mut self, note: impl Into<Message>) {
-        self.add(Remark { is_warning: false, message: note.into() });
+        self.add(Remark { is_warning: false, is_confirmation: false, message: note.into() });
+    }
+
+    pub fn confirm(&mut self, note: impl Into<Message>) {
+        self.add(Remark { is_warning: false, is_confirmation: true, message: note.into() });
     }
 
     pub fn warn(&mut self, warning: impl Into<Message>) {
-        self.add(Remark { is_warning: true, message: warning.into() });
+        self.add(Remark { is_warning: true, is_confirmation: false, message: warning.into() });
     }
 
     fn add(&mut self, remark: Remark) {
@@ -135,6 +146,8 @@ impl Remarks {
         ];
         let warnings = [
             self.widened.sentence("bar", "widened the high or low of {} to fit the open and close"),
+            self.spikes.sentence("bar", "kept {} with a price far from all those around it"),
+            self.holes.sentence("hole", "the cache has {}"),
             self.ragged.sentence("row", "read {} with too few or too many cells"),
         ];
         notes.into_iter().flatten().for_each(|note| self.note(note));

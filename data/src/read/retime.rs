@@ -132,7 +132,9 @@ fn within(
     if kept.len() == count {
         return Ok(bars);
     }
-    remarks.note(format!("kept the {} of {count} within {session}", counted(kept.len(), "bar")));
+    let zone = calendar.zone().map(|zone| format!(" in {zone}")).unwrap_or_default();
+    remarks
+        .note(format!("kept the {} of {count} within {session}{zone}", counted(kept.len(), "bar")));
     let time = kept.iter().map(|bar| bars.time()[bar.start]).collect();
     bars.merged(time, &kept, calendar.clone())
 }
@@ -140,7 +142,7 @@ fn within(
 fn resampled(bars: &Bars, interval: Interval, remarks: &mut Remarks) -> Result<Bars> {
     let (longer, count, own) = (bars.resample(interval, None)?, bars.len(), bars.interval());
     let built = counted(longer.len(), "bar");
-    remarks.note(format!("built {built} of {interval} from {count} of {own}"));
+    remarks.confirm(format!("built {built} of {interval} from {count} of {own}"));
     if !own.divides(interval) {
         remarks.warn(format!(
             "bars of {own} do not fit evenly into {interval}; each went to the bar in which it opens"

@@ -34,6 +34,7 @@ mod bars;
 mod basis;
 #[cfg(feature = "claude")]
 mod claude;
+mod costs;
 pub mod data;
 mod engine;
 mod error;
@@ -54,11 +55,10 @@ mod target;
 mod validation;
 
 #[doc(hidden)]
+#[allow(missing_docs)]
+pub mod charts;
+#[doc(hidden)]
 pub mod shards;
-#[doc(hidden)]
-pub mod support;
-#[doc(hidden)]
-pub mod units;
 #[doc(hidden)]
 pub mod verify;
 
@@ -66,6 +66,7 @@ pub use ::data::{Bars, Bound, Mention, Message, Offer};
 pub use bars::{read_bars, read_bars_with, synthetic_bars};
 #[cfg(feature = "claude")]
 pub use claude::{Claude, ClaudeError, ClaudeOptions};
+pub use costs::Costs;
 pub use engine::{Device, Engine, EngineKind, EngineOptions, Usage, devices};
 pub use error::{Error, Result};
 #[cfg(feature = "claude")]
@@ -78,6 +79,8 @@ pub use market::Market;
 #[doc(hidden)]
 pub use metrics::Unit;
 pub use metrics::{Metric, Metrics};
+#[doc(hidden)]
+pub use plots::Plot;
 pub use progress::Progress;
 pub use report::Report;
 pub use run::{Reason, Run, Side, Trade};

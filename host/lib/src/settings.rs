@@ -4,6 +4,7 @@ use data::{Bars, Bound};
 use serde::Serialize;
 use vm::record::Terms;
 
+use crate::Costs;
 use crate::error::{Result, input};
 use crate::metrics::Basis;
 
@@ -31,8 +32,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             cash: 10_000.0,
-            fee: 0.001,
-            slippage: 0.0005,
+            fee: Costs::DEFAULT.fee,
+            slippage: Costs::DEFAULT.slippage,
             from: None,
             to: None,
             warmup: None,
@@ -65,6 +66,7 @@ impl Settings {
     pub fn terms(&self, bars: &Bars) -> Result<Terms> {
         self.validate()?;
         let window = bars.window(self.from, self.to)?;
+        bars.check_holes(&window)?;
         let Self { cash, fee, slippage, .. } = *self;
         // A data set has at most 100 million bars.
         Ok(Terms { cash, fee, slippage, from: window.start as u32, to: window.end as u32 })

@@ -3,12 +3,13 @@
 import { Cpu, Database, Keyboard, Monitor, Moon, Square, Sun, Wallet, Zap } from "lucide-preact";
 import { format } from "../../format";
 import { api, isOpen } from "../api/client";
+import { USUAL } from "../api/schema";
 import type { Job } from "../api/types";
 import { commands, slotInView } from "../commands";
 import { typed } from "../logic/numbers";
 import { count, dataName, day, duration, KINDS } from "../logic/words";
 import { dataInfo, jobs, slots } from "../state/jobs";
-import { data, settings, USUAL } from "../state/market";
+import { data, settings, usualCosts } from "../state/market";
 import { claudeForm } from "../state/options";
 import { server, THEMES, theme, view } from "../state/session";
 import { patch } from "../state/storage";
@@ -20,7 +21,7 @@ function Market() {
   const [info, terms] = [dataInfo.value, settings.value];
   const open = () => (view.value = "data");
   const cost = (name: "fee" | "slippage") =>
-    `${name} ${typed(terms[name] ?? USUAL[name], { percent: true })}%`;
+    `${name} ${typed(terms[name] ?? usualCosts.value[name], { percent: true })}%`;
   const dates =
     info && `${terms.from ?? day(info.first.time)} to ${terms.to ?? day(info.last.time)}`;
   return (
@@ -104,6 +105,8 @@ function Timing() {
       {rows}
       {count(result.bars, "bar")} in <b>{duration(result.seconds)}</b> on the{" "}
       {result.engine === "reference" ? "reference engine" : result.engine.toUpperCase()}
+      {/* An entry of the history from before 0.2 has none. */}
+      {result.costs && `, with ${result.costs.text}`}
     </span>
   );
 }

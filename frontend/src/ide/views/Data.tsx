@@ -1,11 +1,12 @@
 /** The bars, how they were understood, and the terms of trading on them. */
 
 import { format } from "../../format";
+import { COSTS, DATA_KEYS, SETTINGS_KEYS, USUAL } from "../api/schema";
 import type { DataInfo } from "../api/types";
 import { capital, count, dataName, when } from "../logic/words";
 import { slots } from "../state/jobs";
-import { data, settings, USUAL } from "../state/market";
-import { bind, CheckField, NumberField, SelectField, TextField } from "../ui/Fields";
+import { data, settings, usualCosts } from "../state/market";
+import { bind, CheckField, NumberField, OtherFields, SelectField, TextField } from "../ui/Fields";
 import { Card, Facts, Waiting } from "../ui/Text";
 import { DataSets, Fetch } from "./DataSets";
 import { Refused, Warnings } from "./Outcome";
@@ -140,15 +141,38 @@ function Reading() {
               usual="by its times"
               help="For a file with no times, such as `1d`."
             />
-            <CheckField
-              label="Adjust"
+            <SelectField
+              label="Prices"
               {...bind(data, "adjust")}
-              help="Scales each bar so that its close is the adjusted close."
+              options={[
+                [undefined, "Adjusted if possible"],
+                [true, "Adjusted, or refused"],
+                [false, "As printed"],
+              ]}
+              help="An adjusted close, such as `Adj Close`, takes in splits and dividends. A strategy reads the printed close as `input raw_close`."
             />
             <CheckField
               label="Repair"
               {...bind(data, "repair")}
-              help="Drops faulty rows, and keeps the last of two bars for one time."
+              help="Drops faulty rows, keeps the last of two bars for one time, and accepts holes in fetched bars."
+            />
+            <OtherFields
+              form={data}
+              keys={DATA_KEYS}
+              but={[
+                "name",
+                "bars",
+                "resample",
+                "timezone",
+                "date_format",
+                "decimal",
+                "columns",
+                "symbol",
+                "sheet",
+                "interval",
+                "adjust",
+                "repair",
+              ]}
             />
           </>
         )}
@@ -174,13 +198,22 @@ function Terms() {
           help={`${MOMENT} It is left out.`}
         />
         <NumberField label="Cash" {...bind(settings, "cash")} least={0} usual={USUAL.cash} />
+        <SelectField
+          label="Usual costs of"
+          {...bind(settings, "costs")}
+          options={[
+            [undefined, "The defaults"],
+            ...Object.keys(COSTS).map((name) => [name, name] as const),
+          ]}
+          help="A market's usual fee and slippage, for those of the two fields that are empty."
+        />
         <NumberField
           label="Fee, %"
           {...bind(settings, "fee")}
           percent
           least={0}
           below={1}
-          usual={USUAL.fee}
+          usual={usualCosts.value.fee}
           help="Paid on the notional of each fill."
         />
         <NumberField
@@ -189,7 +222,7 @@ function Terms() {
           percent
           least={0}
           below={1}
-          usual={USUAL.slippage}
+          usual={usualCosts.value.slippage}
           help="Every buy fills this much above its price, and every sale this much below."
         />
         <NumberField
@@ -206,6 +239,11 @@ function Terms() {
           least={0}
           usual="by the times"
           help="For annualising."
+        />
+        <OtherFields
+          form={settings}
+          keys={SETTINGS_KEYS}
+          but={["from", "to", "cash", "costs", "fee", "slippage", "warmup", "bars_per_year"]}
         />
       </div>
     </Card>

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::support::charts::Clock;
+use crate::charts::Clock;
 use crate::{Bars, Market, Result, Settings, Strategy, Verdict};
 
 const MAX_LABEL_CHARS: usize = 120;
@@ -101,7 +101,7 @@ impl<'a> Report<'a> {
         let page = json!({
             "kind": body.kind,
             "title": label(self.strategy.name()),
-            "subtitle": body.subtitle,
+            "subtitle": format!("{}, with {}", body.subtitle, self.settings.costs()),
             "version": env!("CARGO_PKG_VERSION"),
             "clock": Clock::of(self.markets[0].1.bars()),
             "verdict": body.verdict,
@@ -123,8 +123,10 @@ impl<'a> Report<'a> {
     }
 
     fn terms(&self, mut facts: Vec<(&'static str, String)>) -> Value {
-        let (Settings { cash, fee, slippage, warmup, .. }, engine) =
-            (self.settings, self.markets[0].1.engine());
+        // The bars measured are shown with the data.
+        let Settings { cash, fee, slippage, warmup, from: _, to: _, bars_per_year: _ } =
+            self.settings;
+        let engine = self.markets[0].1.engine();
         facts.extend([
             ("cash", format!("{cash:?}").trim_end_matches(".0").into()),
             ("fee", format!("{fee:?} of each fill")),
