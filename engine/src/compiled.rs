@@ -35,12 +35,12 @@ fn instructions(stepped: &Stepped) -> usize {
 }
 
 fn seconds_to_compile(stepped: &Stepped) -> f64 {
-    0.06 + 1e-3 * instructions(stepped) as f64
+    0.13 + 2e-3 * instructions(stepped) as f64
 }
 
 /// The seconds that a bar takes, for so many groups side by side.
 fn seconds_a_bar(device: &Device, groups: usize, operations: u32, compiled: bool) -> f64 {
-    let (broker, operation) = if compiled { (100e-9, 3e-9) } else { (250e-9, 50e-9) };
+    let (broker, operation) = if compiled { (170e-9, 4e-9) } else { (400e-9, 90e-9) };
     let turns = (groups as f64 / (WARPS * f64::from(device.multiprocessors()))).max(1.0);
     turns * (broker + operation * f64::from(operations))
 }
@@ -62,8 +62,12 @@ impl Compiled {
         let kernel = |Stepped { listing, .. }: &Stepped| {
             let compile = || {
                 let start = Instant::now();
-                let kernel =
-                    device.compile(gpu::splice(listing.uses, &listing.sections, &listing.slots));
+                let kernel = device.compile(gpu::splice(
+                    listing.uses,
+                    &listing.sections,
+                    &listing.slots,
+                    listing.near_rings,
+                ));
                 meter.compiled.add(1);
                 meter.compiling.add(start.elapsed().as_micros() as usize);
                 kernel

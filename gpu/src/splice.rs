@@ -6,6 +6,7 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use vm::LANES;
 use vm::step::code::{Instruction, Slot};
 
 pub(crate) const KERNEL: &str = "step_spliced";
@@ -48,8 +49,12 @@ fn body(entry: &str) -> (u32, String) {
     (number, format!("{{\n{code}\n$O_end:\n}}\n"))
 }
 
-fn paste(instruction: Instruction, ptx: &mut String) {
-    let mut parts = OPERATIONS.bodies[instruction.op() as usize].split(SLOT);
+/// The only accesses that name no state space are to the rings, which are in `space`.
+fn paste(instruction: Instruction, space: &str, ptx: &mut String) {
+    let body =
+        OPERATIONS.bodies[instruction.op() as usize].replace("\tld.b", &format!("\tld.{space}.b"));
+    let body = body.replace("\tst.b", &format!("\tst.{space}.b"));
+    let mut parts = body.split(SLOT);
     ptx.extend(parts.next());
     for part in parts {
         let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -58,45 +63,70 @@ fn paste(instruction: Instruction, ptx: &mut String) {
     }
 }
 
-/// Moves the slots between their registers and the account at `address`.
-fn transfer(load: bool, address: &str, slots: &[Slot], ptx: &mut String) {
+/// Moves the slots between their registers and the account at `address`, and likewise the rings if
+/// they have so many words of shared memory.
+fn transfer(load: bool, address: &str, slots: &[Slot], shared: u32, ptx: &mut String) {
+    let place = |word| format!("mad.wide.u32 %at, %pitch, {}, {address};", 4 * word);
+    ptx.push_str("{ .reg .b64 %at; .reg .b32 %word;\n");
+    if load && shared == 0 {
+        _ = writeln!(
+            ptx,
+            "{} cvta.to.global.u64 %rings, %at; mov.b32 %stride, %pitch;",
+            place(slots.len())
+        );
+    } else if load {
+        ptx.push_str("mov.u64 %at, near_rings; mov.b32 %word, %tid.x;\n");
+        _ = writeln!(ptx, "mad.wide.u32 %rings, %word, 4, %at; mov.b32 %stride, {LANES};");
+    }
     for (slot, &kind) in slots.iter().enumerate() {
-        let place = format!("{{ .reg .b64 %at; mad.wide.u32 %at, %pitch, {}, {address};", 4 * slot);
         _ = match (kind, load) {
             (Slot::Literal(bits), true) => writeln!(ptx, "mov.b32 {SLOT}{slot}, {bits};"),
             (Slot::Given | Slot::Carried, true) => {
-                writeln!(ptx, "{place} ld.b32 {SLOT}{slot}, [%at]; }}")
+                writeln!(ptx, "{} ld.b32 {SLOT}{slot}, [%at];", place(slot))
             }
-            (Slot::Carried, false) => writeln!(ptx, "{place} st.b32 [%at], {SLOT}{slot}; }}"),
+            (Slot::Carried, false) => writeln!(ptx, "{} st.b32 [%at], {SLOT}{slot};", place(slot)),
             _ => Ok(()),
         };
     }
+    for word in 0..shared {
+        let (far, near) =
+            (place(slots.len() + word as usize), format!("[%rings+{}]", 4 * LANES * word));
+        _ = match load {
+            true => writeln!(ptx, "{far} ld.b32 %word, [%at]; st.shared.b32 {near}, %word;"),
+            false => writeln!(ptx, "{far} ld.shared.b32 %word, {near}; st.b32 [%at], %word;"),
+        };
+    }
+    ptx.push_str("}\n");
 }
 
-/// The module of a strategy with these bits of [`vm::step::code::uses`], sections and slots.
-pub fn splice(uses: u32, sections: &[Vec<Instruction>; 3], slots: &[Slot]) -> String {
+/// The module of a strategy with these bits of [`vm::step::code::uses`], sections and slots. Its rings
+/// take `shared` words a row of shared memory, or if that is 0 stay in the account.
+pub fn splice(uses: u32, sections: &[Vec<Instruction>; 3], slots: &[Slot], shared: u32) -> String {
     let calls = |code: &Instruction| OPERATIONS.bodies[code.op() as usize].contains("call");
     let lasting = slots.iter().filter(|slot| matches!(slot, Slot::Given | Slot::Carried)).count();
     let registers = (BROKER_REGISTERS + lasting).next_multiple_of(8).clamp(USUAL_REGISTERS, 255);
-    let mut ptx = String::new();
+    let (space, mut ptx) = (if shared > 0 { "shared" } else { "global" }, String::new());
     for line in BROKER.lines() {
         let mark =
             line.trim().strip_prefix(".pragma \"splice ").map(|mark| mark.trim_end_matches("\";"));
         match mark.map(|mark| mark.split_once(' ').unwrap_or((mark, ""))) {
             Some(("load", address)) => {
                 _ = writeln!(ptx, "mov.b32 %uses, {uses};");
-                transfer(true, address, slots, &mut ptx);
+                transfer(true, address, slots, shared, &mut ptx);
             }
-            Some(("save", address)) => transfer(false, address, slots, &mut ptx),
+            Some(("save", address)) => transfer(false, address, slots, shared, &mut ptx),
             Some((name, _)) => {
                 let section = ["chunk", "close", "restate"].iter().position(|&known| known == name);
                 let code = &sections[section.expect("the marks are known")];
-                code.iter().for_each(|&instruction| paste(instruction, &mut ptx));
+                code.iter().for_each(|&instruction| paste(instruction, space, &mut ptx));
             }
             None if line.starts_with(".maxnreg") => _ = writeln!(ptx, ".maxnreg {registers}"),
             None if line.contains(DECLARATION) => {
                 let (_, rest) = line.split_once('>').expect("it declares a range");
                 _ = writeln!(ptx, "{DECLARATION}{}>{rest}", slots.len());
+                if shared > 0 {
+                    _ = writeln!(ptx, ".shared .align 4 .b32 near_rings[{}];", shared * LANES);
+                }
             }
             None => {
                 if line.starts_with(ENTRY) && sections.iter().flatten().any(calls) {
@@ -122,7 +152,7 @@ mod tests {
         slots.resize(100, Slot::Temporary);
         slots.extend([Slot::Literal(7), Slot::Given, Slot::Carried]);
         let add = Instruction::new(op::BINARY + Binary::Add as u32, 102, [100, 101, 0]);
-        let ptx = splice(5, &[vec![], vec![add], vec![]], &slots);
+        let ptx = splice(5, &[vec![], vec![add], vec![]], &slots, 0);
         assert!(!ptx.contains("\"splice") && !ptx.contains("operation_") && !ptx.contains(".func"));
         for line in [
             "%slot<103>",
@@ -136,6 +166,6 @@ mod tests {
         assert!(ptx.contains("mov.b32 %slot102, %r") && !ptx.contains("], %slot101;"));
 
         let log = Instruction::new(op::UNARY + Unary::Log as u32, 102, [100, 0, 0]);
-        assert!(splice(5, &[vec![], vec![], vec![log]], &slots).contains(".func"));
+        assert!(splice(5, &[vec![], vec![], vec![log]], &slots, 0).contains(".func"));
     }
 }

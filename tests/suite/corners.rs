@@ -1,7 +1,9 @@
 //! Cases that random ones seldom reach: long runs, the language's limits, and faults once found.
 
+use dsl::plan::cause_of_stepping;
 use engine::{Limits, Trace};
 use reference::verify::Probe;
+use vm::metric::Basis;
 use vm::record::{Terms, Totals};
 
 use crate::engines::{CPU, Open, Results, on_both_engines};
@@ -16,7 +18,10 @@ on_both_engines!(
     no_order_after_ruin,
     a_doubled_price_ruins_a_short,
     widest_steps,
-    tiny_returns
+    tiny_returns,
+    equal_returns,
+    stepped_windows,
+    both_brokers
 );
 
 /// Holds the engine to the reference and to the CPU's bits, and gives the first row's trace.
@@ -147,4 +152,51 @@ fn tiny_returns(open: Open) {
     let case = on_bars("short when 1\nset size = 1e-10", data::synthetic(4000, 1).unwrap());
     let case = Case { terms: Terms { fee: 0.0, ..case.terms }, ..case };
     assert!(checked(open, &case).totals.squares < 1e-20);
+}
+
+/// Each bar pays the same costs and nothing else, so the returns do not vary.
+fn equal_returns(open: Open) {
+    let source = "buy when equity > 0\nset stop_loss = 1e-9";
+    let case = at_prices(source, &[100.0; 90]);
+    let terms = Terms { slippage: 0.0005, ..case.terms };
+    let totals = checked(open, &Case { terms, ..case }).totals;
+    assert_eq!(totals.trades, 89);
+    assert_eq!(Basis::new(&terms, 1.0).sharpe_a_bar(&totals, f64::sqrt), None);
+}
+
+/// Rows whose windows have different lengths step together, across tiles, as each does alone.
+fn stepped_windows(open: Open) {
+    let calls =
+        ["sma", "highest", "lowest", "stddev", "sum", "highest_bars", "wma", "slope", "rsi"];
+    let terms = calls.map(|name| format!(" + {name}(equity, n)")).concat();
+    let source = format!(
+        "param n = 1\nlet v = equity[n] + alma(equity, n, 0.85, 6) + covariance(equity, close, n){terms}
+         buy when v >= v[1]\nsell when v < v[2]"
+    );
+    let case = on_bars(&source, data::synthetic(1100, 5).unwrap());
+    let case = Case { count: 37, values: (1..=37).rev().map(|n| n as f32).collect(), ..case };
+    assert!(checked(open, &case).totals.trades > 10);
+
+    let alone: Vec<_> = (0..case.count).map(|row| case.run(&CPU, row).totals).collect();
+    for compile in [false, true] {
+        let engine =
+            open(&Limits { compile: Some(compile), tile_bars: Some(1024), ..Limits::default() });
+        case.assert_same_totals("run against sweep", &alone, &case.totals(&engine, &[case.rows()]));
+    }
+}
+
+/// A test of the account that always holds moves a strategy to the other broker, and changes no trade.
+fn both_brokers(open: Open) {
+    let rules = "let up = close > sma(close, 9)\nsell when not up or bars_held > 12\ncover when up
+                 set stop_loss = 0.002\nset take_profit = 0.001\nset trail_stop = atr(5) / close
+                 set size = 0.7\nshort when not up\nbuy when up";
+    let [scanned, stepped] = [("", false), (" and position < 2", true)].map(|(more, steps)| {
+        let case = on_bars(&format!("{rules}{more}"), data::synthetic(3000, 2).unwrap());
+        let cause = cause_of_stepping(case.program.graph(), case.program.rules());
+        assert_eq!(cause.is_some(), steps);
+        let fills = checked(open, &case).fills.into_iter();
+        fills.map(|fill| (fill.bar, fill.reason, fill.price, fill.ambiguous)).collect::<Vec<_>>()
+    });
+    assert!(scanned == stepped && scanned.len() > 500);
+    assert!(scanned.iter().any(|fill| fill.3 == 1));
 }

@@ -1,5 +1,6 @@
 //! The CPU against the reference, as the contract says, and the GPU against the CPU, bit for bit.
 
+use dsl::plan::cause_of_stepping;
 use engine::{Limits, Trace};
 use reference::verify::Probe;
 use vm::record::{Reason, Totals, Trade};
@@ -41,13 +42,33 @@ fn the_cpu_keeps_the_contract() {
 #[test]
 #[ignore = "needs a GPU"]
 fn the_gpu_has_the_bits_of_the_cpu() {
-    let gpu = OPEN_GPU(&Limits::default());
+    let gpu = OPEN_GPU(&Limits { compile: Some(false), ..Limits::default() });
     assert_varied(&each_seed(1200, |seed| {
         let case = Case::new(seed);
         let found = Results::of(&case, &gpu);
         Results::of(&case, &CPU).assert_identical(&found, &case, "cpu against gpu");
         (found.probe.totals, found.probe.trades)
     }));
+}
+
+/// Every kernel is compiled by the driver, so this takes fewer cases.
+#[test]
+#[ignore = "needs a GPU"]
+fn strategies_compiled_for_the_gpu_have_the_bits_of_the_cpu() {
+    let limits = Limits { compile: Some(true), tile_bars: Some(2048), ..Limits::default() };
+    let gpu = OPEN_GPU(&limits);
+    let stepped = each_seed(100, |seed| {
+        let case = Case::new(seed);
+        let steps = cause_of_stepping(case.program.graph(), case.program.rules()).is_some();
+        if steps {
+            let found = Results::of(&case, &gpu);
+            Results::of(&case, &CPU).assert_identical(&found, &case, "cpu against compiled");
+        }
+        steps
+    });
+    assert_common(&stepped, 0.3, "step");
+    let count = stepped.iter().filter(|&&steps| steps).count();
+    assert!(gpu.meter().compiled.get() >= count as u64);
 }
 
 const CROSS: &str =

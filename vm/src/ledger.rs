@@ -60,8 +60,7 @@ impl Touch {
 #[repr(C)]
 pub(crate) struct Ledger {
     pub balance: Balance,
-    /// The equity before the open trade, and what that has made so far, after fees.
-    before: f64,
+    /// What the open trade has made so far, after fees.
     pnl: f64,
     gains: f64,
     losses: f64,
@@ -97,7 +96,7 @@ impl Ledger {
         let units = stake / unit_cost(terms, price);
         let qty = if short { -units } else { units };
         if self.entries == 0 {
-            (self.before, self.pnl, self.entry_bar, entry) = (cash, 0.0, touch.bar, price);
+            (self.pnl, self.entry_bar, entry) = (0.0, touch.bar, price);
         } else {
             entry = (quantity * entry + qty * price) / (quantity + qty);
         }
@@ -120,13 +119,14 @@ impl Ledger {
         let made = held * (price - entry) - fee;
         let free = free + (held * (price - self.balance.pivot()) - fee);
         self.balance = Balance { cash: cash + made, quantity: quantity - held, entry, free };
+        let staked = cash - self.pnl;
         (self.pnl, self.exits) = (self.pnl + made, self.exits + 1);
         if units == quantity.abs() {
             let mut left = if cash + made < COLLAPSED * cash { free } else { cash + made };
             self.exposed_bars +=
                 touch.bar - self.entry_bar + u32::from(touch.reason == Reason::End);
             if (touch.reason == Reason::Ruin) | is_ruin(terms, left) {
-                (touch.reason, self.pnl, left) = (Reason::Ruin, -self.before, 0.0);
+                (touch.reason, self.pnl, left) = (Reason::Ruin, -staked, 0.0);
                 self.flags |= Totals::RUINED;
             }
             self.end_trade(left);

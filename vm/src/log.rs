@@ -39,7 +39,7 @@ impl Log {
     #[inline(always)]
     pub fn push(self, fill: Fill) {
         let count = self.count();
-        self.place(count).write_wide(0, fill);
+        self.place(count).write(0, fill);
         self.set_count(count + 1);
     }
 }

@@ -133,6 +133,15 @@ impl Span {
         unsafe { self.place::<T>(index).write(value) }
     }
 
+    /// Words that are no part of the three buffers.
+    ///
+    /// # Safety
+    /// Every access must be valid.
+    #[inline(always)]
+    pub unsafe fn unbounded(first: *mut u32) -> Self {
+        Self::new(first, 0, u32::MAX)
+    }
+
     /// As `read`, in the widest accesses: the place and the size are multiples of 16 bytes.
     #[inline(always)]
     pub fn read_wide<T: Pod>(self, index: i32) -> T {

@@ -11,6 +11,8 @@ pub enum Rule {
     Unrounded,
     /// Sums in the order in which threads happen to arrive.
     AtomicSum,
+    /// The assembler may convert the value, where its low bits are meant.
+    NarrowingStore,
     Trap,
     Panic,
     /// A call whose target cannot be read, and so cannot be cleared.
@@ -34,6 +36,7 @@ impl fmt::Display for Fault {
             Rule::FlushToZero => "subnormals flushed to zero",
             Rule::Unrounded => "float arithmetic that the driver may fuse",
             Rule::AtomicSum => "a float sum in no fixed order",
+            Rule::NarrowingStore => "a narrow store from a 64-bit register",
             Rule::Trap => "a trap",
             Rule::Panic => "a path to a panic",
             Rule::UnknownCall => "a call to code that is not in the file",
@@ -68,6 +71,7 @@ pub fn faults(ptx: &str) -> Vec<Fault> {
     while let Some((function, path)) = queue.pop_front() {
         for Statement { line, text } in &function.body {
             let rule = match callee(text) {
+                None if is_narrowing_store(text) => Some(Rule::NarrowingStore),
                 None => broken_rule(opcode(text)),
                 Some(name) if is_panic(name) => Some(Rule::Panic),
                 Some(name) if !functions.iter().any(|f| f.name == name) => Some(Rule::UnknownCall),
@@ -100,6 +104,11 @@ fn broken_rule(opcode: &str) -> Option<Rule> {
         }
         _ => None,
     }
+}
+
+pub fn is_narrowing_store(statement: &str) -> bool {
+    let (opcode, value) = (opcode(statement), statement.split_once("],").unwrap_or_default().1);
+    opcode.starts_with("st.") && !opcode.ends_with("64") && value.contains("%rd")
 }
 
 fn is_panic(symbol: &str) -> bool {
@@ -208,6 +217,7 @@ mod tests {
             ("$L__BB0_1:\n\tmul.f64 %fd1, %fd2, %fd3;", Rule::Unrounded),
             ("{ .reg .f32 t; sub.f32 t, %f2, %f3; }", Rule::Unrounded),
             ("atom.global.add.f32 %f1, [%rd1], %f2;", Rule::AtomicSum),
+            ("st.global.b32 [%rd1], %rd2;", Rule::NarrowingStore),
             ("@!%p1 trap;", Rule::Trap),
         ] {
             assert_eq!(rules("", instruction), [rule], "{instruction}");

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::lint::is_narrowing_store;
+
 /// The most with which 32 warps fit a multiprocessor. The kernels wait on latency with fewer.
 const REGISTERS: u32 = 64;
 /// These hold many values in each lane, and wait on little.
@@ -25,7 +27,7 @@ pub fn modules(listing: &str) -> BTreeMap<String, String> {
     for line in listing.lines().flat_map(|line| line.split("//").take(1)).map(str::trim_end) {
         items.extend(heading(line).map(|name| (name, String::new())));
         if let Some((_, text)) = items.last_mut().filter(|_| !line.is_empty()) {
-            text.extend([line, "\n"]);
+            text.extend([&*narrowed(line), "\n"]);
         }
     }
     // The assembler's unrolled loops would push the interpreter out of the instruction cache.
@@ -49,6 +51,17 @@ pub fn modules(listing: &str) -> BTreeMap<String, String> {
         )
     };
     kernels.into_iter().map(module).collect()
+}
+
+/// A store of a 64-bit register's low half, with that half taken out first. LLVM means the bits, but
+/// where the register holds a float, NVIDIA's assembler stores its value as an integer.
+fn narrowed(line: &str) -> String {
+    match line.rsplit_once(", ").filter(|_| is_narrowing_store(line.trim())) {
+        Some((store, wide)) => {
+            format!("\t{{ .reg .b32 low, high; mov.b64 {{low, high}}, {wide}\n{store}, low; }}")
+        }
+        None => line.to_owned(),
+    }
 }
 
 /// The functions and tables that some code names at any depth, in their order.
@@ -80,6 +93,16 @@ fn renumber(text: String, prefix: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn half_of_a_wide_register_is_stored_from_a_narrow_one() {
+        let lines =
+            "\t{ .reg .b32 low, high; mov.b64 {low, high}, %rd9;\n\tst.global.b32 [%rd1], low; }";
+        assert_eq!(narrowed("\tst.global.b32 [%rd1], %rd9;"), lines);
+        for kept in ["\tst.global.b64 [%rd1], %rd9;", "\tst.global.b32 [%rd1], %r9;"] {
+            assert_eq!(narrowed(kept), kept);
+        }
+    }
 
     #[test]
     fn a_module_has_only_what_its_kernel_reaches() {

@@ -38,6 +38,11 @@ pub fn is_comparison(op: Binary) -> bool {
     matches!(op, Binary::Gt | Binary::Lt | Binary::Ge | Binary::Le | Binary::Eq | Binary::Ne)
 }
 
+/// Whether it gives 1 or 0.
+pub fn is_logical(op: Binary) -> bool {
+    is_comparison(op) || matches!(op, Binary::And | Binary::Or)
+}
+
 impl Needs {
     pub fn new(rows: &Rows, classifier: &Classifier, brokers: &Brokers, request: &Request) -> Self {
         let graph = rows.graph;
@@ -47,7 +52,7 @@ impl Needs {
         for id in graph.ids() {
             let logical = match *graph.node(id) {
                 Node::Unary(op, _) => op == Unary::Not,
-                Node::Binary(op, ..) => is_comparison(op) || matches!(op, Binary::And | Binary::Or),
+                Node::Binary(op, ..) => is_logical(op),
                 Node::Delay { input, .. } => needs.of(input).logical,
                 _ => false,
             };

@@ -60,7 +60,7 @@ const _: () = assert!(port::COUNT <= REGISTERS);
 
 #[inline(always)]
 fn declare() {
-    ptx!(".reg .b32 %slot<{}>, %uses, %bar, %pitch, %rings;", const REGISTERS);
+    ptx!(".reg .b32 %slot<{}>, %uses, %bar, %pitch, %stride; .reg .b64 %rings;", const REGISTERS);
 }
 
 struct Spliced;
@@ -93,7 +93,8 @@ impl Strategy<Warp, 1> for Spliced {
     }
 
     #[inline(always)]
-    fn close(&mut self, bar: u32) {
+    fn close(&mut self, bar: u32, price: f32) {
+        set(port::CLOSE, price.to_bits());
         write!(bar => "bar");
         ptx!(".pragma \"splice close\";");
     }
@@ -125,14 +126,16 @@ pub unsafe extern "ptx-kernel" fn step_spliced(
         return;
     }
     let slots = arena.wrapping_add((launch.layout.accounts + crew.slots()) as usize);
-    run::<Warp, 1, _>(&crew, #[inline(always)] |crew| {
-        let Context { pitch, rings, .. } = crew.context();
-        write!(pitch => "pitch");
-        write!(rings => "rings");
-        // SAFETY: the host's code reads this row's slots.
-        unsafe { asm!(".pragma \"splice load {}\";", in(reg64) slots, options(nostack)) };
-        Spliced
-    });
+    run::<Warp, 1, _>(
+        &crew,
+        #[inline(always)]
+        |crew| {
+            write!(crew.pitch() => "pitch");
+            // SAFETY: the host's code reads this row's slots.
+            unsafe { asm!(".pragma \"splice load {}\";", in(reg64) slots, options(nostack)) };
+            Spliced
+        },
+    );
     // SAFETY: the host's code writes this row's slots.
     unsafe { asm!(".pragma \"splice save {}\";", in(reg64) slots, options(nostack)) };
 }
@@ -169,10 +172,14 @@ macro_rules! operations {
                 launch: Launch,
             ) {
                 declare();
-                // SAFETY: it runs only inside `step_spliced`.
+                let rings: *mut u32;
+                ptx!("mov.b64 {}, %rings;", out(reg64) rings);
+                // SAFETY: it runs only inside `step_spliced`, where the host has set these registers.
                 let memory = &unsafe { Memory::new(arena, table, bars, launch) };
-                let (bar, rings, pitch) = (read!("bar"), read!("rings"), read!("pitch"));
-                operate::<Warp, 1, $op>(&mut InRegisters(Context { memory, bar, rings, pitch, rows: 1 }));
+                let (bar, stride) = (read!("bar"), read!("stride"));
+                // SAFETY: as above.
+                let context = unsafe { Context::new(memory, bar, rings, stride) };
+                operate::<Warp, 1, $op>(&mut InRegisters(context));
             }
         };
     )*};

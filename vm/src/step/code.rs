@@ -18,6 +18,8 @@ pub mod uses {
     pub const LEVELS: u32 = 4;
     /// Some setting is restated.
     pub const RESTATE: u32 = 8;
+    /// It trades or reads the close. Code over inputs alone may have no bars.
+    pub const BARS: u32 = 16;
 }
 
 /// The slots that the broker knows. All hold an `f32` unless they say otherwise.
@@ -41,7 +43,9 @@ pub mod port {
     pub const ENTRY_BAR: u32 = 16;
     /// The words of a [`crate::record::Worth`].
     pub const WORTH: u32 = 17;
-    pub const COUNT: u32 = WORTH + crate::job::words_of::<crate::record::Worth>();
+    /// The bar's close, which the broker writes just before the code runs.
+    pub const CLOSE: u32 = WORTH + crate::job::words_of::<crate::record::Worth>();
+    pub const COUNT: u32 = CLOSE + 1;
 }
 
 /// The operations' numbers. What each does with its operands is in [`super::operate`].
@@ -55,21 +59,27 @@ pub mod op {
     pub const COPY: u32 = UNARY + Unary::COUNT;
     pub const SELECT: u32 = COPY + 1;
     pub const FROM: u32 = COPY + 2;
-    pub const BARS_HELD: u32 = COPY + 3;
+    /// `and`, `or` and `not` of values that are known to be 1 or 0.
+    pub const BOTH: u32 = COPY + 3;
+    pub const EITHER: u32 = COPY + 4;
+    pub const OPPOSITE: u32 = COPY + 5;
+    /// A product that is known not to overflow.
+    pub const SCALE: u32 = COPY + 6;
+    pub const BARS_HELD: u32 = COPY + 7;
     /// The operations before this one are plain: they touch nothing but their operands.
-    pub const PREVIOUS: u32 = COPY + 4;
-    pub const EQUITY: u32 = COPY + 5;
-    pub const BAR_INDEX: u32 = COPY + 6;
-    pub const COLUMN: u32 = COPY + 7;
-    pub const SERIES: u32 = COPY + 8;
-    pub const MASK: u32 = COPY + 9;
-    pub const BIT: u32 = COPY + 10;
-    pub const EMIT: u32 = COPY + 11;
-    pub const RECORD: u32 = COPY + 12;
-    pub const RECALL: u32 = COPY + 13;
-    pub const FILTER: u32 = COPY + 14;
+    pub const PREVIOUS: u32 = COPY + 8;
+    pub const EQUITY: u32 = PREVIOUS + 1;
+    pub const BAR_INDEX: u32 = PREVIOUS + 2;
+    pub const COLUMN: u32 = PREVIOUS + 3;
+    pub const SERIES: u32 = PREVIOUS + 4;
+    pub const MASK: u32 = PREVIOUS + 5;
+    pub const BIT: u32 = PREVIOUS + 6;
+    pub const EMIT: u32 = PREVIOUS + 7;
+    pub const RECORD: u32 = PREVIOUS + 8;
+    pub const RECALL: u32 = PREVIOUS + 9;
+    pub const FILTER: u32 = PREVIOUS + 10;
     /// Plus a [`Window`].
-    pub const WINDOW: u32 = COPY + 15;
+    pub const WINDOW: u32 = FILTER + 1;
     /// Plus a [`Recurrence`].
     pub const RECURRENCE: u32 = WINDOW + Window::Cci as u32;
     pub const END: u32 = RECURRENCE + Recurrence::COUNT;
@@ -82,11 +92,11 @@ macro_rules! with_operations {
         $apply! {
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
             32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60
-            61 62 63
+            61 62 63 64
         }
     };
 }
-const _: () = assert!(op::END < 64);
+const _: () = assert!(op::END <= 64);
 
 /// The operands by which an operation names the slots of its instruction. Those after [`C`] are
 /// the slots that follow `c`.

@@ -3,16 +3,17 @@
 //! A group's account has each lane's book, then what the broker keeps between launches, then the
 //! slots and the rings. The last two have the lanes' words side by side, so one load serves them all.
 
+use bytemuck::Zeroable;
+
 use super::across::Across;
-use super::broker::{Row, Sums};
+use super::broker::Row;
 use super::desk::Book;
 use super::operate::Context;
 use crate::job::{Group, StepProgram, StepRow, field, words_of};
 use crate::log::Log;
 use crate::memory::{Memory, Span};
 
-const SUMS: u32 = words_of::<Book>();
-const ROWS: u32 = SUMS + words_of::<Sums>();
+const ROWS: u32 = words_of::<Book>();
 
 /// The words of a lane's account that come before its slots.
 pub const ROW_WORDS: u32 = ROWS + words_of::<Row>();
@@ -55,15 +56,15 @@ impl<'a> Crew<'a> {
     }
 
     #[inline(always)]
-    pub fn context(&self) -> Context<'a> {
+    pub fn pitch(&self) -> u32 {
+        self.group.pitch
+    }
+
+    #[inline(always)]
+    pub(super) fn context(&self) -> Context<'a> {
         let (pitch, slots): (_, u32) = (self.group.pitch, field!(self.program, StepProgram.slots));
-        Context {
-            memory: self.memory,
-            bar: 0,
-            rings: self.slots() + slots * pitch,
-            pitch,
-            rows: self.rows,
-        }
+        let rings = self.memory.account(self.slots() + slots * pitch);
+        Context { memory: self.memory, bar: 0, rings, pitch, rows: self.rows }
     }
 
     #[inline(always)]
@@ -119,23 +120,15 @@ impl<'a> Crew<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn book(&self, lane: u32) -> Book {
-        self.part::<Book>(0, lane).read_wide(0)
+    pub(super) fn saved<const N: usize>(&self) -> (Across<Row, N>, [Book; N]) {
+        let mut books = [Book::zeroed(); N];
+        (0..N).for_each(|lane| books[lane] = self.part::<Book>(0, lane as u32).read_wide(0));
+        (self.part::<Row>(ROWS, 0).read(0), books)
     }
 
     #[inline(always)]
-    pub(super) fn set_book(&self, lane: u32, book: Book) {
-        self.part::<Book>(0, lane).write_wide(0, book);
-    }
-
-    #[inline(always)]
-    pub(super) fn saved<const N: usize>(&self) -> (Across<Row, N>, Across<Sums, N>) {
-        (self.part::<Row>(ROWS, 0).read(0), self.part::<Sums>(SUMS, 0).read(0))
-    }
-
-    #[inline(always)]
-    pub(super) fn save<const N: usize>(&self, rows: Across<Row, N>, sums: Across<Sums, N>) {
-        self.part::<Row>(ROWS, 0).write(0, rows);
-        self.part::<Sums>(SUMS, 0).write(0, sums);
+    pub(super) fn save<const N: usize>(&self, rows: &Across<Row, N>, books: &[Book; N]) {
+        self.part::<Row>(ROWS, 0).write(0, *rows);
+        (0..N).for_each(|lane| self.part::<Book>(0, lane as u32).write_wide(0, books[lane]));
     }
 }

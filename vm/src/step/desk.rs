@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable, cast};
 
 use super::broker::Row;
 use super::code::{port, uses};
+use super::marks::Sums;
 use super::{Crew, Strategy};
 use crate::lanes::Lanes;
 use crate::ledger::{Ledger, Touch};
@@ -24,31 +25,32 @@ pub struct Book {
     pub ledger: Ledger,
     /// Turns money into the levels of [`super::marks`].
     pub scale: f64,
+    pub sums: Sums,
     /// The first series of the row's log.
     pub log: u32,
     pub padding: u32,
 }
 
 pub struct Desk<'a, L, const N: usize, S> {
-    pub crew: &'a Crew<'a>,
-    pub strategy: &'a mut S,
-    pub lane: u32,
+    crew: &'a Crew<'a>,
+    strategy: &'a mut S,
+    lane: u32,
     pub row: Row,
-    pub book: Book,
-    pub lanes: PhantomData<L>,
+    book: &'a mut Book,
+    lanes: PhantomData<L>,
 }
 
 impl<'a, L: Lanes, const N: usize, S: Strategy<L, N>> Desk<'a, L, N, S> {
     #[inline(always)]
-    pub fn new(crew: &'a Crew, strategy: &'a mut S, lane: u32, row: Row) -> Self {
-        Self { crew, strategy, lane, row, book: crew.book(lane), lanes: PhantomData }
-    }
-
-    /// Puts the book away, and gives the row as it now is.
-    #[inline(always)]
-    pub fn leave(self) -> Row {
-        self.crew.set_book(self.lane, self.book);
-        self.row
+    pub fn new(
+        crew: &'a Crew,
+        strategy: &'a mut S,
+        lane: u32,
+        mut row: Row,
+        book: &'a mut Book,
+    ) -> Self {
+        row.marks.flush_latest::<L>(&mut book.sums);
+        Self { crew, strategy, lane, row, book, lanes: PhantomData }
     }
 
     #[inline(always)]
@@ -134,6 +136,7 @@ impl<'a, L: Lanes, const N: usize, S: Strategy<L, N>> Desk<'a, L, N, S> {
     fn post(&mut self, fill: Fill) {
         self.row.marks.fill::<L>(&fill, &mut self.book.scale);
         if let Some(log) = Log::at(self.crew.memory, self.book.log) {
+            core::hint::cold_path();
             log.push(fill);
         }
         self.set(port::LAST_FILL, finite(fill.price as f32));

@@ -104,13 +104,12 @@ fn slide<L: Lanes, const N: usize, S: Summary>(o: &mut impl Operands<N>, kind: u
             suffixes.set(lane, longer);
             wholes.set(lane, whole);
 
-            let mut window = *prefix;
+            let (mut window, count) = (*prefix, length.wrapping_sub(half + place + 1));
             if (length > 1) & (bar >= half) {
                 window = window.absorb(whole, half, start);
-            }
-            if (length > 1) & (bar >= 2 * half) {
-                let count = length.wrapping_sub(half + place + 1);
-                window = window.absorb(older.at(lane), count, start - half as i32);
+                if bar >= 2 * half {
+                    window = window.absorb(older.at(lane), count, start - half as i32);
+                }
             }
             windows.set(lane, window);
         },
@@ -139,9 +138,10 @@ fn slide<L: Lanes, const N: usize, S: Summary>(o: &mut impl Operands<N>, kind: u
     );
 }
 
-/// The operands of a recurrence: the first bar on which its inputs are formed, its length, and the
-/// two words of its weight once so many bars are in. Its state follows.
+/// The operands of a recurrence: the first bar on which its inputs are formed, the first on which its
+/// weight is steady, and the two words of that weight. Neither bar is past 2^30. Its state follows.
 const FIRST: u32 = C;
+const SEEDED: u32 = C + 1;
 const STEADY: u32 = C + 2;
 const WEIGHT: u32 = C + 4;
 const MEANS: u32 = C + 6;
@@ -177,14 +177,15 @@ unsafe impl<const M: usize> Pod for Means<M> {}
 
 #[inline(always)]
 fn advance<L: Lanes, const N: usize, R: Rule<M>, const M: usize>(o: &mut impl Operands<N>) {
-    let (bar, first, length) = (o.context().bar as i32, o.word(FIRST), o.word(LENGTH));
-    let seen = |lane| bar - first.at(lane).min(1 << 30) as i32 + 1;
-    // The first `length` bars are a plain mean.
-    if R::WEIGHTED && lanes_where::<L, N>(|lane| seen(lane) - 1 <= length.at(lane) as i32) != 0 {
+    let (bar, first, seeded) = (o.context().bar, o.word(FIRST), o.word(SEEDED));
+    let seen = |lane| bar as i32 - first.at(lane) as i32 + 1;
+    // The first bars are a plain mean.
+    if R::WEIGHTED && lanes_where::<L, N>(|lane| bar <= seeded.at(lane)) != 0 {
+        core::hint::cold_path();
         let steady = o.get::<[u32; 2]>(STEADY);
-        let weight = |lane| match seen(lane) {
-            seen if seen <= length.at(lane) as i32 => 1.0 / f64::from(seen.max(1)),
-            _ => cast(steady.at(lane)),
+        let weight = |lane| match bar < seeded.at(lane) {
+            true => 1.0 / f64::from(seen(lane).max(1)),
+            false => cast(steady.at(lane)),
         };
         o.set(WEIGHT, Across::<f64, N>::from_fn(weight));
     }

@@ -1,7 +1,7 @@
 //! Runs a stepped strategy's code an instruction at a time, with its slots in the rows' accounts.
 
 use super::across::Across;
-use super::code::{Instruction, op};
+use super::code::{Instruction, op, port};
 use super::operate::{Context, Operands, operate};
 use super::{Crew, Strategy};
 use crate::job::{StepProgram, field, words_of};
@@ -147,7 +147,8 @@ impl<L: Lanes, const N: usize> Strategy<L, N> for Interpreter<'_> {
     }
 
     #[inline(always)]
-    fn close(&mut self, bar: u32) {
+    fn close(&mut self, bar: u32, price: f32) {
+        self.place::<N>(port::CLOSE).write(0, Across::<f32, N>::from_fn(|_| price));
         self.context.bar = bar;
         interpret::<L, N, { op::END }>(&self.context, self.slots, self.entry);
         self.entry = field!(self.program, StepProgram.close);

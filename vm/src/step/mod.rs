@@ -40,7 +40,7 @@ pub trait Strategy<L, const N: usize> {
     fn set(&mut self, lane: u32, port: u32, bits: u32);
     /// Each runs its section of the [`code`].
     fn start_chunk(&mut self, bar: u32);
-    fn close(&mut self, bar: u32);
+    fn close(&mut self, bar: u32, price: f32);
     /// `bar` is that of the last close.
     fn restate(&mut self, lane: u32, bar: u32);
 }
@@ -55,7 +55,7 @@ pub fn run<'a, L: Lanes, const N: usize, S: Strategy<L, N>>(
         #[inline(always)]
         || {
             crew.prepare::<N>();
-            broker::run::<L, N>(crew, &mut load(crew));
+            broker::run::<L, N, S>(crew, &mut load(crew));
         },
     );
 }

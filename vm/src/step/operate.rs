@@ -11,21 +11,33 @@ use super::{indicator, ring};
 use crate::CHUNK;
 use crate::lanes::Lanes;
 use crate::math::finite;
-use crate::memory::Memory;
+use crate::memory::{Memory, Span};
 use crate::op::{Binary, Unary};
 use crate::record::Worth;
 
 /// Where and when some rows' code runs.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub memory: &'a Memory,
-    pub bar: u32,
-    /// Where among the accounts the first row's rings start.
-    pub rings: u32,
-    /// The words from one of a row's slots to the next. Those between are its neighbours'.
-    pub pitch: u32,
+    pub(super) memory: &'a Memory,
+    pub(super) bar: u32,
+    /// The first row's rings.
+    pub(super) rings: Span,
+    /// The words from one of a row's words to the next. Those between are its neighbours'.
+    pub(super) pitch: u32,
     /// The lanes that have rows.
-    pub rows: u32,
+    pub(super) rows: u32,
+}
+
+impl<'a> Context<'a> {
+    /// Of one row.
+    ///
+    /// # Safety
+    /// Its rings must start at `rings`, with their words `pitch` apart.
+    #[inline(always)]
+    pub unsafe fn new(memory: &'a Memory, bar: u32, rings: *mut u32, pitch: u32) -> Self {
+        // SAFETY: the caller's promise.
+        Self { memory, bar, rings: unsafe { Span::unbounded(rings) }, pitch, rows: 1 }
+    }
 }
 
 /// The slots of one instruction, for `N` rows.
@@ -83,6 +95,14 @@ pub fn operate<L: Lanes, const N: usize, const OP: u32>(o: &mut impl Operands<N>
         // `a` from the bar `c` on, and `b` before.
         let first = o.word(C);
         o.give(|lane| if bar >= first.at(lane) { a.at(lane) } else { b.at(lane) });
+    } else if const { OP == op::BOTH } {
+        o.give(|lane| a.at(lane).to_bits() & b.at(lane).to_bits());
+    } else if const { OP == op::EITHER } {
+        o.give(|lane| a.at(lane).to_bits() | b.at(lane).to_bits());
+    } else if const { OP == op::OPPOSITE } {
+        o.give(|lane| a.at(lane).to_bits() ^ 1f32.to_bits());
+    } else if const { OP == op::SCALE } {
+        o.give(|lane| a.at(lane) * b.at(lane));
     } else if const { OP == op::BARS_HELD } {
         let entry_bar = o.word(A);
         o.give(|lane| bar.saturating_sub(entry_bar.at(lane)) as i32 as f32);
@@ -128,10 +148,7 @@ fn market<L: Lanes, const N: usize, const OP: u32>(o: &mut impl Operands<N>) {
             load::<L, N>(memory, Across::from_fn(|lane| memory.mask_place(id.at(lane), bar)))
         }
         // Here `a` is the chunk of a mask.
-        op::BIT => Across::from_fn(|lane| match id.at(lane) & 1 << (bar % CHUNK) {
-            0 => 0,
-            _ => 1f32.to_bits(),
-        }),
+        op::BIT => Across::from_fn(|lane| (id.at(lane) >> (bar % CHUNK) & 1) * 1f32.to_bits()),
         _ => {
             let values = o.word(B);
             for lane in 0..if N == 1 { 1 } else { rows } {

@@ -24,8 +24,8 @@ pub struct Ring<T, const N: usize> {
 impl<T: Pod, const N: usize> Ring<T, N> {
     /// The one that starts `at` words into each row's rings.
     #[inline(always)]
-    pub fn new(Context { memory, rings, pitch, .. }: Context, at: u32) -> Self {
-        Self { words: memory.account(rings + at * pitch), pitch, entries: PhantomData }
+    pub fn new(Context { rings, pitch, .. }: Context, at: u32) -> Self {
+        Self { words: rings.past(at * pitch), pitch, entries: PhantomData }
     }
 
     #[inline(always)]

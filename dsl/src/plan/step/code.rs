@@ -5,6 +5,7 @@ use vm::step::code::{Instruction, Slot, op, port};
 
 use crate::graph::{Binary, Unary};
 use crate::plan::field::Field;
+use crate::plan::needs::is_logical;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -69,6 +70,8 @@ struct Line {
     inputs: [Value; 3],
     /// The slot that must take its result.
     home: Option<u32>,
+    /// Its result is 1 or 0.
+    is_test: bool,
 }
 
 #[derive(Default)]
@@ -85,34 +88,54 @@ impl Code {
                 self.last_reads.insert(slot, self.lines.len());
             }
         }
-        self.lines.push(Line { op, inputs, home: None });
+        let is_test = match op {
+            op::BIT | op::BOTH | op::EITHER | op::OPPOSITE => true,
+            op::PREVIOUS => self.is_test(inputs[0]),
+            _ if op < op::UNARY => is_logical(Binary::ALL[op as usize]),
+            _ => op == op::UNARY + Unary::Not as u32,
+        };
+        self.lines.push(Line { op, inputs, home: None, is_test });
         Value::Line(self.lines.len() - 1)
     }
 
-    pub fn unary(&mut self, op: Unary, x: Value) -> Value {
-        self.push(op::UNARY + op as u32, [x, UNUSED, UNUSED])
+    fn is_test(&self, value: Value) -> bool {
+        matches!(value, Value::Line(line) if self.lines[line].is_test)
     }
 
-    /// The arithmetic that `if` stands for becomes one selection.
+    pub fn unary(&mut self, op: Unary, x: Value) -> Value {
+        let flips = op == Unary::Not && self.is_test(x);
+        self.push(if flips { op::OPPOSITE } else { op::UNARY + op as u32 }, [x, UNUSED, UNUSED])
+    }
+
+    /// In the cheapest form that has its value. The arithmetic that `if` stands for is one selection.
     pub fn binary(&mut self, op: Binary, a: Value, b: Value, slots: &Slots) -> Value {
-        let arm = |value, test| {
-            let [holds, taken] = self.inputs(value, Binary::Mul)?;
-            let [tested, zero] = self.inputs(holds, test)?;
+        let arm = |value, test: Binary| {
+            let [holds, taken] = self.inputs(value, op::SCALE)?;
+            let [tested, zero] = self.inputs(holds, op::BINARY + test as u32)?;
             (slots.number(zero) == Some(0.0)).then_some((tested, taken))
         };
-        match (op, arm(a, Binary::Ne), arm(b, Binary::Eq)) {
-            (Binary::Add, Some((test, a)), Some((same, b))) if test == same => {
-                self.select(test, a, b)
-            }
-            _ => self.push(op::BINARY + op as u32, [a, b, UNUSED]),
+        if let (Binary::Add, Some((test, a)), Some((same, b))) =
+            (op, arm(a, Binary::Ne), arm(b, Binary::Eq))
+            && test == same
+        {
+            return self.select(test, a, b);
         }
+        let tests = self.is_test(a) && self.is_test(b);
+        let is_small = |x| self.is_test(x) || slots.number(x).is_some_and(|x| x.abs() <= 1.0);
+        let op = match op {
+            Binary::And if tests => op::BOTH,
+            Binary::Or if tests => op::EITHER,
+            Binary::Mul if is_small(a) || is_small(b) => op::SCALE,
+            _ => op::BINARY + op as u32,
+        };
+        self.push(op, [a, b, UNUSED])
     }
 
     /// The operands of a value, if it is the result of `op`.
-    fn inputs(&self, value: Value, op: Binary) -> Option<[Value; 2]> {
+    fn inputs(&self, value: Value, op: u32) -> Option<[Value; 2]> {
         let Value::Line(line) = value else { return None };
         let Line { op: found, inputs: [a, b, _], .. } = self.lines[line];
-        (found == op::BINARY + op as u32).then_some([a, b])
+        (found == op).then_some([a, b])
     }
 
     pub fn select(&mut self, test: Value, a: Value, b: Value) -> Value {

@@ -99,9 +99,12 @@ impl Lowering<'_, '_> {
                 self.close.push(op::FILTER, inputs)
             }
             Node::Recurrence { kind, ref inputs, length } => {
-                let [_, first, rest @ ..] = self.market.smoothing(kind, inputs, length);
+                let [_, first, bars, weight @ ..] = self.market.smoothing(kind, inputs, length);
+                let first = first.map(|first| first.min(1 << 29));
+                let seeded = first.zip(&bars, self.market.classifier, u32::saturating_add);
                 let first = self.given(first);
-                for field in rest {
+                self.given(seeded);
+                for field in weight {
                     self.slots.add(self.kind(length, &field), field);
                 }
                 self.slots.carried(recurrence_size(kind));

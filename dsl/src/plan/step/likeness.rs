@@ -10,7 +10,7 @@ use crate::plan::classes::Classifier;
 /// The most params that are sorted by. More would leave none of them close.
 const AXES: usize = 6;
 
-/// The rows in the order in which to group them: by the series that `choosing` params choose, where
+/// The rows in the order in which to group them: by the masks that `choosing` params choose, where
 /// those fill groups, and then along a Z-order curve through the `params`.
 pub fn order(classifier: &Classifier, rows: usize, params: u32, choosing: u32) -> Vec<u32> {
     let classes = classifier.of(choosing);

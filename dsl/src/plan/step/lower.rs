@@ -17,7 +17,7 @@ pub struct Lowering<'m, 'a> {
     pub ring_words: u64,
     /// The taps of its filters, which cost as operations do.
     pub taps: u32,
-    /// The params that choose the series and masks that it reads.
+    /// The params that choose the masks that it reads.
     pub choosing: u32,
     /// The operands that name the ring of each node whose past is read, once that is laid out.
     pub(super) rings: FxHashMap<NodeId, Value>,
@@ -28,7 +28,6 @@ pub struct Lowering<'m, 'a> {
     lefts: FxHashMap<Variable, u32>,
     /// Slots that take a value once the close is worked out.
     pub stores: Vec<(u32, Value)>,
-    close_price: Option<Value>,
 }
 
 impl<'m, 'a> Lowering<'m, 'a> {
@@ -48,7 +47,6 @@ impl<'m, 'a> Lowering<'m, 'a> {
             values: vec![None; graph.ids().len()],
             lefts: FxHashMap::default(),
             stores: Vec::new(),
-            close_price: None,
         };
         let stepped = || graph.ids().filter(|&id| needs.of(id).stepped);
         stepped().for_each(|id| lowering.note_reach(id));
@@ -122,7 +120,10 @@ impl<'m, 'a> Lowering<'m, 'a> {
     fn leaf(&mut self, id: NodeId) -> Value {
         let graph = self.market.graph;
         match *graph.node(id) {
-            Node::Column(column) => self.column(column),
+            Node::Column(Column::Close) => Value::Slot(port::CLOSE),
+            Node::Column(column) => {
+                self.close.push(op::COLUMN, [self.slots.literal(column as u32), UNUSED, UNUSED])
+            }
             Node::BarIndex => self.close.push(op::BAR_INDEX, [UNUSED; 3]),
             _ if graph.varies(id) == Varies::Row => self.fixed(id, self.market.fixed(id).clone()),
             _ if self.market.needs.of(id).logical => {
@@ -132,20 +133,11 @@ impl<'m, 'a> Lowering<'m, 'a> {
             _ => {
                 let series = self.market.source(id);
                 let [series, lag] = self.market.read(&series);
-                self.choosing |= series.params();
                 let lag = if lag.max() == 0 { self.slots.literal(0) } else { self.given(lag) };
                 let series = self.given(series);
                 self.close.push(op::SERIES, [series, lag, UNUSED])
             }
         }
-    }
-
-    fn column(&mut self, column: Column) -> Value {
-        let known = self.close_price.filter(|_| column == Column::Close);
-        let number = self.slots.literal(column as u32);
-        let value = known.unwrap_or_else(|| self.close.push(op::COLUMN, [number, UNUSED, UNUSED]));
-        self.close_price = self.close_price.or((column == Column::Close).then_some(value));
-        value
     }
 
     fn compute(&mut self, id: NodeId) -> Value {
@@ -191,7 +183,7 @@ impl<'m, 'a> Lowering<'m, 'a> {
             TradeState::ClosedTrades => port::CLOSED_TRADES,
             TradeState::Equity => {
                 let inputs =
-                    [self.column(Column::Close), UNUSED, self.port(port::WORTH, port::COUNT)];
+                    [Value::Slot(port::CLOSE), UNUSED, self.port(port::WORTH, port::CLOSE)];
                 return self.close.push(op::EQUITY, inputs);
             }
         };

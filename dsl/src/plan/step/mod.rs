@@ -11,7 +11,7 @@ use std::ops::Range;
 use vm::LANES;
 use vm::job::{Group, NONE, StepProgram};
 use vm::step::ROW_WORDS;
-use vm::step::code::{Instruction, Slot, op, uses};
+use vm::step::code::{A, C, Instruction, Slot, op, port, uses};
 
 use super::field::Field;
 use super::market::Market;
@@ -24,6 +24,9 @@ use lower::Lowering;
 /// With fewer rows, a CPU does better to step them one at a time.
 const FEW_ROWS: usize = 4;
 
+/// With so many words a row of shared memory, 24 warps still fit a large multiprocessor.
+const NEAR_RINGS: u64 = 64;
+
 /// One strategy's code, in the form that can be compiled. It is the same for most batches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Listing {
@@ -31,6 +34,8 @@ pub struct Listing {
     /// For a chunk, for a close, and to restate.
     pub sections: [Vec<Instruction>; 3],
     pub slots: Vec<Slot>,
+    /// The words of a row's rings, if they are few enough for a GPU's shared memory, and else 0.
+    pub near_rings: u32,
 }
 
 /// The groups of one strategy's rows.
@@ -66,6 +71,10 @@ pub fn add(market: &mut Market, rows: &Rows, Purpose { parts, report, traced }: 
     stores.into_iter().for_each(|(slot, value)| close.store(slot, value));
     uses |= if report.is_some() { uses::REPORT } else { 0 };
     let sections = [&chunk, &close, &restate].map(|code| Code::assemble(code, &mut slots));
+    let reads_close = |code: &Instruction| (A..=C).any(|input| code.place(input, 1) == port::CLOSE);
+    if uses != 0 || rows.rules.nodes().next().is_some() || sections[1].iter().any(reads_close) {
+        uses |= uses::BARS;
+    }
 
     let fits = slots.kinds.len() <= (Instruction::REACH / LANES) as usize;
     let pitch = if rows.count >= FEW_ROWS && fits { LANES } else { 1 };
@@ -91,10 +100,11 @@ pub fn add(market: &mut Market, rows: &Rows, Purpose { parts, report, traced }: 
         table.add_group(Group { program, account, pitch, rows, places: places + row });
         table.account_words += words;
     }
+    let near_rings = if ring_words <= NEAR_RINGS { ring_words as u32 } else { 0 };
     table.stepped.push(Stepped {
         jobs: first..first + (rows.count as u32).div_ceil(pitch),
         operations: sections[1].len() as u32 + taps,
-        listing: Listing { uses, sections, slots: slots.kinds },
+        listing: Listing { uses, sections, slots: slots.kinds, near_rings },
     });
 }
 
