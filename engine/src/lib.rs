@@ -15,6 +15,7 @@ mod resident;
 mod series;
 pub mod statement;
 mod trace;
+mod windows;
 mod work;
 
 use std::ops::Range;
@@ -248,6 +249,8 @@ impl Runtime {
             shortcuts,
             timeline: &dsl::timeline::UNKNOWN,
             table_words: 0,
+            spare_accounts: 0,
+            longest_tile: u32::MAX,
         }
     }
 }

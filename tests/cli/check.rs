@@ -50,6 +50,18 @@ fn explain_sorts_expressions_by_what_they_read() {
     ]);
     assert_eq!(json!(steps), expected);
     assert_has(&sandbox.ok("check a.dsl --explain").out, "bar by bar");
+    assert_eq!(report["broker"], json!({"path": "stepping", "because": "equity", "line": 5}));
+
+    sandbox.write(
+        "b.dsl",
+        "buy when close > open\nsell when close < open or bars_held > 9\nplot equity",
+    );
+    assert_eq!(sandbox.json("check b.dsl --explain")["broker"], json!({"path": "scanning"}));
+    sandbox.write("c.dsl", "var top = close\ntop := max(top, high)\nbuy when close > 0.9 * top");
+    assert_has(
+        &sandbox.ok("check c.dsl --explain").out,
+        "stepping, bar by bar: the trades depend on `top`",
+    );
 }
 
 #[test]

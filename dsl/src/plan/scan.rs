@@ -34,9 +34,8 @@ pub fn add(market: &mut Market, rows: &Rows, parts: &Parts, log: &Field) {
     let max_hold_bars = parts.exit.each_ref().map(|rule| max_hold_bars(market, rule));
     let warmup = market.warmup(rows);
 
-    let (first, words) =
-        (market.table.account_words, u64::from(ACCOUNT_WORDS + buffers * SETTING_WORDS));
-    market.table.account_words += words * rows.count as u64;
+    let words = u64::from(ACCOUNT_WORDS + buffers * SETTING_WORDS);
+    let first = market.table.add_accounts(words * rows.count as u64);
     // An arena that these overflow is refused when it is laid out.
     let accounts = (0..rows.count as u64).map(|row| (first + row * words) as u32).collect();
 

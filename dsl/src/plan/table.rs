@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -66,6 +67,8 @@ pub struct Table {
     pub stepped: Vec<Stepped>,
     pub rows: u32,
     pub account_words: u64,
+    accounts: Range<u64>,
+    spare_accounts: u32,
     pub outside: Outside,
     pub memo: Memo,
 }
@@ -91,6 +94,8 @@ impl Table {
             stepped: Vec::new(),
             rows: 0,
             account_words: 0,
+            accounts: 0..0,
+            spare_accounts: request.spare_accounts,
             outside: Outside::default(),
         }
     }
@@ -243,6 +248,13 @@ impl Table {
         Output { id: Field::new(classes, ids), stage: ready }
     }
 
+    /// Makes room for a strategy's accounts and their spare copies, and gives their first word.
+    pub fn add_accounts(&mut self, words: u64) -> u64 {
+        self.accounts = self.account_words..self.account_words + words;
+        self.account_words += words * u64::from(1 + self.spare_accounts);
+        self.accounts.start
+    }
+
     /// Adds the next rows' jobs for the scanning broker. Those with the least `start_order` start first.
     pub fn add_rows(
         &mut self,
@@ -340,6 +352,7 @@ impl Table {
             series_history: self.memo.history,
             mask_history: self.masks.longest_history(),
             account_words: self.account_words,
+            accounts: self.accounts,
             memo: self.memo,
             table: self.words,
         }

@@ -94,15 +94,17 @@ pub fn add(market: &mut Market, rows: &Rows, Purpose { parts, report, traced }: 
     let words = (lane_words * u64::from(pitch)).next_multiple_of(LANES.into());
     let table = &mut market.table;
     let first = table.stepped.last().map_or(0, |stepped| stepped.jobs.end);
-    for row in (0..rows.count as u32).step_by(pitch as usize) {
+    let groups = (rows.count as u32).div_ceil(pitch);
+    let accounts = table.add_accounts(words * u64::from(groups));
+    for (group, row) in (0..).zip((0..rows.count as u32).step_by(pitch as usize)) {
         // An arena that this overflows is refused when it is laid out.
-        let (account, rows) = (table.account_words as u32, pitch.min(rows.count as u32 - row));
+        let (account, rows) =
+            ((accounts + group * words) as u32, pitch.min(rows.count as u32 - row));
         table.add_group(Group { program, account, pitch, rows, places: places + row });
-        table.account_words += words;
     }
     let near_rings = if ring_words <= NEAR_RINGS { ring_words as u32 } else { 0 };
     table.stepped.push(Stepped {
-        jobs: first..first + (rows.count as u32).div_ceil(pitch),
+        jobs: first..first + groups,
         operations: sections[1].len() as u32 + taps,
         listing: Listing { uses, sections, slots: slots.kinds, near_rings },
     });

@@ -4,7 +4,7 @@ use engine::statement::round_trips;
 use serde::Serialize;
 use vm::record::Fill;
 
-use super::Bootstrap;
+use super::{Bootstrap, Evidence};
 use crate::error::{Result, input};
 use crate::{Bars, Market, Reason, Run, Settings, Side, Strategy, Trade};
 
@@ -21,6 +21,9 @@ pub struct Robustness {
     pub break_even_cost: Option<f64>,
     /// The bars that reached both a stop and the target, on which the loss was assumed.
     pub ambiguous_bars: usize,
+    /// What stands behind its profit, had no other row been tried.
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 /// How far the price went for and against a trade, as fractions of its entry price.
@@ -53,7 +56,8 @@ impl Trade {
 }
 
 impl Market {
-    /// Examines a run. `strategy` and `settings` are its own, and `seed` is for the bootstrap.
+    /// Examines a run. `strategy` and `settings` are its own, and `seed` is for the bootstrap
+    /// and the shuffles.
     pub fn robustness(
         &self,
         strategy: &Strategy,
@@ -65,17 +69,20 @@ impl Market {
         if resolved.window() != run.bars || strategy.params().len() != run.params.len() {
             return Err(input!("a run must be examined with its own strategy and bars"));
         }
+        let break_even_cost = break_even_cost(&run.fills, settings.cash);
+        let evidence = self.weigh_alone((strategy, settings, run), seed)?;
         Ok(Robustness {
+            evidence: evidence.with_costs(&run.metrics, break_even_cost),
             bootstrap: run.trades.first().and_then(|_| Bootstrap::of(&run.equity, seed)),
-            cost: settings.fee + settings.slippage,
-            break_even_cost: break_even_cost(&run.fills, settings.cash),
+            cost: settings.costs().a_side(),
+            break_even_cost,
             ambiguous_bars: run.fills.iter().filter(|fill| fill.ambiguous != 0).count(),
         })
     }
 }
 
 /// The fee at which these trades, with no slippage, would end where they began.
-fn break_even_cost(fills: &[Fill], mut cash: f64) -> Option<f64> {
+pub(super) fn break_even_cost(fills: &[Fill], mut cash: f64) -> Option<f64> {
     let returns = round_trips(fills).map(|fills| {
         let value = |fill: &Fill| fill.qty * f64::from(fill.market);
         let opening = || fills.iter().filter(|fill| fill.opens());
