@@ -79,6 +79,42 @@ fn bars_that_lack_what_a_strategy_reads_are_refused() {
 }
 
 #[test]
+fn an_input_says_how_many_values_it_carries_forward() {
+    let sandbox = Sandbox::new();
+    let cells = (1..).zip(["", "1", "", "", "", "0"]);
+    let rows: String =
+        cells.map(|(day, cell)| format!("2024-01-0{day},9,9,9,9,{cell}\n")).collect();
+    sandbox.write("events.csv", format!("date,open,high,low,close,signal\n{rows}"));
+    let rules = "buy when signal\nsell when not signal";
+    sandbox.write("carried.dsl", format!("input signal\n{rules}"));
+    sandbox.write("zeros.dsl", format!("input signal or 0\n{rules}"));
+    for command in ["run", "sweep"] {
+        let said = |file| sandbox.ok(&format!("{command} {file} --data events.csv")).err;
+        assert_has(
+            &said("carried.dsl"),
+            "`input signal` carries its last value into 3 empty cells",
+        );
+        assert!(!said("zeros.dsl").contains("carries"));
+    }
+    let exit = |file| {
+        sandbox.json(&format!("run {file} --data events.csv"))["trades"][0]["exit_bar"].clone()
+    };
+    assert_eq!([exit("carried.dsl"), exit("zeros.dsl")], [5, 3]);
+}
+
+#[test]
+fn an_indicator_may_have_variables_and_functions() {
+    let sandbox = Sandbox::new();
+    let script =
+        "def count(c) {\nvar n = 0\nn := n + k when c\nreturn n\n}\nlet all = count(1)\nall";
+    for engine in ["cpu", "reference"] {
+        let report =
+            sandbox.json(&format!("indicator '{script}' --bars 100 --set k=2 --engine {engine}"));
+        assert_eq!(report["last"][0]["value"], 200.0);
+    }
+}
+
+#[test]
 fn longer_bars_that_never_form_trade_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("monthly.dsl", "buy when close > on(\"1mo\", close)\nsell when 1");

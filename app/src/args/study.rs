@@ -82,6 +82,7 @@ impl StudyArgs {
     ) -> Result {
         study.backtest.instruments = caller.open(&self.data, &self.engine, |bars| {
             let window = self.settings.window(caller, bars)?;
+            study.backtest.strategy.notes(bars).into_iter().for_each(|note| caller.note(note));
             let once = study.backtest.strategy.work(&study.options.rows, window.end)?;
             study.work += once;
             Ok(once * sweeps(bars, window)?)

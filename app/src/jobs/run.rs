@@ -122,6 +122,7 @@ impl Job for RunRequest {
 
         let row = if row.is_empty() { Rows::grid() } else { Rows::given(strategy.params(), row) };
         let instruments = caller.open(&self.data, &self.engine, |bars| {
+            strategy.notes(bars).into_iter().for_each(|note| caller.note(note));
             Ok(strategy.work(&row, self.settings.window(caller, bars)?.end)?)
         })?;
         let mut ran = Ran::new(caller, Backtest { strategy, settings, instruments, inputs })?;

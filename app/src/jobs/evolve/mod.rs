@@ -107,6 +107,8 @@ impl Job for EvolveRequest {
         let mut window = Range::default();
         let instruments = caller.open(&self.data, &self.engine, |bars| {
             window = self.settings.window(caller, bars)?;
+            let notes = options.starts.iter().flat_map(|start| start.notes(bars));
+            notes.for_each(|note| caller.note(note));
             Ok(options.work(window.end))
         })?;
         options.progress = caller.interruptible();

@@ -27,7 +27,9 @@ function card({ signature, topic, help }: Entry): HTMLElement {
 
 /** The names that the source declares, each with its line for a signature. */
 function declaredIn(state: EditorState): Entry[] {
-  const lines = state.doc.toString().matchAll(/^[ \t]*((param|let|input|var|def)[ \t]+(\w+)[^#{\n]*)/gm);
+  const lines = state.doc
+    .toString()
+    .matchAll(/^[ \t]*((param|let|input|var|def)[ \t]+(\w+)[^#{\n]*)/gm);
   return [...lines].map(([, signature = "", topic = "", name = ""]) => ({
     name,
     signature,

@@ -10,9 +10,11 @@ use std::sync::Arc;
 use dsl::Program;
 use dsl::limits::MAX_SOURCE_BYTES;
 use dsl::space::{Overrides, ParamRange, Space};
+use dsl::words::{clip, thousands};
 
 pub use outline::{Broker, Outline, Param, Stage, Step};
 
+use crate::Bars;
 use crate::error::{Error, Result, input, suggestion};
 
 /// A strategy that has passed every check. Clones share the compiled code.
@@ -138,6 +140,20 @@ impl Strategy {
     pub fn warnings(&self) -> Option<String> {
         let warnings = self.program.warnings();
         (!warnings.is_empty()).then(|| warnings.render(&self.name, false))
+    }
+
+    /// What a result on these bars should say: how many empty cells each input fills with its last
+    /// value.
+    pub fn notes(&self, bars: &Bars) -> Vec<String> {
+        let note = |(name, count): (&str, usize)| {
+            let (name, cells) = (clip(name), thousands(count as u64));
+            let plural = if count == 1 { "" } else { "s" };
+            format!(
+                "`input {name}` carries its last value into {cells} empty cell{plural}; \
+                 `input {name} or 0` reads those as 0"
+            )
+        };
+        self.program.carried_forward(bars).into_iter().map(note).collect()
     }
 
     /// The params' names in their declared order, which is that of the values in a row.
