@@ -11,6 +11,7 @@ on_each_kind!(
     only_the_top_rows_come_back,
     a_kept_result_is_the_same_however_it_is_cut,
     a_matrix_gives_rows_for_each_of_its_own,
+    variables_need_no_bars,
     foreign_memory_is_read_in_place
 );
 
@@ -132,6 +133,16 @@ fn foreign_memory_is_read_in_place(kind: EngineKind) {
     let found = engine.indicator(&same, &[view], ToHost).unwrap();
     assert_eq!([found.row(0), found.row(1)], [[0.0, 2.0, 4.0], [0.0, 0.0, 8.0]]);
     assert_eq!(engine.usage().uploaded_bytes, 0);
+}
+
+/// There are no prices here, so nothing may read one. The series is long enough to fault if it does.
+fn variables_need_no_bars(kind: EngineKind) {
+    let source = "var top = 0\ntop := x + 1 when x > top\ntop - top[2]";
+    let values: Vec<f32> = (0..3_000_000).map(|bar| bar as f32).collect();
+    let indicator = Indicator::with_inputs(source, &["x"]).unwrap();
+    let rows = open(kind).indicator_from_slices(&indicator, &[&values]).unwrap();
+    assert_eq!(rows[0][..4], [0.0, 2.0, 2.0, 2.0]);
+    assert_eq!(rows[0][values.len() - 1], 2.0);
 }
 
 #[test]
