@@ -222,7 +222,7 @@ fn obp1_refuses_each_thing_that_it_lacks_once() {
     assert!(warpsweep_dsl::obp::export(&waiting, &[], None).is_ok());
     let bytes = |source| warpsweep_dsl::obp::export(&program(source), &[], None).unwrap().bytes;
     assert_eq!(
-        bytes("def f(x) = x > sma(x, 3)\nbuy when f(low)"),
+        bytes("def f(x, n) = x > sma(x, n)\nbuy when f(low, 3)"),
         bytes("buy when low > sma(low, 3)")
     );
 }
