@@ -6,7 +6,7 @@ use data::Bars;
 
 use crate::diagnostic::{Diagnostics, Span};
 use crate::fixed::Fixed;
-use crate::graph::{Column, Graph, Node, NodeId, Rules};
+use crate::graph::{Column, Graph, Input, Node, NodeId, Rules};
 use crate::limits::Bound;
 use crate::range::ParamRange;
 use crate::syntax::{ExprId, Tree};
@@ -21,11 +21,13 @@ pub struct Program {
     pub(crate) rules: Rules,
     pub(crate) requires: Vec<Require>,
     pub(crate) plots: Vec<Plot>,
-    /// The node of each expression of the tree.
-    pub(crate) nodes: Vec<NodeId>,
+    /// The node of each expression of the tree that is in no function.
+    pub(crate) nodes: Vec<Option<NodeId>>,
+    pub(crate) passages: Vec<Passage>,
     pub(crate) bounds: Vec<Bound>,
     pub(crate) warnings: Diagnostics,
     pub(crate) bound_inputs: Vec<String>,
+    pub(crate) lone_value: Option<ExprId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +57,15 @@ pub struct Plot {
     pub span: Span,
 }
 
+/// A stretch of the source, and its value. One in a function comes once for each call.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    pub node: NodeId,
+    pub span: Span,
+    /// It is a call, a lag, a variable's line, or an operation that is all of a line's value.
+    pub stands_out: bool,
+}
+
 impl Program {
     pub fn source(&self) -> &str {
         &self.source
@@ -72,6 +83,11 @@ impl Program {
     /// The inputs of a lone expression, which no line declares.
     pub fn bound_inputs(&self) -> &[String] {
         &self.bound_inputs
+    }
+
+    /// The expression that a lone one ends with.
+    pub fn lone_value(&self) -> Option<ExprId> {
+        self.lone_value
     }
 
     pub fn warnings(&self) -> &Diagnostics {
@@ -95,9 +111,33 @@ impl Program {
         &self.plots
     }
 
-    /// The node that has an expression's value.
+    /// The node that has an expression's value. One in a function has a node for each call, so it
+    /// cannot be asked for.
     pub fn node(&self, expr: ExprId) -> NodeId {
-        self.nodes[expr.index()]
+        self.nodes[expr.index()].expect("the expression is in no function")
+    }
+
+    /// In the order in which they are worked out.
+    pub fn passages(&self) -> &[Passage] {
+        &self.passages
+    }
+
+    /// The first passage that reads a node, among those whose nodes are `reached`.
+    pub(crate) fn first_reader(&self, node: NodeId, reached: &[bool]) -> Option<Span> {
+        let mut reads = vec![false; self.graph.ids().len()];
+        for id in self.graph.ids().filter(|id| reached[id.index()]) {
+            let inputs = self.graph.node(id).inputs();
+            reads[id.index()] = id == node || inputs.iter().any(|input| reads[input.index()]);
+        }
+        self.passages.iter().find(|passage| reads[passage.node.index()]).map(|passage| passage.span)
+    }
+
+    /// The inputs that any of `roots` reads.
+    pub fn inputs(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<&Input> {
+        let reached = self.graph.reached(roots);
+        let input =
+            |id| if let Node::Input(input) = self.graph.node(id) { Some(input) } else { None };
+        self.graph.ids().filter(|id| reached[id.index()]).filter_map(input).collect()
     }
 
     /// The row of the params' defaults.
@@ -157,12 +197,11 @@ impl Program {
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub program: Program,
-    pub root: ExprId,
 }
 
 impl Expression {
     pub fn node(&self) -> NodeId {
-        self.program.node(self.root)
+        self.program.node(self.program.lone_value.expect("an expression has a value"))
     }
 
     pub fn reads(&self, column: Column) -> bool {

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use dsl::plan::{Memo, Plan, Request, Rows, Step, plan};
+use dsl::plan::{Memo, Plan, Request, Rows, plan};
 use vm::BLOCK;
 use vm::job::words_of;
-use vm::kernel::Kernel;
 use vm::memory::{Launch, Layout, column_stride};
 use vm::record::{Terms, Totals};
 
 use crate::backend::{Backend, Buffers};
 use crate::buffer::{Buffer, BufferView};
 use crate::pool::{Cached, Workspace};
+use crate::work::Work;
 use crate::{EngineError, Resident, Result, Runtime, Watch};
 
 /// A rough count of the words that planning one node of one row takes.
@@ -205,7 +205,7 @@ impl Run<'_> {
         &mut self,
         terms: &Terms,
         watch: &dyn Watch,
-        mut work: impl FnMut(&mut Self, &[(Kernel, Launch)], Range<u32>) -> Result<()>,
+        mut work: impl FnMut(&mut Self, &[Work], Range<u32>) -> Result<()>,
     ) -> Result<()> {
         let (layout, bars) = (self.layout, self.plan.bars);
         let (engine, resident, plan, slot) = (self.engine, self.resident, self.plan, self.slot);
@@ -223,14 +223,14 @@ impl Run<'_> {
                 table_words: self.plan.table.len() as u32,
                 start,
                 end: end.next_multiple_of(BLOCK),
+                resume: start,
+                pause: end.next_multiple_of(BLOCK),
                 jobs: 0,
                 job_count: 0,
             };
             engine.feed(&feeds, &launch, self.arena_mut())?;
-            let of = |step: &Step| {
-                (step.kernel, Launch { jobs: step.jobs, job_count: step.job_count, ..launch })
-            };
-            let steps: Vec<_> = plan.steps_at(start).map(of).collect();
+            let steps: Vec<_> =
+                plan.steps_at(start).map(|step| Work::new(plan, step, launch)).collect();
             work(self, &steps, start..end)?;
             watch.advance(self.rows.len() as f64 * f64::from(end - start) / f64::from(bars));
         }
@@ -239,11 +239,7 @@ impl Run<'_> {
 
     /// # Safety
     /// Every earlier step of the plan must have run on this tile, and all of them on earlier tiles.
-    pub(super) unsafe fn launch(
-        &mut self,
-        steps: &[(Kernel, Launch)],
-        watch: &dyn Watch,
-    ) -> Result<()> {
+    pub(super) unsafe fn launch(&mut self, steps: &[Work], watch: &dyn Watch) -> Result<()> {
         let Workspace { arena: Some(arena), table: Some(table), .. } = &mut self.space else {
             unreachable!("the workspace is prepared");
         };

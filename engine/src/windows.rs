@@ -9,11 +9,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use dsl::plan::{Request, Rows, Shortcuts};
-use vm::kernel::Kernel;
+use vm::LANES;
 use vm::memory::{Launch, Layout};
 use vm::record::{Terms, Totals};
 
 use crate::batch::{ArenaSlot, Run};
+use crate::work::Work;
 use crate::{Resident, Result, Runtime, Silent, Trace, Watch};
 
 /// The copies of the accounts that have a fixed use. A window ends in the second.
@@ -25,10 +26,8 @@ const MOST_ACCOUNTS: usize = 1 << 17;
 /// Shorter tiles would be mostly launches.
 const SHORTEST_TILE: u32 = 1 << 12;
 
-/// The windows of some rows. Those that start on one bar share their accounts until they end.
+/// The windows of some rows. Those of the same rows that start on one bar share their accounts until they end.
 struct Schedule {
-    /// One row of the plan, or all of them.
-    row: Option<usize>,
     /// In the order of their first bars.
     groups: Vec<Group>,
     /// Copies of the accounts that were used, and are free again.
@@ -38,6 +37,8 @@ struct Schedule {
 }
 
 struct Group {
+    /// One row of the plan, or all of them.
+    row: Option<usize>,
     from: u32,
     /// The end and the number of each window that is not finished, the latest first.
     ends: Vec<(u32, usize)>,
@@ -46,16 +47,17 @@ struct Group {
 }
 
 impl Schedule {
-    fn new<'a>(row: Option<usize>, windows: impl Iterator<Item = (usize, &'a Range<u32>)>) -> Self {
+    /// From each window's number, its row and its bars.
+    fn new<'a>(windows: impl Iterator<Item = (usize, Option<usize>, &'a Range<u32>)>) -> Self {
         let mut starts = BTreeMap::<_, Vec<_>>::new();
-        for (number, bars) in windows {
-            starts.entry(bars.start).or_default().push((bars.end, number));
+        for (number, row, bars) in windows {
+            starts.entry((bars.start, row)).or_default().push((bars.end, number));
         }
-        let group = |(from, mut ends): (u32, Vec<(u32, usize)>)| {
+        let group = |((from, row), mut ends): (_, Vec<(u32, usize)>)| {
             ends.sort_unstable_by(|a, b| b.cmp(a));
-            Group { from, ends, copy: None }
+            Group { row, from, ends, copy: None }
         };
-        Self { row, groups: starts.into_iter().map(group).collect(), free: vec![], used: ENDING }
+        Self { groups: starts.into_iter().map(group).collect(), free: vec![], used: ENDING }
     }
 
     /// The copies that it needs besides the trunk: one for each group that is open at once.
@@ -77,12 +79,13 @@ impl Runtime {
         (terms, windows): (&Terms, &[Range<u32>]),
         watch: &dyn Watch,
     ) -> Result<Vec<Vec<Totals>>> {
-        let schedule = || Schedule::new(None, windows.iter().enumerate());
+        let schedule =
+            || Schedule::new((0..).zip(windows).map(|(number, bars)| (number, None, bars)));
         let request = self.request_within(windows.iter(), schedule().copies());
         let mut all = vec![vec![Totals::default(); rows.count]; windows.len()];
         self.in_few_accounts(resident, rows, request, |run, rows| {
             let watch = Repeated(watch, windows.len());
-            run.windows(terms, &mut [schedule()], &watch, |run, window, has_ended| {
+            run.windows(terms, schedule(), &watch, |run, window, has_ended| {
                 if has_ended { run.totals(&mut all[window][rows.clone()]) } else { Ok(()) }
             })
         })?;
@@ -99,19 +102,18 @@ impl Runtime {
         watch: &dyn Watch,
         mut each: impl FnMut(usize, Trace),
     ) -> Result<()> {
-        let schedule = |row: usize, place: usize| {
-            let own = windows.iter().enumerate().filter(|(_, window)| window.0 == row);
-            Schedule::new(Some(place), own.map(|(number, window)| (number, &window.1)))
+        let schedule = |rows: &Range<usize>| {
+            let own = windows.iter().enumerate().filter(|(_, window)| rows.contains(&window.0));
+            Schedule::new(own.map(|(number, (row, bars))| (number, Some(row - rows.start), bars)))
         };
-        let copies = (0..rows.count).map(|row| schedule(row, 0).copies()).max().unwrap_or(0);
+        let copies = schedule(&(0..rows.count)).copies();
         let request = self.request_within(windows.iter().map(|window| &window.1), copies);
         // A row's job is found by its number.
         let shortcuts = Shortcuts { reorder: false, ..request.shortcuts };
         let mut logs = vec![Vec::new(); windows.len()];
         let request = Request { log: true, shortcuts, ..request };
         self.in_few_accounts(resident, rows, request, |run, rows| {
-            let mut all: Vec<_> = rows.clone().map(|row| schedule(row, row - rows.start)).collect();
-            run.windows(terms, &mut all, &Silent(watch), |run, window, has_ended| {
+            run.windows(terms, schedule(&rows), &Silent(watch), |run, window, has_ended| {
                 let (row, Range { start: from, end: to }) = windows[window].clone();
                 run.read_log(row - rows.start, &mut logs[window])?;
                 if has_ended {
@@ -159,7 +161,7 @@ impl Run<'_> {
     fn windows(
         &mut self,
         terms: &Terms,
-        schedules: &mut [Schedule],
+        Schedule { mut groups, mut free, mut used }: Schedule,
         watch: &dyn Watch,
         mut after: impl FnMut(&Self, usize, bool) -> Result<()>,
     ) -> Result<()> {
@@ -168,29 +170,27 @@ impl Run<'_> {
             // SAFETY: they are the plan's own steps, in order.
             unsafe { run.launch(market, watch) }?;
             let mut waiting = None;
-            for Schedule { row, groups, free, used } in schedules.iter_mut() {
-                for Group { from, ends, copy } in groups.iter_mut() {
-                    let Some(&(last, window)) = ends.first() else { continue };
-                    if *from >= tile.end {
-                        waiting = Some(*from..last);
-                        break;
-                    }
-                    let source = copy.unwrap_or(TRUNK);
-                    while let Some((to, window)) = ends.pop_if(|&mut (to, _)| to <= tile.end) {
-                        run.trade(broker, *row, [source, ENDING], *from..to, watch)?;
-                        after(run, window, true)?;
-                    }
-                    if ends.is_empty() {
-                        free.extend(copy.take());
-                        continue;
-                    }
-                    let own = *copy.get_or_insert_with(|| {
-                        *used += u32::from(free.is_empty());
-                        free.pop().unwrap_or(*used)
-                    });
-                    run.trade(broker, *row, [source, own], *from..last, watch)?;
-                    after(run, window, false)?;
+            for Group { row, from, ends, copy } in groups.iter_mut() {
+                let Some(&(last, window)) = ends.first() else { continue };
+                if *from >= tile.end {
+                    waiting = Some(*from..last);
+                    break;
                 }
+                let source = copy.unwrap_or(TRUNK);
+                while let Some((to, window)) = ends.pop_if(|&mut (to, _)| to <= tile.end) {
+                    run.trade(broker, *row, [source, ENDING], *from..to, watch)?;
+                    after(run, window, true)?;
+                }
+                if ends.is_empty() {
+                    free.extend(copy.take());
+                    continue;
+                }
+                let own = *copy.get_or_insert_with(|| {
+                    used += u32::from(free.is_empty());
+                    free.pop().unwrap_or(used)
+                });
+                run.trade(broker, *row, [source, own], *from..last, watch)?;
+                after(run, window, false)?;
             }
             // Any window that is yet to start keeps the trunk flat.
             waiting.map_or(Ok(()), |bars| run.trade(broker, None, [TRUNK; 2], bars, watch))
@@ -200,7 +200,7 @@ impl Run<'_> {
     /// Launches the broker on one copy of the accounts, which is first made equal to another.
     fn trade(
         &mut self,
-        (kernel, launch): (Kernel, Launch),
+        broker @ Work { launch, .. }: Work,
         row: Option<usize>,
         [source, copy]: [u32; 2],
         bars: Range<u32>,
@@ -222,13 +222,16 @@ impl Run<'_> {
             ..launch
         };
         // SAFETY: the tile's series are made, and these accounts have been through the tiles before.
-        unsafe { self.launch(&[(kernel, launch)], watch) }
+        unsafe { self.launch(&[Work { launch, ..broker }], watch) }
     }
 
     /// The broker's jobs that run one row or all, and their words among the accounts.
     fn place(&self, broker: &Launch, row: Option<usize>) -> (Range<u32>, Range<usize>) {
         let Range { start, end } = self.plan.accounts;
-        let jobs = row.map_or(0..broker.job_count, |row| row as u32..row as u32 + 1);
+        // A stepped row takes its whole group along.
+        let rows_a_job = if broker.job_count as usize == self.rows.len() { 1 } else { LANES };
+        let job = row.map(|row| row as u32 / rows_a_job);
+        let jobs = job.map_or(0..broker.job_count, |job| job..job + 1);
         let word =
             |job| (start + (end - start) / u64::from(broker.job_count) * u64::from(job)) as usize;
         (broker.jobs + jobs.start..broker.jobs + jobs.end, word(jobs.start)..word(jobs.end))

@@ -1,7 +1,7 @@
 //! The broker's five steps and the metrics' sums, as the manual gives them.
 
 use data::Bar;
-use vm::record::{Reason, Terms, Totals, Trade};
+use vm::record::{Balance, Fill, Reason, Terms, Totals, Trade};
 
 use crate::Run;
 
@@ -30,6 +30,32 @@ pub(super) struct Account {
     pub entry_price: f64,
     pub equity: f64,
     pub bars_held: usize,
+    quantity: f64,
+    last_fill: f64,
+    last_pnl: f64,
+    closed_trades: usize,
+    /// The equity before the last closed trade or after it, whichever is more.
+    pub last_stake: f64,
+}
+
+impl Account {
+    /// `None` if no value of trade state has this name.
+    pub fn state(&self, name: &str) -> Option<f64> {
+        Some(match name {
+            "position" => self.position,
+            "entry_price" => self.entry_price,
+            "equity" => self.equity,
+            "bars_held" => self.bars_held as f64,
+            "quantity" => self.quantity,
+            // A trade has one opening fill, and its one closing fill ends it.
+            "entries" | "positions" => self.position.abs(),
+            "exits" => 0.0,
+            "last_fill" => self.last_fill,
+            "last_pnl" => self.last_pnl,
+            "closed_trades" => self.closed_trades as f64,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -53,11 +79,15 @@ pub(super) struct Broker<'a> {
     /// The equity when flat, and before the entry when not.
     cash: f64,
     position: Option<Position>,
+    /// The exit in hand is at a stop, on a bar that reached the target too.
+    ambiguous: bool,
     exit_order: bool,
     /// The side to enter.
     entry_order: Option<f64>,
-    /// Those of the bar before.
-    settings: Settings,
+    /// Those of the bar before, restated if a trade has just opened.
+    pub settings: Settings,
+    /// The equity that the last closed trade started from.
+    last_stake: f64,
     /// The money made on each measured bar. The ratio of two equities would lose a tiny return.
     moves: Vec<f64>,
     run: Run,
@@ -69,22 +99,29 @@ impl<'a> Broker<'a> {
             terms,
             cash: terms.cash,
             position: None,
+            ambiguous: false,
             exit_order: false,
             entry_order: None,
             settings: Settings::default(),
+            last_stake: 0.0,
             moves: vec![0.0; (terms.to - terms.from) as usize],
             run: Run::default(),
         }
     }
 
-    /// Steps 1 to 3: the orders, the protective exits, and ruin at the close.
-    pub fn trade(&mut self, t: usize, bar: &Bar) {
+    /// Step 1: the orders. Gives whether a trade has opened.
+    pub fn fill_orders(&mut self, t: usize, bar: &Bar) -> bool {
         if self.exit_order {
             self.exit(t, bar.open, Reason::Signal);
         }
         if let Some(side) = self.entry_order.filter(|_| !self.ruined()) {
             self.enter(t, bar.open, side);
         }
+        self.position.is_some_and(|position| position.bar == t)
+    }
+
+    /// Steps 2 and 3: the protective exits, and ruin at the close.
+    pub fn protect(&mut self, t: usize, bar: &Bar) {
         if let Some((price, reason)) = self.protective_exit(bar) {
             self.exit(t, price, reason);
         }
@@ -94,11 +131,26 @@ impl<'a> Broker<'a> {
     }
 
     pub fn account(&self, t: usize, bar: &Bar) -> Account {
-        let Some(open @ Position { side, bar: entry_bar, price, .. }) = self.position else {
-            return Account { equity: self.cash, ..Account::default() };
+        let last = self.run.trades.last();
+        let last_pnl = last.map_or(0.0, |trade| trade.pnl);
+        let flat = Account {
+            equity: self.cash,
+            last_fill: last.map_or(0.0, |trade| trade.exit_price),
+            last_pnl,
+            closed_trades: self.run.trades.len(),
+            last_stake: self.last_stake + last_pnl.max(0.0),
+            ..Account::default()
         };
-        let equity = self.equity(open, bar.close.into(), 0.0);
-        Account { position: side, entry_price: price, equity, bars_held: t - entry_bar }
+        let Some(open @ Position { side, price, qty, .. }) = self.position else { return flat };
+        Account {
+            position: side,
+            entry_price: price,
+            equity: self.equity(open, bar.close.into(), 0.0),
+            bars_held: t - open.bar,
+            quantity: side * qty,
+            last_fill: price,
+            ..flat
+        }
     }
 
     /// `E0 + s * qty * (price - entry) - qty * entry * fee - qty * price * exit_fee`, with `qty`
@@ -173,7 +225,26 @@ impl<'a> Broker<'a> {
                 anchor: price as f32,
                 trail: None,
             });
+            let (fee, free) = (qty * price * self.terms.fee, self.cash * (1.0 - size));
+            let after = Balance { cash: self.cash - fee, quantity: side * qty, entry: price, free };
+            self.fill(t, Reason::Signal, (open, price), side * qty, -fee, after);
         }
+    }
+
+    /// Notes a fill, with its price before slippage and after.
+    fn fill(
+        &mut self,
+        t: usize,
+        why: Reason,
+        prices: (f32, f64),
+        qty: f64,
+        pnl: f64,
+        after: Balance,
+    ) {
+        let ((market, price), bar, reason) = (prices, t as u32, why as u32);
+        let ambiguous = u32::from(std::mem::take(&mut self.ambiguous) && why != Reason::Ruin);
+        let fee = qty.abs() * price * self.terms.fee;
+        self.run.fills.push(Fill { bar, reason, market, ambiguous, qty, price, fee, pnl, after });
     }
 
     /// The price and the reason, if this bar meets a stop, a trail or a target.
@@ -208,6 +279,7 @@ impl<'a> Broker<'a> {
         let stop_met = |price: f32| stop_level.filter(|&(level, _)| !better(price, level));
         let target_met = |price: f32| target.filter(|&(level, _)| !better(level, price));
         let at_open = stop_met(bar.open).or(target_met(bar.open)).map(|(_, why)| (bar.open, why));
+        self.ambiguous = at_open.is_none() && stop_met(worst).and(target_met(best)).is_some();
         at_open.or(stop_met(worst)).or(target_met(best))
     }
 
@@ -224,7 +296,7 @@ impl<'a> Broker<'a> {
             (reason, pnl, left) = (Reason::Ruin, -self.cash, 0.0);
             self.run.totals.flags |= Totals::RUINED;
         }
-        self.cash = left;
+        self.last_stake = std::mem::replace(&mut self.cash, left);
         self.moves[t - self.terms.from as usize] +=
             side * qty * (exit - mark) - qty * exit * self.terms.fee;
         self.run.trades.push(Trade {
@@ -237,6 +309,7 @@ impl<'a> Broker<'a> {
             pnl,
             reason,
         });
+        self.fill(t, reason, (price, exit), -side * qty, pnl, Balance::flat(left));
     }
 
     pub fn finish(mut self) -> Run {

@@ -9,21 +9,45 @@ use warpsweep::{Bars, Bound, Engine, EngineKind, EngineOptions, Metric, Run, Set
 
 use crate::random::bars::from_columns;
 
-/// `btcusdt.json` is for this many of the file's first bars.
+/// The cases of `trading_*.json` that wait for anything else are left out.
+const BUILT: [&str; 1] = ["variables"];
+/// The real cases are for this many of the file's first bars.
 const REAL_BARS: usize = 30_000;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Case {
     name: String,
     strategy: String,
     #[serde(default)]
     params: BTreeMap<String, f32>,
-    bars: Option<BTreeMap<String, Vec<f32>>>,
+    bars: Option<Columns>,
     #[serde(default)]
     options: Options,
     trades: Vec<Trade>,
     metrics: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Columns {
+    Untimed(BTreeMap<String, Vec<f64>>),
+    /// With times in seconds.
+    BySymbol(BTreeMap<String, BTreeMap<String, Vec<f64>>>),
+}
+
+impl Columns {
+    fn bars(&self) -> Bars {
+        let columns = match self {
+            Self::Untimed(columns) => columns,
+            Self::BySymbol(symbols) => symbols.values().next().unwrap(),
+        };
+        let values = ["open", "high", "low", "close", "volume"]
+            .map(|name| columns[name].iter().map(|&value| value as f32).collect());
+        let Some(seconds) = columns.get("time") else { return from_columns(values) };
+        let [open, high, low, close, volume] = values;
+        let time = seconds.iter().map(|&time| time as i64 * 1_000_000).collect();
+        Bars::new(time, open, high, low, close, Some(volume)).unwrap()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -34,6 +58,7 @@ struct Options {
     bars_per_year: Option<f64>,
     warmup: Option<u32>,
     from_bar: Option<usize>,
+    to_bar: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -51,15 +76,14 @@ struct Trade {
 impl Case {
     fn run(&self, engine: &Engine, real: Option<&Bars>) -> Run {
         let mut settings = Settings::default();
-        let Options { fee, slippage, bars_per_year, warmup, from_bar } = self.options;
+        let Options { fee, slippage, bars_per_year, warmup, from_bar, to_bar } = self.options;
         settings.fee = fee.unwrap_or(settings.fee);
         settings.slippage = slippage.unwrap_or(settings.slippage);
         (settings.bars_per_year, settings.warmup) = (bars_per_year, warmup);
         (settings.from, settings.to) =
-            (from_bar.map(Bound::Bar), real.map(|_| Bound::Bar(REAL_BARS)));
+            (from_bar.map(Bound::Bar), to_bar.or(real.map(|_| REAL_BARS)).map(Bound::Bar));
 
-        let column = |name: &str| self.bars.as_ref().unwrap()[name].clone();
-        let own = || from_columns(["open", "high", "low", "close", "volume"].map(column));
+        let own = || self.bars.as_ref().unwrap().bars();
         let strategy = Strategy::compile(&self.strategy).unwrap();
         let strategy = self.params.iter().fold(strategy, |s, (name, &value)| s.set(name, value));
         engine
@@ -129,27 +153,35 @@ fn check_all(kind: EngineKind, json: &str, real: Option<&Bars>) {
     let mut options = EngineOptions::default();
     options.kind = Some(kind);
     let engine = Engine::open(&options).unwrap_or_else(|error| panic!("{error}"));
-    let cases: Vec<Case> = serde_json::from_str(json).unwrap();
+    let mut cases: Vec<Value> = serde_json::from_str(json).unwrap();
+    cases.retain(|case| case["needs"].as_str().is_none_or(|needs| BUILT.contains(&needs)));
     assert!(!cases.is_empty());
     for case in cases {
+        let case: Case = serde_json::from_value(case).unwrap();
         case.check(&case.run(&engine, real));
     }
 }
 
 fn small(kind: EngineKind) {
     check_all(kind, include_str!("small.json"), None);
+    check_all(kind, include_str!("trading.json"), None);
 }
 
-fn real(kind: EngineKind) {
+/// The path of a file of the reference material.
+pub fn shared(file: &str) -> PathBuf {
     let beside_the_repository = || concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared").into();
     let folder: PathBuf =
         std::env::var_os("WARPSWEEP_SHARED").map_or_else(beside_the_repository, Into::into);
-    let path = folder.join("conformance/btcusdt.json");
-    let json = std::fs::read_to_string(&path).unwrap_or_else(|error| {
-        panic!("{}: {error}; set WARPSWEEP_SHARED to the reference material", path.display())
-    });
-    let bars = warpsweep::read_bars(folder.join("data/btcusdt_1m.csv.gz")).unwrap();
-    check_all(kind, &json, Some(&bars));
+    let path = folder.join(file);
+    assert!(path.exists(), "no {}; set WARPSWEEP_SHARED to the reference material", path.display());
+    path
+}
+
+fn real(kind: EngineKind) {
+    let bars = warpsweep::read_bars(shared("data/btcusdt_1m.csv.gz")).unwrap();
+    for file in ["conformance/btcusdt.json", "conformance/trading_real.json"] {
+        check_all(kind, &std::fs::read_to_string(shared(file)).unwrap(), Some(&bars));
+    }
 }
 
 #[test]

@@ -77,7 +77,7 @@ impl Case {
     /// The last node that reads the market and not the account.
     pub fn market_node(&self) -> Option<NodeId> {
         let graph = self.program.graph();
-        graph.ids().rfind(|&id| graph.varies(id) == Varies::Market)
+        graph.ids().rfind(|&id| matches!(graph.varies(id), Varies::Market | Varies::Variable))
     }
 
     /// Each row's bits of a node on the measured bars. What the engine leaves out is `None`.

@@ -19,5 +19,7 @@ mod library;
 mod obp;
 mod properties;
 mod random;
+mod totals;
 mod validation;
+mod variables;
 mod worked;

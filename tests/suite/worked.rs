@@ -18,25 +18,26 @@ fn bars(time: Vec<i64>, prices: &[f32]) -> Bars {
     Bars::new(time, price(), price(), price(), price(), Some(vec![1.0; prices.len()])).unwrap()
 }
 
-fn minutes(prices: &[f32]) -> Bars {
+pub fn minutes(prices: &[f32]) -> Bars {
     bars((0..prices.len() as i64).map(|bar| bar * MINUTE).collect(), prices)
 }
 
-fn at(times: &[&str]) -> Bars {
+pub fn at(times: &[&str]) -> Bars {
     let prices: Vec<f32> = (1..=times.len()).map(|bar| bar as f32).collect();
     bars(times.iter().map(|text| data::parse_time(text).unwrap()).collect(), &prices)
 }
 
 /// With no costs.
-fn case(source: &str, bars: Bars) -> Case {
+pub fn case(source: &str, bars: Bars) -> Case {
     let terms = Terms { cash: 1e4, fee: 0.0, slippage: 0.0, from: 0, to: bars.len() as u32 };
     Case { terms, bars, ..Case::on_synthetic_bars(source, None) }
 }
 
 /// The values of an expression below some lines, and its first formed bar. The reference agrees.
 #[track_caller]
-fn values(open: Open, lines: &str, expression: &str, bars: &Bars) -> (Vec<f32>, u32) {
-    let case = case(&format!("{lines}\nplot {expression}\ncover when {expression}"), bars.clone());
+pub fn values(open: Open, lines: &str, expression: &str, bars: &Bars) -> (Vec<f32>, u32) {
+    let case =
+        case(&format!("{lines}\nplot {expression}\ncover when 0 * ({expression})"), bars.clone());
     let (engine, node) = (open(&Limits::default()), case.program.plots()[0].node);
     case.expect(Probe::new(&case.program).faithful(&case.probe(&engine, 0), case.backtest(0)));
     let trace = engine.trace(&engine.upload(bars).unwrap(), &case.rows(), &case.terms, &[node]);
@@ -134,6 +135,16 @@ fn inputs(open: Open) {
             "{x}"
         );
     }
+    for (x, expected) in [
+        ("funding_rate", [0.5, 2.0, 0.5, 0.5, -1.0, 0.5]),
+        ("on(\"2m\", funding_rate)", [0.0, 2.0, 2.0, 0.5, 0.5, -1.0]),
+    ] {
+        assert_eq!(values(open, "input funding_rate or 0.5", x, &bars).0, expected, "{x}");
+    }
+    let program = |line| dsl::compile(&format!("input {line}\nbuy when funding_rate")).unwrap();
+    assert_eq!(program("funding_rate").carried_forward(&bars), [("funding_rate", 3)]);
+    let zeros = program("funding_rate or 0");
+    assert_eq!((zeros.carried_forward(&bars), zeros.warmup_on(&[], &bars).unwrap()), (vec![], 0));
 }
 
 fn memories(open: Open) {
@@ -142,6 +153,11 @@ fn memories(open: Open) {
         ("bars_since(close > 4)", [1.0, 0.0, 1.0, 2.0, 0.0, 1.0], 0),
         ("bars_since(close >= close[1])", [1.0, 0.0, 1.0, 0.0, 0.0, 1.0], 1),
         ("value_when(close > 4, 2 * close)", [0.0, 10.0, 10.0, 10.0, 12.0, 12.0], 0),
+        ("sum_since(close > 4, close)", [3.0, 5.0, 9.0, 13.0, 6.0, 8.0], 0),
+        ("sum_since(close > 5, close[2])", [3.0, 3.0, 3.0, 8.0, 4.0, 8.0], 2),
+        ("highest_since(close == 4, close)", [3.0, 5.0, 4.0, 4.0, 6.0, 6.0], 0),
+        ("lowest_since(close > 4, close)", [3.0, 5.0, 4.0, 4.0, 6.0, 2.0], 0),
+        ("lowest_since(close > 5, close)", [3.0, 3.0, 3.0, 3.0, 6.0, 2.0], 0),
         ("highest_bars(close, 3)", [0.0, 0.0, 1.0, 2.0, 0.0, 1.0], 2),
         ("round(close / 2) - floor(-close / 2)", [4.0, 6.0, 4.0, 4.0, 6.0, 2.0], 0),
         ("pow(close - 4, 3) + pow(-1, 0.5) + exp(99)", [-1.0, 1.0, 0.0, 0.0, 8.0, -8.0], 0),

@@ -255,6 +255,12 @@ pub const VOLUME: &[Builtin] = &[
     ),
     shorthand("vwap", &[N], "The same of the close.", "vwma(close, n)"),
     shorthand(
+        "session_vwap",
+        &[],
+        "The typical price weighted by volume, since the trading day began.",
+        "sum_since(is_first(\"1d\"), hlc3 * volume) / sum_since(is_first(\"1d\"), volume)",
+    ),
+    shorthand(
         "obv",
         &[],
         "On-balance volume.",

@@ -39,11 +39,13 @@ impl Builtin {
                     Some(place) => arguments[place],
                     None => builtin(name).lower(graph, &[]),
                 },
-                ExprKind::Text(_) => unreachable!("a shorthand has no text"),
+                ExprKind::Text(text) => {
+                    graph.add(Node::Interval(text.parse().expect("a shorthand has only intervals")))
+                }
                 ExprKind::Group(inner) => nodes[inner.index()],
                 ExprKind::Prefix(op, x) => graph.unary((*op).into(), nodes[x.index()]),
                 ExprKind::Infix(op, a, b) => {
-                    graph.binary((*op).into(), nodes[a.index()], nodes[b.index()])
+                    graph.infix((*op).into(), nodes[a.index()], nodes[b.index()])
                 }
                 ExprKind::Lag { input, by } => {
                     graph.add(Node::Delay { input: nodes[input.index()], by: nodes[by.index()] })

@@ -8,6 +8,7 @@ const INDICATOR: &str =
     "its indicators are `sma`, `ema`, `rsi`, `atr`, `highest`, `lowest` and `stddev`";
 const ARITHMETIC: &str = "its functions are `abs`, `sqrt`, `log`, `min` and `max`";
 const BARS: &str = "its machine sees only the prices and the volume of its own bars";
+const VARIABLES: &str = "its machine carries nothing from bar to bar but its own indicators";
 const TRADE: &str = "its trade state is `position`, `entry_price` and `equity`";
 
 pub(super) fn lacking(node: &Node) -> Option<Fault> {
@@ -18,11 +19,19 @@ pub(super) fn lacking(node: &Node) -> Option<Fault> {
         | Node::BarIndex
         | Node::Delay { .. } => return None,
         Node::State(TradeState::BarsHeld) => ("bars_held", "leave on a signal or a stop instead"),
+        Node::State(TradeState::Quantity) => ("quantity", TRADE),
+        Node::State(TradeState::Entries) => ("entries", TRADE),
+        Node::State(TradeState::Exits) => ("exits", TRADE),
+        Node::State(TradeState::LastFill) => ("last_fill", TRADE),
+        Node::State(TradeState::LastPnl) => ("last_pnl", TRADE),
+        Node::State(TradeState::ClosedTrades) => ("closed_trades", TRADE),
+        Node::State(TradeState::Positions) => ("positions", TRADE),
         Node::Unary(Unary::Exp, _) => ("exp", ARITHMETIC),
         Node::Unary(Unary::Floor, _) => ("floor", ARITHMETIC),
         Node::Unary(Unary::Round, _) => ("round", ARITHMETIC),
         Node::Binary(Binary::Pow, ..) => ("pow", ARITHMETIC),
         Node::State(_) | Node::Unary(..) | Node::Binary(..) => return None,
+        Node::Var { .. } | Node::Assign { .. } | Node::Past { .. } => ("var", VARIABLES),
         Node::Input(_) => ("input", BARS),
         Node::Interval(_) | Node::On { .. } => ("on", BARS),
         Node::Clock(Clock::Minute) => ("minute", BARS),
@@ -54,7 +63,9 @@ pub(super) fn lacking(node: &Node) -> Option<Fault> {
             Recurrence::Ema | Recurrence::Rsi | Recurrence::Atr => return None,
             Recurrence::Rma => ("rma", "`ema(x, 2 * n - 1)` has the same weights"),
             Recurrence::Ama => ("ama", AVERAGE),
-            Recurrence::Cum => ("cum", INDICATOR),
+            Recurrence::Cum | Recurrence::CumMid | Recurrence::CumLow => ("cum", INDICATOR),
+            Recurrence::SumSince => ("sum_since", INDICATOR),
+            Recurrence::HighestSince => ("highest_since", INDICATOR),
             Recurrence::BarsSince => ("bars_since", INDICATOR),
             Recurrence::ValueWhen => ("value_when", INDICATOR),
         },

@@ -10,9 +10,11 @@ mod reversal;
 mod warmup;
 
 use code::Emitter;
+use file::Fault;
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::graph::{Binary, Node, NodeId, TradeState, Window};
+use crate::graph::{AfterFill, Binary, Node, NodeId, Rules, TradeState, Window};
 use crate::program::Program;
 use crate::syntax::{Signal, StatementKind};
 use crate::words::clip;
@@ -51,7 +53,12 @@ pub fn export(
     let mut errors = Diagnostics::new(&program.source);
     let reached = graph.reached(rules.nodes());
     let mut places = Vec::new();
-    for (node, fault) in faults.into_iter().rev().take(MAX_FAULTS) {
+    let mut lacking = FxHashSet::default();
+    let is_new = |(_, fault): &(_, Fault)| match *fault {
+        Fault::Lacks { name, .. } => lacking.insert(name),
+        _ => true,
+    };
+    for (node, fault) in faults.into_iter().rev().filter(is_new).take(MAX_FAULTS) {
         // A shorthand may need several things that the machine lacks.
         let place = span(program, &reached, node);
         if !places.contains(&place) {
@@ -61,6 +68,12 @@ pub fn export(
     }
     for (entry, side) in reversal::reversing_sides(&program.graph, &program.rules) {
         errors.push(reversal_error(program, entry, side));
+    }
+    if let Some(span) = restated_setting(program).filter(|_| errors.is_empty()) {
+        errors.push(
+            Diagnostic::error(span, "OBP1's machine does not work a stop or a target out again after a fill")
+                .help("write `entry_price[0]` and `position[0]` here, so that the backtest also waits for the close"),
+        );
     }
     for param in program.params.iter().filter(|param| param.name.len() > u16::MAX.into()) {
         let message = format!("the name `{}` is too long for OBP1", clip(&param.name));
@@ -96,6 +109,21 @@ pub fn export(
     Ok(Export { bytes: file.bytes(&program.params, defaults), notes })
 }
 
+/// The first protective setting whose value an entry's fill changes.
+fn restated_setting(program: &Program) -> Option<Span> {
+    let (graph, mut follows) = (&program.graph, Vec::new());
+    for id in graph.ids() {
+        let node = graph.node(id);
+        let reads =
+            matches!(node, Node::State(_)) || node.inputs().iter().any(|x| follows[x.index()]);
+        follows.push(reads && graph.after_fill(id) == AfterFill::Again);
+    }
+    let Rules { stop_loss, take_profit, trail_stop, .. } = program.rules;
+    let node =
+        [stop_loss, take_profit, trail_stop].into_iter().flatten().find(|x| follows[x.index()])?;
+    program.passages.iter().rfind(|passage| passage.node == node).map(|passage| passage.span)
+}
+
 fn reversal_error(program: &Program, entry: Signal, side: &str) -> Diagnostic {
     let is_entry =
         |kind: &_| matches!(*kind, StatementKind::Rule { signal, .. } if signal == entry);
@@ -111,12 +139,6 @@ fn reversal_error(program: &Program, entry: Signal, side: &str) -> Diagnostic {
 
 /// The first expression in use that needs a node. The warm-up's nodes have none, and get the last.
 fn span(program: &Program, reached: &[bool], node: NodeId) -> Span {
-    let graph = &program.graph;
-    let mut needs = vec![false; graph.ids().len()];
-    for id in graph.ids().filter(|id| reached[id.index()]) {
-        needs[id.index()] = id == node || graph.node(id).inputs().iter().any(|x| needs[x.index()]);
-    }
-    let user = program.tree.exprs().find(|&(id, _)| needs[program.node(id).index()]);
     let last = program.tree.statements.last().map(|statement| statement.span);
-    user.map(|(_, expr)| expr.span).or(last).unwrap_or_default()
+    program.first_reader(node, reached).or(last).unwrap_or_default()
 }

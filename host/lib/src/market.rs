@@ -4,17 +4,17 @@ use std::fmt;
 use std::ops::Range;
 
 use dsl::Program;
-use dsl::graph::{Column, Node, NodeId};
+use dsl::graph::{Column, NodeId};
 use dsl::plan::Rows;
 use dsl::timeline::Timeline;
 use rayon::prelude::*;
-use vm::record::{Totals, Trade};
+use vm::record::Totals;
 
 use crate::engine::split;
 use crate::error::{Error, Result, input};
 use crate::settings::Resolved;
 use crate::{Bars, Engine, EngineKind, Progress, View};
-use engine::{KeptTotals, Resident, Runtime, Watch};
+use engine::{KeptTotals, Resident, Runtime, Trace, Watch};
 
 /// The reference is slow, and a batch's rows are lost if it is cancelled.
 const REFERENCE_ROWS_A_THREAD: usize = 8;
@@ -106,8 +106,8 @@ impl Market {
 
     /// Refuses to go on if the program reads a bound input, since `what` would lose it.
     pub(crate) fn check_unbound(&self, program: &Program, what: &str) -> Result<()> {
-        let is_read =
-            |name: &String| program.reaches(program.graph().ids(), &Node::Input(name.clone()));
+        let read = program.inputs(program.graph().ids());
+        let is_read = |name: &String| read.iter().any(|input| input.name == *name);
         match self.resident().into_iter().flat_map(Resident::given).find(|(name, _)| is_read(name))
         {
             Some((name, _)) => Err(input!(
@@ -217,22 +217,22 @@ impl Market {
         })
     }
 
-    /// One row's sums, trades and equity curve.
+    /// One row's sums, fills, trades and equity curve.
     pub(crate) fn trace(
         &self,
         program: &Program,
         values: &[f32],
         settings: &Resolved,
-    ) -> Result<(Totals, Vec<Trade>, Vec<f64>)> {
+    ) -> Result<Trace> {
         self.check_outside(program)?;
         let Resolved { terms, warmup, .. } = *settings;
         let Some(resident) = self.resident() else {
-            let outcome = reference::run(program, &self.bars, values, &terms, warmup);
-            return Ok((outcome.totals, outcome.trades, outcome.equity));
+            let reference::Run { totals, fills, trades, equity, .. } =
+                reference::run(program, &self.bars, values, &terms, warmup);
+            return Ok(Trace { totals, fills, trades, equity, series: vec![], longer: vec![] });
         };
         let row = Rows::of(program, values, 1, warmup);
-        let trace = self.engine.runtime().trace(resident, &row, &terms, &[])?;
-        Ok((trace.totals, trace.trades, trace.equity))
+        Ok(self.engine.runtime().trace(resident, &row, &terms, &[])?)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use dsl::Program;
 use dsl::plan::Rows;
-use vm::record::{self, Totals};
+use vm::record::Totals;
 
 use crate::engine::split;
 use crate::settings::Resolved;
@@ -57,7 +57,7 @@ impl Market {
         progress: &Progress,
         mut each: impl FnMut(usize, Traced),
     ) -> Result<()> {
-        let mut give = |window: usize, (totals, trades, equity): (_, Vec<record::Trade>, _)| {
+        let mut give = |window: usize, engine::Trace { totals, trades, equity, .. }| {
             let trades = trades.into_iter().map(Trade::of).collect();
             each(window, Traced { bars: windows[window].1.clone(), totals, trades, equity });
         };
@@ -74,8 +74,6 @@ impl Market {
         let (values, runtime) = (rows.concat(), self.engine().runtime());
         let rows = Rows::of(program, &values, rows.len(), settings.warmup);
         let windows: Vec<_> = windows.iter().map(|(row, bars)| (*row, narrow(bars))).collect();
-        let give =
-            |window, trace: engine::Trace| give(window, (trace.totals, trace.trades, trace.equity));
         Ok(runtime.traces_within(resident, &rows, (&settings.terms, &windows), progress, give)?)
     }
 }

@@ -5,7 +5,7 @@ use app::{Caller, Result, text};
 use dsl::limits::MAX_ROWS;
 use dsl::words::amount;
 use serde::Serialize;
-use warpsweep::{Outline, Param, Stage, Step};
+use warpsweep::{Broker, Outline, Param, Stage, Step};
 
 use crate::console;
 
@@ -30,6 +30,8 @@ struct Report<'a> {
     outline: &'a Outline,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<&'a [Step]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    broker: Option<&'a Broker>,
 }
 
 impl Args {
@@ -38,7 +40,8 @@ impl Args {
         let outline = &strategy.outline()?;
         outline.warnings.iter().for_each(console::warn);
         let explain = self.explain.then_some(&outline.steps[..]);
-        let report = Report { strategy: strategy.name(), outline, explain };
+        let broker = self.explain.then_some(&outline.broker);
+        let report = Report { strategy: strategy.name(), outline, explain, broker };
         if self.json { console::print_json(&report) } else { console::print(report.text()) }
     }
 }
@@ -81,6 +84,7 @@ impl Report<'_> {
             warmup = format!("depends on the data; at least {warmup}");
         }
         parts.push(format!("grid:     {grid}\nwarm-up:  {warmup} with the defaults"));
+        parts.extend(self.broker.map(|broker| format!("broker:   {broker}")));
         parts.extend(self.explain.map(explained));
         parts.join("\n\n")
     }

@@ -40,7 +40,8 @@ const RECURRENT: &[&str] = &[
 const LACKING: &str = "minute hour weekday day month year is_first is_last on bars_held at_entry highest_since_entry \
     lowest_since_entry exp pow floor round bars_since value_when cum rma wma hma ama kama sum linreg \
     slope alma highest_bars lowest_bars covariance correl cci efficiency plus_di minus_di adx \
-    aroon_up aroon_down supertrend sar obv ad adosc";
+    aroon_up aroon_down supertrend sar obv ad adosc quantity entries exits last_fill last_pnl \
+    closed_trades positions sum_since highest_since lowest_since session_vwap";
 
 /// Runs the file with the case's first row in place of its defaults, and compares from `first` on.
 fn assert_same_decisions(case: &Case, bytes: &[u8], first: usize, tolerance: f32) {
@@ -89,17 +90,19 @@ fn exported(case: &Case) -> Vec<u8> {
     export(&case.program, &case.program.defaults(), case.warmup).unwrap().bytes
 }
 
-/// As the refusal of a reversal advises.
-fn entering_only_when_flat(program: &Program) -> Program {
+/// As the refusals of a reversal and of a restated setting advise.
+fn as_advised(program: &Program) -> Program {
     let mut source = program.source().to_owned();
     for statement in program.tree().statements.iter().rev() {
-        if let StatementKind::Rule { signal: Signal::EnterLong | Signal::EnterShort, when } =
-            statement.kind
-        {
-            let span = program.tree()[when].span;
-            let guarded = format!("({}) and position == 0", span.of(program.source()));
-            source.replace_range(span.range(), &guarded);
-        }
+        let (expr, guard) = match statement.kind {
+            StatementKind::Rule { signal: Signal::EnterLong | Signal::EnterShort, when } => {
+                (when, " and position == 0")
+            }
+            StatementKind::Set { value, .. } => (value, "[0]"),
+            _ => continue,
+        };
+        let span = program.tree()[expr].span;
+        source.replace_range(span.range(), &format!("({}){guard}", span.of(program.source())));
     }
     dsl::compile(&source).unwrap()
 }
@@ -107,11 +110,11 @@ fn entering_only_when_flat(program: &Program) -> Program {
 #[test]
 fn random_strategies_give_the_same_decisions() {
     let written = each_seed(100, |seed| {
-        let banned: Vec<_> = LACKING.split(' ').chain(["input"]).collect();
+        let banned: Vec<_> = LACKING.split(' ').chain(["input", "var"]).collect();
         let mut case = Case::without(seed, &[RECURRENT, &banned].concat());
         let attempt = |case: &Case| export(&case.program, &case.program.defaults(), case.warmup);
-        if attempt(&case).is_err_and(|errors| errors.to_string().contains("can reverse")) {
-            case.program = entering_only_when_flat(&case.program);
+        if attempt(&case).is_err_and(|errors| errors.to_string().contains("OBP1's machine")) {
+            case.program = as_advised(&case.program);
         }
         match attempt(&case) {
             Ok(export) => assert_same_decisions(&case, &export.bytes, 0, 0.0),

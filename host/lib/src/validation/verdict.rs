@@ -160,7 +160,7 @@ impl Market {
         let (evidence, luck) =
             self.weigh_run((strategy, settings, &run), trials, seed, progress)?;
         let deflated = Deflated::of(&best.metrics, &PowerSums::of_equity(&run.equity), luck);
-        let break_even_cost = break_even_cost(&run.trades, settings);
+        let break_even_cost = break_even_cost(&run.fills, settings.cash);
         let near: Vec<_> = results[replayed.len()..].iter().map(metrics).collect();
         let figures = SweepVerdict {
             conclusion: evidence.conclusion(&best.metrics),
