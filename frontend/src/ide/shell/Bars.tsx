@@ -68,10 +68,12 @@ export function TopBar() {
   );
 }
 
+/** Only the API starts the other kinds. */
+const hasView = (kind: Job["kind"]): kind is keyof typeof slots => kind in slots;
+
 function Running({ job: { id, kind, state, stage, progress } }: { job: Job }) {
   const show = () => {
-    // Only the API starts one, and it has no view.
-    if (kind === "validate") return;
+    if (!hasView(kind)) return;
     slots[kind].adopt(id);
     if (kind === "idea" || kind === "refine") {
       patch(claudeForm, { kind });
@@ -80,7 +82,7 @@ function Running({ job: { id, kind, state, stage, progress } }: { job: Job }) {
   };
   return (
     <li>
-      <button type="button" class="link" onClick={show} disabled={kind === "validate"}>
+      <button type="button" class="link" onClick={show} disabled={!hasView(kind)}>
         {KINDS[kind]}
       </button>
       <span>{state === "queued" ? "queued" : stage}</span>
