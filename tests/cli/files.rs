@@ -50,6 +50,20 @@ fn no_output_lands_inside_an_input() {
 }
 
 #[test]
+#[cfg(unix)]
+fn no_output_lands_on_what_a_folder_of_bars_links_to() {
+    let sandbox = Sandbox::new();
+    for folder in ["dir/deep", "store"] {
+        std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+    }
+    for (target, link) in [("store", "dir/2024"), ("days.csv", "dir/deep/a.csv")] {
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+    }
+    sandbox.refuses("sweep dip.dsl --data dir --out store/a.csv", "is in the folder dir/2024");
+    sandbox.refuses("sweep dip.dsl --data dir --out days.csv", "would overwrite dir/deep/a.csv");
+}
+
+#[test]
 fn a_failed_sweep_leaves_the_old_file_and_no_draft() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", "old");

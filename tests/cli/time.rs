@@ -73,7 +73,8 @@ fn a_session_governs_resampling_and_the_language_alike() {
 fn minutes_stamped_at_their_end_make_whole_longer_bars() {
     let sandbox = Sandbox::new();
     sandbox.write("end.csv", closes((31..=40).map(|minute| format!("2024-06-03 09:{minute}"))));
-    sandbox.ok("data convert end.csv five.csv --stamps end --resample 5m");
+    let printed = sandbox.ok("data convert end.csv five.csv --stamps end --resample 5m");
+    assert_has(&printed.err, "written as if in UTC");
     assert_eq!(column(&sandbox.read("five.csv"), "close"), ["5", "10"]);
 }
 

@@ -21,13 +21,14 @@ pub struct WindowArgs {
 impl WindowArgs {
     /// The bars chosen, with a note for a bar number that looks like a date.
     pub fn resolve(&self, caller: &dyn Caller, bars: &Bars) -> Result<Range<usize>> {
+        let window = self.of(bars)?;
         for (option, bound) in [("from", self.from), ("to", self.to)] {
             bound
                 .and_then(|bound| bound.note(option))
                 .into_iter()
                 .for_each(|note| caller.note(note));
         }
-        self.of(bars)
+        Ok(window)
     }
 
     pub fn of(&self, bars: &Bars) -> Result<Range<usize>> {

@@ -1,10 +1,10 @@
 //! Checks on a result's path, made before the work so that a slip costs no time.
 
-use std::fs;
 use std::path::{self, Component, Path, PathBuf};
 
 use data::AtomicFile;
 use data::fetch::Cache;
+use walkdir::{DirEntry, WalkDir};
 
 use super::Destination;
 use crate::{Mention, Message, Result, input};
@@ -25,21 +25,22 @@ impl InUse {
     /// `what` names it to the user.
     pub fn claim(&mut self, what: impl Into<Message>, path: &Path) -> Result {
         let (place, cache) = (resolved(path), Cache::at(None).ok());
+        // What a folder holds may be a link to something outside it.
+        let within = self.inputs.iter().filter(|input| input.is_dir());
+        let within = within.flat_map(|folder| WalkDir::new(folder).follow_links(true)).flatten();
+        let (mut folders, files): (Vec<_>, Vec<_>) =
+            within.map(DirEntry::into_path).partition(|it| it.is_dir());
         // Fetched bars are an input that goes by no path.
-        let folders = self.inputs.iter().filter(|input| input.is_dir()).map(PathBuf::as_path);
-        let mut folders = folders.chain(cache.as_ref().map(Cache::root));
-        if let Some(folder) = folders.find(|folder| place.starts_with(resolved(folder))) {
+        folders.extend(cache.map(|cache| cache.root().into()));
+        if let Some(folder) = folders.iter().find(|folder| place.starts_with(resolved(folder))) {
             let folder = folder.display();
             return Err(input!(
                 what,
                 " is in the folder {folder}, and would be read with its bars; choose another place"
             ));
         }
-        // A folder's file may be a link to one outside it.
-        let listed = self.inputs.iter().filter_map(|input| fs::read_dir(input).ok()).flatten();
-        let listed = listed.flatten().map(|entry| entry.path()).take_while(|_| path.is_file());
-        let mut taken = self.inputs.iter().chain(&self.outputs).cloned().chain(listed);
-        let is_same = |other: &PathBuf| match path.exists() {
+        let mut taken = self.inputs.iter().chain(&self.outputs).chain(&files);
+        let is_same = |other: &&PathBuf| match path.exists() {
             true => {
                 path.is_file()
                     && other.is_file()

@@ -61,8 +61,9 @@ fn spike(frame: &Frame, row: usize) -> Option<(String, bool)> {
         let first = if most < NEAR * least { 10_f32 } else { 100.0 };
         let mut powers = std::iter::successors(Some(first), |power| Some(power * 10.0)).take(12);
         let is_near = |price: f32| least / NEAR <= price && price <= most * NEAR;
-        let is_wrong_unit =
-            most < 2.0 * least && powers.any(|it| is_near(price * it) || is_near(price / it));
+        let is_wrong_unit = most < 2.0 * least
+            && !is_a_few_ticks(level)
+            && powers.any(|it| is_near(price * it) || is_near(price / it));
         let unit = if is_wrong_unit { ", so it is in the wrong unit" } else { "" };
         Some((
             format!("the {name} {price} stands alone among prices near {level}{unit}"),
@@ -70,6 +71,11 @@ fn spike(frame: &Frame, row: usize) -> Option<(String, bool)> {
         ))
     });
     spikes.min_by_key(|&(_, is_wrong_unit)| !is_wrong_unit)
+}
+
+/// A share at 0.0001 has one digit left, and really trades at a tenth or a hundredth of that.
+fn is_a_few_ticks(price: f32) -> bool {
+    price <= 0.001 && !format!("{price:e}").contains('.')
 }
 
 fn median(values: &[f32]) -> Option<f32> {

@@ -89,3 +89,13 @@ fn what_cannot_be_adjusted_is_refused() {
     refuses(&half, "", &["`a.csv` has an adjusted close and `b.csv` has none", "--no-adjust"]);
     assert_eq!(load(half, "--no-adjust").bars.len(), 8);
 }
+
+#[test]
+fn the_adjusted_close_of_r_is_used_and_a_flag_is_not() {
+    for header in ["date,close,adjusted", "Index,SPY.Close,SPY.Adjusted"] {
+        let file = format!("{header}\n2024-01-02,10,5\n2024-01-03,12,6");
+        assert_eq!(load(file, "").bars.close(), [5.0, 6.0], "{header}");
+    }
+    let flagged = load("date,close,adjusted\n2024-01-02,10,1\n2024-01-03,12,1", "");
+    assert_eq!(flagged.bars.close(), [10.0, 12.0]);
+}

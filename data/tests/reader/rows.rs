@@ -98,6 +98,13 @@ fn the_wrong_unit_is_found_in_a_short_run_and_at_the_ends() {
 }
 
 #[test]
+fn a_share_at_its_last_tick_may_trade_at_a_tenth_of_it() {
+    let closes = [1e-4, 1e-4, 1e-4, 1e-5, 1e-4, 1e-4, 1e-4];
+    assert_eq!(load(closing_at(&closes), "").bars.close(), closes);
+    refuses(closing_at(&closes.map(|close| close * 1.23)), "", &["wrong unit"]);
+}
+
+#[test]
 fn a_split_a_crash_and_a_deep_wick_are_real() {
     for closes in [
         [500., 501., 502., 50., 51., 52.],

@@ -25,6 +25,7 @@ impl Sniffer<'_> {
             layout.range = [None; 3];
         }
         layout.adjusted = self.best(Role::AdjustedClose, None, layout)?;
+        layout.adjusted = layout.adjusted.or_else(|| self.named_adjusted(close?, layout));
         layout.volumes = self.claims(Role::Volume, layout);
         layout.sides = self.sides(layout);
 
@@ -63,6 +64,17 @@ impl Sniffer<'_> {
         layout.is_foreign =
             layout.prices().any(|at| self.meanings[at].is_some_and(|it| it.is_foreign));
         Ok(())
+    }
+
+    /// R's `adjusted` beside `close`, or `SPY.Adjusted` beside `SPY.Close`, unless it is a flag.
+    fn named_adjusted(&self, close: usize, layout: &Layout) -> Option<usize> {
+        let mut name = words(&self.names[close]);
+        *name.last_mut()? = "adjusted".into();
+        let is_flag = |at| self.body.filled(at).all(|cell| ["0", "1"].contains(&&*cell.text()));
+        let is_it = |&at: &usize| {
+            layout.numeric.contains(&at) && words(&self.names[at]) == name && !is_flag(at)
+        };
+        self.free().find(is_it).filter(|_| !self.columns.settles(Role::AdjustedClose))
     }
 
     fn sides(&self, layout: &Layout) -> Option<[usize; 2]> {

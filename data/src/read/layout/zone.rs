@@ -65,7 +65,8 @@ fn zone_in(name: &str) -> Option<&str> {
         let mut all = name.split(|letter: char| !letter.is_ascii_alphabetic());
         all.find(is_label).filter(|label| label.len() < name.trim().len())
     };
-    parts().find(is_place).or_else(utc).or_else(offset).or_else(label)
+    let city = || name.split(is_edge).skip(1).find(|part| Timezone::of_city(part).is_some());
+    parts().find(is_place).or_else(utc).or_else(offset).or_else(label).or_else(city)
 }
 
 #[cfg(test)]
@@ -84,6 +85,8 @@ mod tests {
             ("Date America/Port-au-Prince", Some("America/Port-au-Prince")),
             ("Date/Time (Eastern)", Some("Eastern")),
             ("Time (XYZT)", Some("XYZT")),
+            ("Time (New York)", Some("New York")),
+            ("Time (ms)", None),
             ("Date/Time", None),
             ("Local time", None),
             ("TRADE_DT", None),

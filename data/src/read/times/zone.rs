@@ -98,7 +98,14 @@ impl Timezone {
 
     /// The zone that a heading means by `text`, if that is clear.
     pub(in crate::read) fn of_label(text: &str) -> Option<Self> {
-        label(text).unwrap_or(Some(text))?.parse().ok()
+        label(text).unwrap_or(Some(text))?.parse().ok().or_else(|| Self::of_city(text))
+    }
+
+    /// The zone that is named for a city, such as `New York`.
+    pub(in crate::read) fn of_city(city: &str) -> Option<Self> {
+        let areas = ["America", "Europe", "Asia", "Africa", "Pacific", "Australia"];
+        let name = |area| format!("{area}/{}", city.trim().replace(' ', "_"));
+        areas.into_iter().find_map(|area| name(area).parse().ok())
     }
 
     /// A zone that has each of these offsets at its time.

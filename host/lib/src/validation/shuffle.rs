@@ -74,7 +74,7 @@ impl<'a> Shuffler<'a> {
     }
 
     /// It depends only on the seed and its number. Volume goes with its bar. Times stay, and so do
-    /// other columns, which then say nothing of the prices.
+    /// other columns, which then say nothing of the prices. The printed close follows the new ones.
     pub fn history(&self, seed: u64, number: u64) -> Result<Bars> {
         let Self { bars, moving: Range { start, end }, moves } = self;
         let mut order: Vec<u32> = (0..moves.len() as u32).collect();
@@ -98,6 +98,13 @@ impl<'a> Shuffler<'a> {
         });
         let mut columns = bars.columns().to_vec();
         columns.iter_mut().for_each(|column| column.values.truncate(*end));
+        for printed in columns.iter_mut().filter(|column| column.name == data::RAW_CLOSE) {
+            for (value, (&new, &real)) in
+                printed.values.iter_mut().zip(close.iter().zip(bars.close()))
+            {
+                *value = price(f64::from(*value) * (f64::from(new) / f64::from(real)));
+            }
+        }
         let history = Bars::new(bars.time()[..*end].into(), open, high, low, close, volume)?;
         Ok(history.with_columns(columns)?.with_timing_of(bars))
     }
@@ -108,6 +115,18 @@ mod tests {
     use approx::assert_relative_eq;
 
     use super::*;
+
+    #[test]
+    fn the_printed_close_follows_the_shuffled_prices() {
+        let doubled =
+            |bars: &Bars| bars.close().iter().map(|close| 2.0 * close).collect::<Vec<_>>();
+        let bars = crate::synthetic_bars(100, 5).unwrap();
+        let printed = data::Column { name: data::RAW_CLOSE.into(), values: doubled(&bars) };
+        let bars = bars.with_columns(vec![printed]).unwrap();
+        let history = Shuffler::new(&bars, 0..100).history(1, 0).unwrap();
+        assert_ne!(history.close(), bars.close());
+        assert_eq!(history.columns()[0].values, doubled(&history));
+    }
 
     #[test]
     fn a_shuffle_has_the_same_moves_and_so_the_same_last_price() {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use app::args::{ReadArgs, WindowArgs};
 use app::output::table::{Cell, Column, Kind};
 use app::output::{Destination, InUse};
-use app::{Caller, Failure, Result, message, text};
+use app::{Caller, Failure, Mention, Result, message, text};
 use serde::Serialize;
 
 use crate::console;
@@ -44,6 +44,13 @@ impl Args {
         )?;
         let bars = caller.timed("read bars", || self.reading.read(&self.source))?.tell(caller).bars;
         let window = self.window.resolve(caller, &bars)?;
+        let (calendar, timezone) = (bars.calendar(), Mention::named("timezone"));
+        match calendar.zone().map(ToString::to_string) {
+            _ if calendar.is_dated() => {}
+            None => caller.warn(message!("the times name no zone, and are written as if in UTC; if they are on another clock, convert again with ", timezone)),
+            Some(zone) if zone == "UTC" => {}
+            Some(zone) => caller.note(message!("the times are written in UTC; read them with ", timezone, " {zone} to keep their clock")),
+        }
         let prices = [
             ("open", bars.open()),
             ("high", bars.high()),
