@@ -60,7 +60,7 @@ fn explain_sorts_expressions_by_what_they_read() {
     sandbox.write("c.dsl", "var top = close\ntop := max(top, high)\nbuy when close > 0.9 * top");
     assert_has(
         &sandbox.ok("check c.dsl --explain").out,
-        "stepping, bar by bar: the trades depend on `top`",
+        "stepping, bar by bar: the trades depend on `var top = close`",
     );
 }
 
