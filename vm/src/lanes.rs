@@ -212,6 +212,15 @@ pub(crate) fn most<L: Lanes>(x: f32, other: f32) -> f32 {
     }
 }
 
+/// Keeps a CPU's loop over the lanes scalar. Where each lane has addresses of its own, the compiler
+/// would use gather instructions, which many processors run slower than plain loads.
+#[inline(always)]
+pub(crate) fn scalar_loop<L: Lanes>() {
+    if !L::THREADS {
+        core::hint::black_box(());
+    }
+}
+
 /// Repeats some statements for each number. A loop that the compiler left rolled would index its arrays,
 /// and so move them out of registers.
 macro_rules! unrolled {

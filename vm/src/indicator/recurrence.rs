@@ -9,7 +9,7 @@ use super::{RUN, STRIP};
 use crate::LANES;
 use crate::job::{Smooth, Smoothing};
 use crate::kernel::Job;
-use crate::lanes::{Lanes, prefix};
+use crate::lanes::{Lanes, prefix, scalar_loop};
 use crate::math::finite;
 use crate::memory::Memory;
 use crate::op::Recurrence;
@@ -144,6 +144,7 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
     let steps = L::each(
         #[inline(always)]
         |lane| {
+            scalar_loop::<L>();
             let mut steps = [Step::<C>::zeroed(); N];
             for index in 0..N {
                 let bar = start + (lane as usize * N + index) as i32;
@@ -167,6 +168,7 @@ fn advance<L: Lanes, R: Rule<C>, const C: usize, const N: usize>(
     L::each(
         #[inline(always)]
         |lane| {
+            scalar_loop::<L>();
             let before = if lane == 0 { carried } else { L::own(&starts, lane) };
             let (steps, mut values) = (L::own(&steps, lane), [0.0; N]);
             for index in 0..N - 1 {

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use bytemuck::{Pod, Zeroable};
 
 use crate::job::words_of;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, scalar_loop};
 use crate::memory::Span;
 
 /// A `T` for each of `N` rows, as a structure of arrays: every row's first word, then every row's
@@ -122,7 +122,12 @@ pub(super) fn gather<L: Lanes, const N: usize>(
 ) -> Across<u32, N> {
     L::apart(
         #[inline(always)]
-        || Across::from_fn(|lane| words.past(places.at(lane)).read(0)),
+        || {
+            Across::from_fn(|lane| {
+                scalar_loop::<L>();
+                words.past(places.at(lane)).read(0)
+            })
+        },
     )
 }
 
@@ -136,6 +141,7 @@ pub(super) fn scatter<L: Lanes, const N: usize>(
         #[inline(always)]
         || {
             for lane in 0..N as u32 {
+                scalar_loop::<L>();
                 words.past(places.at(lane)).write(0, values.at(lane));
             }
         },

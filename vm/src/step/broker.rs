@@ -160,8 +160,8 @@ impl<L: Lanes, const N: usize, S: Strategy<L, N>> Broker<'_, L, N, S> {
             |lane| {
                 let Row { side, first, .. } = self.rows.at(lane);
                 let enters = ((long.at(lane) != 0.0) != (short.at(lane) != 0.0)) & (bar >= first);
-                let exits = if side > 0.0 { sell.at(lane) } else { cover.at(lane) } != 0.0;
-                (side == 0.0) & enters | (side != 0.0) & exits
+                let (sells, covers) = (sell.at(lane) != 0.0, cover.at(lane) != 0.0);
+                (side == 0.0) & enters | (side > 0.0) & sells | (side < 0.0) & covers
             },
         )
     }

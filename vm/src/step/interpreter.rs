@@ -67,10 +67,10 @@ fn dispatch<L: Lanes, const N: usize, const LIMIT: u32>(
     entry: u32,
 ) {
     let mut code = context.memory.table(entry);
-    // Read a step ahead, so that the wait for it passes while the one before runs.
+    // A GPU reads a step ahead, so that the wait for it passes while the one before runs.
     let mut next: Instruction = code.read_wide(0);
     loop {
-        let instruction = next;
+        let instruction = if L::THREADS { next } else { code.read(0) };
         code = code.past(words_of::<Instruction>());
         next = code.read_wide(0);
         macro_rules! choose {

@@ -3,6 +3,8 @@
 //! The interpreter calls [`operate`] with operands in memory. For a compiled kernel, each operation
 //! is built alone with operands in named registers, and the host pastes those bodies together.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::Pod;
 
 use super::across::{Across, gather};
@@ -90,7 +92,9 @@ pub fn operate<L: Lanes, const N: usize, const OP: u32>(o: &mut impl Operands<N>
         o.set(TO, a);
     } else if const { OP == op::SELECT } {
         let test = o.get::<f32>(C);
-        o.give(|lane| if test.at(lane) != 0.0 { a.at(lane) } else { b.at(lane) });
+        o.give(|lane| {
+            select_unpredictable(test.at(lane) != 0.0, a.at(lane).to_bits(), b.at(lane).to_bits())
+        });
     } else if const { OP == op::FROM } {
         // `a` from the bar `c` on, and `b` before.
         let first = o.word(C);
