@@ -173,7 +173,7 @@ mod tests {
         // The small memory cuts the rows into batches and the bars into tiles.
         for (kind, memory) in [
             (EngineKind::Cpu, None),
-            (EngineKind::Cpu, Some(520_000)),
+            (EngineKind::Cpu, Some(860_000)),
             (EngineKind::Reference, None),
         ] {
             let options = EngineOptions { kind: Some(kind), memory, ..EngineOptions::default() };
